@@ -1,0 +1,1 @@
+"""Findings in, episodes and their events out."""

@@ -1,0 +1,66 @@
+"""Options that several commands share."""
+
+from datetime import date
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from ews.operations.workspace import Workspace
+
+SOME_INPUT_SET_ASIDE = 3
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+    XLSX = "xlsx"
+
+
+def parse_date(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise typer.BadParameter(f"{text!r} is not a date. Write it as 2024-03-31.") from None
+
+
+def date_option(*names: str, help: str) -> Any:
+    return typer.Option(*names, parser=parse_date, metavar="DATE", help=help)
+
+
+def _check_period(text: str | None) -> str | None:
+    return text if text in (None, "all") else parse_date(str(text)).isoformat()
+
+
+WorkspaceOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--workspace", "-w", metavar="DIR", help="Default: EWS_WORKSPACE, else the current folder."
+    ),
+]
+FormatOption = Annotated[
+    Format | None, typer.Option("--format", help="Default: by the ending of --out, else table.")
+]
+OutOption = Annotated[Path | None, typer.Option("--out", metavar="FILE", help="Write to a file.")]
+AsOfOption = Annotated[date | None, date_option("--as-of", help="As things stood on this day.")]
+BankOption = Annotated[
+    str | None, typer.Option("--bank", metavar="BANK", help="A bank's id, or part of its name.")
+]
+PeriodOption = Annotated[
+    str | None,
+    typer.Option(
+        "--period",
+        metavar="DATE|all",
+        callback=_check_period,
+        help="Default: each bank's latest.",
+    ),
+]
+
+
+def workspace_at(folder: Path | None) -> "Workspace":
+    from ews.operations.workspace import open_workspace
+
+    return open_workspace(folder)

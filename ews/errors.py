@@ -1,0 +1,18 @@
+"""The errors that users are meant to read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class EwsError(Exception):
+    """Something a user can put right. The message names the cause and the fix."""
+
+
+class NotFoundError(EwsError):
+    """No such bank, alert, model or report."""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """Return a sentence to append that offers the nearest known word, or nothing."""
+    nearest = get_close_matches(word, list(known), n=1)
+    return f" Did you mean {nearest[0]}?" if nearest else ""

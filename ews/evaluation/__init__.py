@@ -1,0 +1,1 @@
+"""Labels, backtests, metrics, drift and studies."""

@@ -1,0 +1,1 @@
+"""Files in, canonical items and events out."""

@@ -1,0 +1,56 @@
+"""What reading one file gives: good rows and explained failures, together."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Source:
+    """A layout of filings. Where two sources give one item, the higher rank wins."""
+
+    name: str
+    rank: int
+    jurisdiction: str | None = None
+    stand_ins: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Rejection:
+    """A row that was set aside. `values` is what would load if an analyst accepted it."""
+
+    cause: str
+    message: str
+    row: int | None = None
+    column: str | None = None
+    bank_id: str | None = None
+    bank_name: str | None = None
+    period: date | None = None
+    values: Mapping[str, float] | None = None
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """The validated content of one file. Every frame has `row`, its line in the file.
+
+    filings: bank_id, period, bank_name, caveat, then a float column per item or other figure;
+        one row per bank and period.
+    events: bank_id, bank_name, date, event.
+    register: bank_id, valid_from, bank_name, examiner, region, peer_group, systemic, rating,
+        other_ids, other_names (the last two are lists).
+    """
+
+    kind: Literal["filings", "events", "register"]
+    source: Source
+    rows: pd.DataFrame
+    rejections: list[Rejection] = field(default_factory=list)
+    # Rows that the profile leaves out by design, counted by reason.
+    left_out: Mapping[str, int] = field(default_factory=dict)
+    # Set where bank_id holds some other scheme's id, such as "rssd", that must be mapped first.
+    id_scheme: str | None = None
+    # Mappings that the file itself supplies, from "scheme:id" to bank_id.
+    other_ids: Mapping[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)

@@ -1,0 +1,1 @@
+"""The models that tell sound banks from unsound ones."""

@@ -1,0 +1,1 @@
+"""What users ask for. Each operation owns its transactions."""

@@ -1,0 +1,102 @@
+"""A workspace: one supervisor's folder, settings and database."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+from ews.errors import EwsError
+from ews.files import OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, write_whole
+from ews.settings import Settings
+from ews.store import migrations
+from ews.store.database import Database
+
+Clock = Callable[[], datetime]
+
+
+def system_clock() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    settings: Settings
+    database: Database
+    clock: Clock = system_clock
+
+    @property
+    def inbox(self) -> Path:
+        return self.root / "inbox"
+
+    @property
+    def archive(self) -> Path:
+        return self.root / "archive"
+
+    @property
+    def reports(self) -> Path:
+        return self.root / "reports"
+
+    @property
+    def profiles(self) -> Path:
+        return self.root / "profiles"
+
+    @property
+    def templates(self) -> Path:
+        return self.root / "templates"
+
+    def now(self) -> datetime:
+        return self.clock().astimezone(self.settings.timezone)
+
+    def today(self) -> date:
+        return self.now().date()
+
+
+def open_workspace(root: Path | None = None, *, clock: Clock = system_clock) -> Workspace:
+    """Open the workspace in a folder, else in EWS_WORKSPACE, else in the current folder."""
+    root = find_root(root)
+    if not (root / "ews.toml").is_file():
+        raise EwsError(
+            f"{root} is not a workspace. Make it one with `ews init`, or name one with --workspace."
+        )
+    workspace = _connect(root, clock)
+    revision = migrations.stored_revision(workspace.database)
+    if revision is None:
+        raise EwsError(f"The database {workspace.database} is not set up. Run `ews init`.")
+    if revision != migrations.known_revisions()[-1]:
+        _migrate(workspace)
+    return workspace
+
+
+def init_workspace(
+    root: Path | None = None, *, database_url: str | None = None, clock: Clock = system_clock
+) -> Workspace:
+    """Make whatever a workspace lacks, and change nothing that it has."""
+    root = find_root(root)
+    root.mkdir(OWNER_ONLY_FOLDER, parents=True, exist_ok=True)
+    if not (root / "ews.toml").exists():
+        write_whole(root / "ews.toml", b"")
+    workspace = _connect(root, clock, database_url)
+    for folder in (workspace.inbox, workspace.archive, workspace.reports):
+        folder.mkdir(OWNER_ONLY_FOLDER, exist_ok=True)
+    if migrations.stored_revision(workspace.database) != migrations.known_revisions()[-1]:
+        _migrate(workspace)
+    return workspace
+
+
+def find_root(root: Path | None) -> Path:
+    return Path(root or os.environ.get("EWS_WORKSPACE") or ".").expanduser().resolve()
+
+
+def _connect(root: Path, clock: Clock, database_url: str | None = None) -> Workspace:
+    settings = Settings.from_toml(root / "ews.toml")
+    url = database_url or os.environ.get("EWS_DATABASE_URL") or settings.database_url
+    return Workspace(root, settings, Database(url or f"sqlite:///{root / 'ews.db'}"), clock)
+
+
+def _migrate(workspace: Workspace) -> None:
+    if workspace.database.file:
+        workspace.database.file.touch(OWNER_ONLY_FILE)
+    with workspace.database.writing() as connection:
+        migrations.migrate(connection)

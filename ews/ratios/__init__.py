@@ -1,0 +1,1 @@
+"""Items in, indicators and peer comparisons out."""

@@ -1,0 +1,63 @@
+"""A workspace's settings, as read from ews.toml. Every key is optional."""
+
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import Field
+
+from ews.settings.fetch import FetchSettings
+from ews.settings.indicators import IndicatorSettings, PeerSettings
+from ews.settings.ingest import IngestSettings
+from ews.settings.models import ModelSettings
+from ews.settings.notify import NotifySettings
+from ews.settings.operation import AlertSettings, ScheduleSettings
+from ews.settings.reports import ReportSettings
+from ews.settings.rules import RuleSettings
+from ews.settings.section import Section
+from ews.settings.web import WebSettings
+
+
+class Settings(Section):
+    frequency: Literal["monthly", "quarterly", "annual"] | None = Field(
+        None,
+        examples=["quarterly"],
+        description="How often banks file. Unset: found from the data.",
+    )
+    publication_lag_days: int = Field(
+        60, ge=0, le=730, description="Days from a period until its filings count as known."
+    )
+    filing_due_days: int = Field(
+        45, ge=0, le=730, description="Days from a period until its filing is due."
+    )
+    horizon_months: int = Field(12, ge=1, le=120, description="How far ahead the models look.")
+    encoding: str | None = Field(
+        None, examples=["cp1251"], description="The encoding of text files. Unset: detected."
+    )
+    jurisdiction: str | None = Field(
+        None,
+        pattern="^[A-Z]{2}$",
+        examples=["US"],
+        description="The country whose rules apply. Unset: that of the sources loaded.",
+    )
+    amount_unit: int = Field(1000, ge=1, description="The currency units in one stored amount.")
+    timezone: ZoneInfo | None = Field(
+        None, examples=["Europe/Kyiv"], description="Dates and the schedule. Unset: the machine's."
+    )
+    database_url: str | None = Field(
+        None,
+        repr=False,
+        examples=["postgresql://ews@localhost/ews"],
+        description="Unset: ews.db in the workspace. `EWS_DATABASE_URL` overrides it.",
+    )
+
+    ingest: IngestSettings = Field(default_factory=IngestSettings)
+    fetch: FetchSettings = Field(default_factory=FetchSettings)
+    indicators: dict[str, IndicatorSettings] = Field(default_factory=dict)
+    peers: PeerSettings = Field(default_factory=PeerSettings)
+    models: ModelSettings = Field(default_factory=ModelSettings)
+    rules: RuleSettings = Field(default_factory=RuleSettings)
+    alerts: AlertSettings = Field(default_factory=AlertSettings)
+    reports: ReportSettings = Field(default_factory=ReportSettings)
+    schedule: ScheduleSettings = Field(default_factory=ScheduleSettings)
+    web: WebSettings = Field(default_factory=WebSettings)
+    notify: NotifySettings = Field(default_factory=NotifySettings)

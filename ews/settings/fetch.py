@@ -1,0 +1,7 @@
+"""Downloads from regulators."""
+
+from ews.settings.section import Section
+
+
+class FetchSettings(Section):
+    pass

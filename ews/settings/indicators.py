@@ -1,0 +1,11 @@
+"""A supervisor's own indicators, and peer groups."""
+
+from ews.settings.section import Section
+
+
+class IndicatorSettings(Section):
+    pass
+
+
+class PeerSettings(Section):
+    pass

@@ -1,0 +1,7 @@
+"""How reports look and are made."""
+
+from ews.settings.section import Section
+
+
+class ReportSettings(Section):
+    pass

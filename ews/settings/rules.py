@@ -1,0 +1,7 @@
+"""Supervisory limits."""
+
+from ews.settings.section import Section
+
+
+class RuleSettings(Section):
+    pass

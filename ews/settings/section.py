@@ -1,0 +1,38 @@
+"""The base of every table in ews.toml."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from ews.errors import EwsError, did_you_mean
+
+
+class Section(BaseModel):
+    """Declare each key with `Field(default, description=...)`: `init` and the docs print it."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown key {key}.{did_you_mean(key, cls.model_fields)}")
+        return given
+
+    @classmethod
+    def from_toml(cls, path: Path) -> Self:
+        """Read a TOML file that a person wrote, naming each mistake by its key."""
+        try:
+            return cls.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+            raise EwsError(f"{path} is not valid TOML in UTF-8: {error}") from None
+        except ValidationError as error:
+            # Only keys and messages are shown: a value may be a secret.
+            problems = (
+                ": ".join(filter(None, [".".join(map(str, each["loc"])), each["msg"]]))
+                for each in error.errors()
+            )
+            raise EwsError(f"{path}: " + "; ".join(problems).replace("Value error, ", "")) from None

@@ -1,0 +1,71 @@
+"""Alerts and the append-only record of what happened to them."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from ews.alerts.vocabulary import Action, Ending, Status
+from ews.severity import Severity
+from ews.store.tables.base import Json, Moment, metadata, one_of
+
+
+def _state() -> list[Any]:
+    """The fields that events set. An alert holds the latest value of each."""
+    return [
+        sa.Column("severity", sa.Text),
+        sa.Column("status", sa.Text),
+        sa.Column("reason", sa.Text),
+        sa.Column("period", sa.Date),
+        sa.Column("assignee", sa.Text),
+        sa.Column("snoozed_until", sa.Date),
+        sa.Column("closed_on", sa.Date),
+        sa.Column("closed_as", sa.Text),
+        sa.Column("review_on", sa.Date),
+        # What was wrong, as keys: a new one reopens what a person closed.
+        sa.Column("causes", Json),
+        # How many filings in a row, up to `period`, have been sound.
+        sa.Column("sound_filings", sa.Integer),
+        one_of("severity", Severity),
+        one_of("status", Status),
+        one_of("closed_as", Ending),
+    ]
+
+
+STILL_OPEN = sa.text("closed_on IS NULL")
+
+alerts = sa.Table(
+    "alerts",
+    metadata,
+    sa.Column("alert_id", sa.Integer, primary_key=True),
+    sa.Column("bank_id", sa.ForeignKey("banks.bank_id"), nullable=False, index=True),
+    sa.Column("bank_name", sa.Text, nullable=False),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("opened_on", sa.Date, nullable=False),
+    *_state(),
+    sa.Index(
+        "one_open_alert_per_bank_and_kind",
+        "bank_id",
+        "kind",
+        unique=True,
+        sqlite_where=STILL_OPEN,
+        postgresql_where=STILL_OPEN,
+    ),
+)
+
+# A state field is null where the event left it as it was.
+alert_events = sa.Table(
+    "alert_events",
+    metadata,
+    sa.Column("event_id", sa.Integer, primary_key=True),
+    sa.Column("alert_id", sa.ForeignKey("alerts.alert_id"), nullable=False, index=True),
+    sa.Column("happened_on", sa.Date, nullable=False, index=True),
+    sa.Column("recorded_at", Moment, nullable=False),
+    sa.Column("action", sa.Text, nullable=False),
+    # Either a run did it or a person did.
+    sa.Column("run_id", sa.ForeignKey("runs.run_id"), index=True),
+    sa.Column("actor", sa.Text),
+    sa.Column("note", sa.Text),
+    *_state(),
+    one_of("action", Action),
+    sa.CheckConstraint("(run_id IS NULL) <> (actor IS NULL)", name="run_or_person"),
+)

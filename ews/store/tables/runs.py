@@ -1,0 +1,107 @@
+"""Runs, and the record of what each one concluded."""
+
+import sqlalchemy as sa
+
+from ews.store.tables.base import Json, Moment, metadata, one_of
+
+# One judgement of the whole sector. A night with nothing new points to the last one.
+assessments = sa.Table(
+    "assessments",
+    metadata,
+    sa.Column("assessment_id", sa.Integer, primary_key=True),
+    sa.Column("as_of", sa.Date, nullable=False, index=True),
+    # The latest period that most banks had filed.
+    sa.Column("period", sa.Date, nullable=False),
+    sa.Column("months_per_filing", sa.Integer, nullable=False),
+    sa.Column("jurisdiction", sa.Text),
+    # Null where banks were ranked by weakest component; `no_model_because` then says why.
+    sa.Column("model_id", sa.ForeignKey("models.model_id")),
+    sa.Column("no_model_because", sa.Text),
+    # With `as_of`, this selects exactly the filings that were seen.
+    sa.Column("last_load_id", sa.Integer, nullable=False),
+    # While the inputs keep this fingerprint, the assessment stands until `expires_on`.
+    sa.Column("fingerprint", sa.Text, nullable=False),
+    sa.Column("expires_on", sa.Date),
+    sa.Column("banks", sa.Integer, nullable=False),
+    sa.Column("banks_flagged", sa.Integer, nullable=False),
+    sa.Column("banks_on_alert", sa.Integer, nullable=False),
+    sa.Column("total_assets", sa.Double),
+    sa.Column("assets_on_alert", sa.Double),
+    # [Indicator.to_json()], in the order that reports show them.
+    sa.Column("indicators", Json, nullable=False),
+    # {rule: {"title": ..., "citation": ...}}
+    sa.Column("rules", Json, nullable=False),
+    # [{"bank_id", "bank_name", "period"}] of banks that lately stopped filing with no known exit.
+    sa.Column("stopped_filing", Json, nullable=False),
+    sa.Column("program_version", sa.Text, nullable=False),
+)
+
+runs = sa.Table(
+    "runs",
+    metadata,
+    sa.Column("run_id", sa.Integer, primary_key=True),
+    sa.Column("as_of", sa.Date, nullable=False),
+    sa.Column("started_at", Moment, nullable=False),
+    sa.Column("finished_at", Moment),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("assessment_id", sa.ForeignKey("assessments.assessment_id")),
+    sa.Column("summary", sa.Text),
+    sa.Column("warnings", Json),
+    sa.Column("error", sa.Text),
+    one_of("status", ["running", "done", "failed", "interrupted"]),
+)
+
+# One row per live bank and assessment, unscorable banks included.
+scores = sa.Table(
+    "scores",
+    metadata,
+    sa.Column("assessment_id", sa.ForeignKey("assessments.assessment_id"), primary_key=True),
+    sa.Column("bank_id", sa.ForeignKey("banks.bank_id"), primary_key=True),
+    sa.Column("bank_name", sa.Text, nullable=False),
+    sa.Column("period", sa.Date, nullable=False),
+    sa.Column("filing_version", sa.Integer, nullable=False),
+    sa.Column("periods_behind", sa.Integer, nullable=False),
+    sa.Column("total_assets", sa.Double),
+    sa.Column("peer_group", sa.Text, nullable=False),
+    sa.Column("examiner", sa.Text),
+    sa.Column("region", sa.Text),
+    sa.Column("systemic", sa.Boolean),
+    sa.Column("mda", sa.Double),
+    sa.Column("logit", sa.Double),
+    sa.Column("probit", sa.Double),
+    sa.Column("mda_flag", sa.Boolean),
+    sa.Column("logit_flag", sa.Boolean),
+    sa.Column("probit_flag", sa.Boolean),
+    sa.Column("flagged", sa.Boolean, nullable=False),
+    sa.Column("score", sa.Double),
+    sa.Column("probability", sa.Double),
+    # 1 is the riskiest. Null, like `score`, where `unscorable` gives a reason.
+    sa.Column("rank", sa.Integer),
+    sa.Column("unscorable", sa.Text),
+    # {indicator: value}. "inf" or "-inf" marks the worst case that negative capital makes.
+    sa.Column("inputs", Json, nullable=False),
+    # {indicator or component: 0 to 1 among peers, higher is riskier}
+    sa.Column("percentiles", Json, nullable=False),
+    sa.Column("components", Json, nullable=False),
+    sa.Column("components_year_ago", Json, nullable=False),
+    # Lists of sentences: what drives the score, what moved, and what to bear in mind.
+    sa.Column("reasons", Json, nullable=False),
+    sa.Column("changes", Json, nullable=False),
+    sa.Column("caveats", Json, nullable=False),
+    # The figures behind `reasons`, as ews.models.scoring gives them.
+    sa.Column("explanation", Json),
+    # {rule: [outcome, detail]}
+    sa.Column("rules", Json, nullable=False),
+    sa.Index(None, "assessment_id", "rank"),
+    sa.CheckConstraint("probability BETWEEN 0 AND 1", name="probability"),
+)
+
+peer_bands = sa.Table(
+    "peer_bands",
+    metadata,
+    sa.Column("assessment_id", sa.ForeignKey("assessments.assessment_id"), primary_key=True),
+    sa.Column("peer_group", sa.Text, primary_key=True),
+    sa.Column("banks", sa.Integer, nullable=False),
+    # {indicator: {period: [lower quartile, median, upper quartile]}}
+    sa.Column("quartiles", Json, nullable=False),
+)
