@@ -1,0 +1,151 @@
+"""Who may use the pages and the API, and how they prove it."""
+
+import hashlib
+import re
+import secrets
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from functools import cache
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerifyMismatchError
+
+from ews.errors import EwsError, NotFoundError
+from ews.operations.workspace import Workspace
+from ews.render.listing import Listing
+from ews.roles import Role
+from ews.store import access
+from ews.store.access import User
+from ews.store.database import Connection
+
+NAME = re.compile(r"\w[\w.@-]{0,63}")
+SHORTEST_PASSWORD, LONGEST_PASSWORD = 12, 256
+LONGEST_LABEL = 100
+LONGEST_TOKEN_DAYS = 3650
+
+_hasher = PasswordHasher()
+
+
+@dataclass(frozen=True)
+class IssuedToken:
+    token_id: int
+    secret: str = field(repr=False)
+    expires_at: datetime
+
+
+def add_user(workspace: Workspace, name: str, role: Role | str, password: str) -> None:
+    if not NAME.fullmatch(name):
+        raise EwsError("A user's name is up to 64 letters, digits and . _ @ - with no spaces.")
+    user = User(name.lower(), Role(role), _hash_password(password), workspace.today())
+    with workspace.database.writing() as connection:
+        if _find(connection, name):
+            raise EwsError(f"There is already a user {user.name}. Choose another name.")
+        access.insert_user(connection, user)
+
+
+def set_password(workspace: Workspace, name: str, password: str) -> None:
+    """This also ends the user's sessions, since each is tied to the hash that it began with."""
+    password_hash = _hash_password(password)
+    with workspace.database.writing() as connection:
+        user = _existing(connection, name)
+        access.update_user(connection, user.name, password_hash=password_hash)
+
+
+def set_role(workspace: Workspace, name: str, role: Role) -> None:
+    with workspace.database.writing() as connection:
+        access.update_user(connection, _existing(connection, name).name, role=role)
+
+
+def remove_user(workspace: Workspace, name: str) -> None:
+    """End the user's sessions and tokens. What they did stays on record under their name."""
+    with workspace.database.writing() as connection:
+        access.delete_user(connection, _existing(connection, name).name)
+
+
+def list_users(workspace: Workspace) -> Listing:
+    with workspace.database.reading() as connection:
+        return Listing.of_records(["name", "role", "added_on"], access.list_users(connection))
+
+
+def find_user(workspace: Workspace, name: str) -> User | None:
+    with workspace.database.reading() as connection:
+        return _find(connection, name)
+
+
+def user_with_password(workspace: Workspace, name: str, password: str) -> User | None:
+    """Take as long over an unknown name as over a wrong password, so as to give no name away."""
+    user = find_user(workspace, name)
+    try:
+        _hasher.verify(user.password_hash if user else _decoy_hash(), password)
+    except VerifyMismatchError:
+        return None
+    return user
+
+
+def issue_token(workspace: Workspace, name: str, *, label: str = "", days: int) -> IssuedToken:
+    """Make an API token that acts as the user. Its secret cannot be read again."""
+    if not 1 <= days <= LONGEST_TOKEN_DAYS:
+        raise EwsError(f"A token lasts from 1 to {LONGEST_TOKEN_DAYS} days.")
+    if len(label) > LONGEST_LABEL or not label.isprintable():
+        raise EwsError(f"A token's label is one line of up to {LONGEST_LABEL} characters.")
+    secret = f"ews_{secrets.token_urlsafe(32)}"
+    now = workspace.now()
+    expires_at = now + timedelta(days=days)
+    with workspace.database.writing() as connection:
+        token_id = access.insert_token(
+            connection,
+            token_hash=_hash_token(secret),
+            name=_existing(connection, name).name,
+            label=label,
+            issued_at=now,
+            expires_at=expires_at,
+        )
+    return IssuedToken(token_id, secret, expires_at)
+
+
+def revoke_token(workspace: Workspace, token_id: int) -> None:
+    now = workspace.now()
+    with workspace.database.writing() as connection:
+        if token_id not in {token["token_id"] for token in access.list_tokens(connection, now)}:
+            raise NotFoundError(f"No token {token_id} is in use. See `ews users tokens`.")
+        access.expire_token(connection, token_id, now)
+
+
+def list_tokens(workspace: Workspace) -> Listing:
+    columns = ["token_id", "name", "label", "issued_at", "expires_at"]
+    with workspace.database.reading() as connection:
+        return Listing.of_records(columns, access.list_tokens(connection, workspace.now()))
+
+
+def user_with_token(workspace: Workspace, secret: str) -> User | None:
+    with workspace.database.reading() as connection:
+        return access.find_token_holder(connection, _hash_token(secret), workspace.now())
+
+
+def _find(connection: Connection, name: str) -> User | None:
+    return access.find_user(connection, name.lower()) if NAME.fullmatch(name) else None
+
+
+def _existing(connection: Connection, name: str) -> User:
+    user = _find(connection, name)
+    if user is None:
+        raise NotFoundError(f"There is no user {name!r}. See `ews users list`.")
+    return user
+
+
+def _hash_password(password: str) -> str:
+    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD or not password.isprintable():
+        raise EwsError(
+            f"A password has {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} printable characters."
+        )
+    return _hasher.hash(password)
+
+
+@cache
+def _decoy_hash() -> str:
+    return _hasher.hash(secrets.token_urlsafe())
+
+
+def _hash_token(secret: str) -> str:
+    # 256 random bits cannot be guessed, so a fast hash is enough and can be looked up.
+    return hashlib.sha256(secret.encode()).hexdigest()

@@ -1,0 +1,69 @@
+"""Users and their API tokens."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from ews.roles import Role
+from ews.store.database import Connection
+from ews.store.tables.access import tokens, users
+
+
+@dataclass(frozen=True)
+class User:
+    name: str
+    role: Role
+    password_hash: str = field(repr=False)
+    added_on: date
+
+
+def find_user(connection: Connection, name: str) -> User | None:
+    return _one_user(connection, users.select().where(users.c.name == name))
+
+
+def find_token_holder(connection: Connection, token_hash: str, now: datetime) -> User | None:
+    valid = sa.and_(tokens.c.token_hash == token_hash, tokens.c.expires_at > now)
+    return _one_user(connection, sa.select(users).join(tokens).where(valid))
+
+
+def list_users(connection: Connection) -> list[dict[str, Any]]:
+    query = sa.select(users.c["name", "role", "added_on"]).order_by(users.c.name)
+    return [dict(row) for row in connection.execute(query).mappings()]
+
+
+def insert_user(connection: Connection, user: User) -> None:
+    connection.execute(users.insert().values(vars(user)))
+
+
+def update_user(connection: Connection, name: str, **changes: str) -> None:
+    connection.execute(users.update().where(users.c.name == name).values(changes))
+
+
+def delete_user(connection: Connection, name: str) -> None:
+    connection.execute(tokens.delete().where(tokens.c.name == name))
+    connection.execute(users.delete().where(users.c.name == name))
+
+
+def insert_token(connection: Connection, **token: str | datetime) -> int:
+    return connection.execute(tokens.insert().values(token).returning(tokens.c.token_id)).one()[0]
+
+
+def list_tokens(connection: Connection, now: datetime) -> list[dict[str, Any]]:
+    """Return the tokens that still work."""
+    query = (
+        sa.select(tokens.c["token_id", "name", "label", "issued_at", "expires_at"])
+        .where(tokens.c.expires_at > now)
+        .order_by(tokens.c.token_id)
+    )
+    return [dict(row) for row in connection.execute(query).mappings()]
+
+
+def expire_token(connection: Connection, token_id: int, now: datetime) -> None:
+    connection.execute(tokens.update().where(tokens.c.token_id == token_id).values(expires_at=now))
+
+
+def _one_user(connection: Connection, query: sa.Select[Any]) -> User | None:
+    row = connection.execute(query).one_or_none()
+    return User(row.name, Role(row.role), row.password_hash, row.added_on) if row else None

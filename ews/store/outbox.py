@@ -1,0 +1,141 @@
+"""The outbox, and the stretches of the record that its messages announce."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+from uuid import uuid4
+
+import sqlalchemy as sa
+
+from ews.alerts.vocabulary import Action
+from ews.severity import Severity
+from ews.store.database import Connection
+from ews.store.tables.alerts import alert_events, alerts
+from ews.store.tables.outbox import outbox, subscriptions
+from ews.store.tables.runs import runs
+
+
+class Mark(NamedTuple):
+    """A place in the record. Writers take turns, so ids grow in the order of their commits."""
+
+    event_id: int
+    run_id: int
+
+
+@dataclass(frozen=True)
+class Message:
+    message_id: int
+    key: str
+    after: Mark
+    last: Mark
+    queued_at: datetime
+
+
+def end_of_record(connection: Connection) -> Mark:
+    """A run in progress lies beyond the end, since it may yet fail."""
+    return Mark(
+        _highest(connection, alert_events.c.event_id),
+        _highest(connection, runs.c.run_id, runs.c.status != "running"),
+    )
+
+
+def before_latest_run(connection: Connection) -> Mark:
+    latest = _highest(connection, runs.c.run_id)
+    first_event = connection.scalar(
+        sa.select(sa.func.min(alert_events.c.event_id)).where(alert_events.c.run_id == latest)
+    )
+    event_id = first_event - 1 if first_event else _highest(connection, alert_events.c.event_id)
+    return Mark(event_id, max(latest - 1, 0))
+
+
+def subscribed(connection: Connection) -> dict[str, Mark]:
+    rows = connection.execute(subscriptions.select())
+    return {row.destination: Mark(row.last_event_id, row.last_run_id) for row in rows}
+
+
+def subscribe_only(connection: Connection, destinations: Collection[str], told: Mark) -> None:
+    connection.execute(subscriptions.delete())
+    for destination in destinations:
+        connection.execute(subscriptions.insert().values((destination, *told)))
+
+
+def alert_news(
+    connection: Connection, after: Mark, last: Mark, lowest: Severity
+) -> list[dict[str, Any]]:
+    """Return the openings and escalations in a stretch of the record, oldest first."""
+    events = alert_events.c
+    query = (
+        sa.select(
+            *alerts.c["alert_id", "bank_id", "bank_name", "kind"],
+            *events["action", "severity", "reason", "happened_on"],
+        )
+        .join_from(alert_events, alerts)
+        .where(
+            events.event_id.between(after.event_id + 1, last.event_id),
+            events.action.in_([Action.OPENED, Action.ESCALATED]),
+            events.severity.in_([each for each in Severity if each.level >= lowest.level]),
+        )
+        .order_by(events.event_id)
+    )
+    return [dict(row) for row in connection.execute(query).mappings()]
+
+
+def failed_runs(connection: Connection, after: Mark, last: Mark) -> list[dict[str, Any]]:
+    query = (
+        sa.select(runs.c["run_id", "as_of", "status", "error"])
+        .where(
+            runs.c.run_id.between(after.run_id + 1, last.run_id),
+            runs.c.status.in_(["failed", "interrupted"]),
+        )
+        .order_by(runs.c.run_id)
+    )
+    return [dict(row) for row in connection.execute(query).mappings()]
+
+
+def queue(connection: Connection, destination: str, after: Mark, last: Mark, now: datetime) -> None:
+    connection.execute(
+        outbox.insert().values(
+            key=uuid4().hex,
+            destination=destination,
+            after_event_id=after.event_id,
+            last_event_id=last.event_id,
+            after_run_id=after.run_id,
+            last_run_id=last.run_id,
+            queued_at=now,
+        )
+    )
+
+
+def waiting(connection: Connection, destination: str) -> list[Message]:
+    query = (
+        outbox.select()
+        .where(outbox.c.destination == destination, outbox.c.sent_at.is_(None))
+        .order_by(outbox.c.message_id)
+    )
+    return [
+        Message(
+            row.message_id,
+            row.key,
+            Mark(row.after_event_id, row.after_run_id),
+            Mark(row.last_event_id, row.last_run_id),
+            row.queued_at,
+        )
+        for row in connection.execute(query)
+    ]
+
+
+def record_attempt(
+    connection: Connection, message: Message, *, sent_at: datetime | None, problem: str | None
+) -> None:
+    this_one = outbox.c.message_id == message.message_id
+    connection.execute(outbox.update().where(this_one).values(sent_at=sent_at, problem=problem))
+
+
+def list_messages(connection: Connection, columns: Sequence[str]) -> Sequence[Sequence[Any]]:
+    query = sa.select(outbox.c[tuple(columns)]).order_by(outbox.c.message_id.desc())
+    return connection.execute(query).all()
+
+
+def _highest(connection: Connection, column: sa.Column[int], *where: sa.ColumnElement[bool]) -> int:
+    return connection.scalar(sa.select(sa.func.max(column)).where(*where)) or 0
