@@ -1,0 +1,103 @@
+"""Numbers and dates as people read them. Each function is also a template filter."""
+
+import math
+from collections.abc import Iterable
+from datetime import date
+
+MISSING = "–"
+# Spelled out because strftime would follow the machine's locale.
+MONTHS = (
+    "January", "February", "March", "April", "May", "June",
+    "July", "August", "September", "October", "November", "December",
+)  # fmt: skip
+SCALES = ((1e12, "trillion"), (1e9, "billion"), (1e6, "million"))
+
+
+def number(value: float | None, decimals: int = 0) -> str:
+    """Write 1,234.5, with a true minus sign and never a negative zero."""
+    if value is None or not math.isfinite(value):
+        return MISSING
+    return f"{value:z,.{decimals}f}".replace("-", "−")
+
+
+def percent(fraction: float | None, decimals: int = 1) -> str:
+    if fraction is None or not math.isfinite(fraction):
+        return MISSING
+    return f"{number(fraction * 100, decimals)}%"
+
+
+def probability(fraction: float | None) -> str:
+    """Write an estimate, which is never certain and so never 0% or 100%."""
+    if fraction is not None and fraction < 0.001:
+        return "<0.1%"
+    return ">99.9%" if fraction is not None and fraction > 0.999 else percent(fraction)
+
+
+def p_value(value: float | None) -> str:
+    return "<0.001" if value is not None and value < 0.001 else number(value, 3)
+
+
+def percentile(fraction: float | None) -> str:
+    """Write a place among peers from 1 to 99."""
+    return MISSING if fraction is None else str(min(99, max(1, round(fraction * 100))))
+
+
+def amount(units: float | None) -> str:
+    """Write a sum of money, given in single currency units, as 12.3 billion."""
+    for size, name in SCALES:
+        if units is not None and abs(units) >= size:
+            return f"{number(units / size, 1)} {name}"
+    return number(units)
+
+
+def day(value: date | str | None) -> str:
+    """Write 31 March 2009."""
+    return f"{_date(value).day} {month(value)}" if value else MISSING
+
+
+def short_day(value: date | str | None) -> str:
+    """Write 31 Mar 2009."""
+    return f"{_date(value).day} {short_month(value)}" if value else MISSING
+
+
+def month(value: date | str) -> str:
+    return f"{MONTHS[_date(value).month - 1]} {_date(value).year}"
+
+
+def short_month(value: date | str) -> str:
+    return f"{MONTHS[_date(value).month - 1][:3]} {_date(value).year}"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """Write 1 bank or 1,200 banks."""
+    return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
+
+
+def listed(parts: Iterable[str]) -> str:
+    """Write a, b and c."""
+    *others, last = list(parts) or [""]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def caption(key: str) -> str:
+    """Write asset_quality as Asset quality."""
+    text = key.replace("_", " ")
+    return text[:1].upper() + text[1:]
+
+
+def sentence(text: str) -> str:
+    text = text.strip()
+    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "!", "?", "…")) else ".")
+
+
+def _date(value: date | str) -> date:
+    return date.fromisoformat(value[:10]) if isinstance(value, str) else value
+
+
+FILTERS = {
+    each.__name__: each
+    for each in (
+        number, percent, probability, p_value, percentile, amount, day, short_day, month,
+        short_month, counted, listed, caption, sentence,
+    )
+}  # fmt: skip
