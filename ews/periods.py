@@ -15,3 +15,8 @@ def month_end(day: date, months_later: int = 0) -> date:
 
 def months_between(earlier: date, later: date) -> int:
     return (later.year - earlier.year) * 12 + later.month - earlier.month
+
+
+def period_of(day: date) -> date:
+    """Return the period that a date stands for. The 1st of a month means the day before."""
+    return month_end(day, -1 if day.day == 1 else 0)

@@ -7,6 +7,7 @@ class Kind(StrEnum):
     """The kinds that ews itself raises. Each supervisory rule adds one, under its own name."""
 
     UNSOUND = "unsound"
+    FAILURE_RISK = "failure_risk"
     WEAK_COMPONENT = "weak_component"
     NEGATIVE_EQUITY = "negative_equity"
     UNSCORABLE = "unscorable"

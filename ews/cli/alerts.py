@@ -1,3 +1,237 @@
+"""Commands that query and work the alerts."""
+
+import getpass
+from datetime import date
+from enum import StrEnum
+from typing import Annotated
+
 import typer
 
+from ews.alerts.question import Question
+from ews.cli.options import (
+    AsOfOption,
+    BankOption,
+    Format,
+    FormatOption,
+    OutOption,
+    WorkspaceOption,
+    date_option,
+    workspace_at,
+)
+from ews.cli.output import Shown, chosen_format, print_fields, show
+from ews.severity import Severity
+
 app = typer.Typer()
+alerts = typer.Typer(help="Query and work the alerts.", no_args_is_help=True)
+app.add_typer(alerts, name="alerts")
+
+
+class StatusFilter(StrEnum):
+    OPEN = "open"
+    ACKNOWLEDGED = "acknowledged"
+    SNOOZED = "snoozed"
+    CLOSED = "closed"
+    ALL = "all"
+
+
+AlertId = Annotated[int, typer.Argument(metavar="ID", help="As `ews alerts list` gives it.")]
+BankArgument = Annotated[str, typer.Argument(help="A bank's id, or part of its name.")]
+By = Annotated[str | None, typer.Option(metavar="NAME", help="Who acts. Default: your login.")]
+Note = Annotated[str | None, typer.Option(metavar="TEXT", help="A remark for the record.")]
+Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the record.")]
+SeverityOption = Annotated[Severity | None, typer.Option(case_sensitive=False, help="Only this.")]
+Examiner = Annotated[str | None, typer.Option(metavar="NAME", help="As in the bank register.")]
+Region = Annotated[str | None, typer.Option(metavar="NAME", help="As in the bank register.")]
+
+ALERT_TABLE: Shown = dict.fromkeys(
+    ("alert_id", "bank_id", "bank_name", "kind", "severity", "status", "opened_on", "reason"), ""
+)
+EVENT_TABLE: Shown = dict.fromkeys(
+    ("happened_on", "alert_id", "kind", "action", "severity", "actor", "reason", "note"), ""
+)
+WATCH_TABLE: Shown = {
+    **dict.fromkeys(("bank_id", "bank_name", "severity", "since", "rank"), ""),
+    "kinds": ", ".join,
+    "reasons": lambda reasons: reasons[0],
+}
+
+
+@alerts.command("list", epilog="Example: ews alerts list --as-of 2009-06-01 --severity critical")
+def list_(
+    as_of: AsOfOption = None,
+    bank: BankOption = None,
+    status: Annotated[
+        StatusFilter | None, typer.Option(case_sensitive=False, help="Default: any but closed.")
+    ] = None,
+    severity: SeverityOption = None,
+    kind: Annotated[str | None, typer.Option(help="Such as unsound or run_risk.")] = None,
+    since: Annotated[date | None, date_option(help="Opened on or after this day.")] = None,
+    untouched: Annotated[
+        int | None, typer.Option(metavar="DAYS", min=0, help="Nobody has acted for this long.")
+    ] = None,
+    assignee: Annotated[str | None, typer.Option(metavar="NAME", help="Assigned to them.")] = None,
+    examiner: Examiner = None,
+    region: Region = None,
+    format: FormatOption = None,
+    out: OutOption = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """List alerts, worst first."""
+    from ews.operations.alerts import list_alerts
+
+    question = Question(
+        as_of=as_of,
+        bank=bank,
+        status=status,
+        severity=severity,
+        kind=kind,
+        since=since,
+        untouched_days=untouched,
+        assignee=assignee,
+        examiner=examiner,
+        region=region,
+    )
+    listing = list_alerts(workspace_at(workspace), question)
+    shown = ALERT_TABLE
+    if status in (StatusFilter.CLOSED, StatusFilter.ALL):
+        shown = {**ALERT_TABLE, "closed_on": "", "closed_as": ""}
+    show(listing, format, out, shown=shown, when_empty="No alerts match.")
+
+
+@alerts.command("watch-list", epilog="Example: ews alerts watch-list --out watch.xlsx")
+def watch_list(
+    as_of: AsOfOption = None,
+    severity: SeverityOption = None,
+    examiner: Examiner = None,
+    region: Region = None,
+    format: FormatOption = None,
+    out: OutOption = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """List the banks on alert, one row each, worst first."""
+    from ews.operations.alerts import watch_list
+
+    question = Question(as_of=as_of, severity=severity, examiner=examiner, region=region)
+    listing = watch_list(workspace_at(workspace), question)
+    show(listing, format, out, shown=WATCH_TABLE, when_empty="No bank is on alert.")
+
+
+@alerts.command(epilog='Example: ews alerts timeline "first republic"')
+def timeline(
+    bank: BankArgument,
+    as_of: AsOfOption = None,
+    format: FormatOption = None,
+    out: OutOption = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """List all that runs and people did about one bank."""
+    from ews.operations.alerts import timeline
+
+    listing = timeline(workspace_at(workspace), bank, as_of)
+    show(listing, format, out, shown=EVENT_TABLE, when_empty="This bank has had no alert.")
+
+
+@alerts.command("show", epilog="Example: ews alerts show 12")
+def show_(
+    alert_id: AlertId,
+    format: FormatOption = None,
+    out: OutOption = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Show one alert and its events."""
+    from ews.operations.alerts import show_alert
+
+    alert, events = show_alert(workspace_at(workspace), alert_id)
+    if chosen_format(format, out) == Format.TABLE:
+        print_fields(alert)
+        typer.echo()
+    shown = {key: "" for key in EVENT_TABLE if key not in ("alert_id", "kind")}
+    show(events, format, out, shown=shown)
+
+
+@alerts.command("open", epilog='Example: ews alerts open 24735 --reason "Tip-off on withdrawals"')
+def open_(
+    bank: BankArgument,
+    reason: Reason,
+    severity: Annotated[Severity, typer.Option(help="How serious it is.")] = Severity.WATCH,
+    by: By = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Open an alert by hand. No run clears it."""
+    from ews.operations.workflow import open_alert
+
+    alert_id = open_alert(workspace_at(workspace), bank, reason, severity, by=_actor(by))
+    typer.echo(f"Opened alert {alert_id}.")
+
+
+@alerts.command(epilog="Example: ews alerts acknowledge 12")
+def acknowledge(
+    alert_id: AlertId, note: Note = None, by: By = None, workspace: WorkspaceOption = None
+) -> None:
+    """Record that you have taken an alert up."""
+    from ews.operations.workflow import acknowledge
+
+    acknowledge(workspace_at(workspace), alert_id, note, by=_actor(by))
+    typer.echo(f"Acknowledged alert {alert_id}.")
+
+
+@alerts.command(epilog='Example: ews alerts assign 12 --to "Team North"')
+def assign(
+    alert_id: AlertId,
+    to: Annotated[str, typer.Option(metavar="NAME", help="A person or a team.")],
+    by: By = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Give an alert to someone."""
+    from ews.operations.workflow import assign
+
+    assign(workspace_at(workspace), alert_id, to, by=_actor(by))
+    typer.echo(f"Assigned alert {alert_id}.")
+
+
+@alerts.command(epilog='Example: ews alerts note 12 "Capital plan received"')
+def note(
+    alert_id: AlertId,
+    text: Annotated[str, typer.Argument(help="The note.")],
+    by: By = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Add a note to an alert."""
+    from ews.operations.workflow import add_note
+
+    add_note(workspace_at(workspace), alert_id, text, by=_actor(by))
+    typer.echo(f"Added the note to alert {alert_id}.")
+
+
+@alerts.command(epilog="Example: ews alerts snooze 12 --until 2031-03-01")
+def snooze(
+    alert_id: AlertId,
+    until: Annotated[date, date_option(help="The day it wakes.")],
+    note: Note = None,
+    by: By = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Snooze an alert until a day. An escalation wakes it."""
+    from ews.operations.workflow import snooze
+
+    snooze(workspace_at(workspace), alert_id, until, note, by=_actor(by))
+    typer.echo(f"Snoozed alert {alert_id} until {until}.")
+
+
+@alerts.command(epilog='Example: ews alerts close 12 --reason "Recapitalised in May"')
+def close(
+    alert_id: AlertId,
+    reason: Reason,
+    review_on: Annotated[date | None, date_option(help="Reopen then, if still found.")] = None,
+    by: By = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Close an alert, with a reason."""
+    from ews.operations.workflow import close
+
+    close(workspace_at(workspace), alert_id, reason, review_on, by=_actor(by))
+    typer.echo(f"Closed alert {alert_id}.")
+
+
+def _actor(by: str | None) -> str:
+    return by or getpass.getuser()

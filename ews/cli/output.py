@@ -73,6 +73,14 @@ def print_table(listing: Listing, shown: Shown | None = None, title: str | None 
     typer.echo(as_table(listing, shown, title, styled=sys.stdout.isatty()), nl=False)
 
 
+def print_fields(fields: Mapping[str, Any]) -> None:
+    """Print one labelled line for each field that has a value."""
+    width = max(map(len, fields)) + 2
+    for name, value in fields.items():
+        if value is not None:
+            typer.echo(f"{name.replace('_', ' ').capitalize():{width}}{_cell(value, '')}")
+
+
 def as_table(
     listing: Listing, shown: Shown | None = None, title: str | None = None, *, styled: bool = False
 ) -> str:

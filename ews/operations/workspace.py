@@ -9,6 +9,7 @@ from pathlib import Path
 from ews.errors import EwsError
 from ews.files import OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, write_whole
 from ews.settings import Settings
+from ews.settings.template import commented_settings
 from ews.store import migrations
 from ews.store.database import Database
 
@@ -76,7 +77,7 @@ def init_workspace(
     root = find_root(root)
     root.mkdir(OWNER_ONLY_FOLDER, parents=True, exist_ok=True)
     if not (root / "ews.toml").exists():
-        write_whole(root / "ews.toml", b"")
+        write_whole(root / "ews.toml", commented_settings().encode())
     workspace = _connect(root, clock, database_url)
     for folder in (workspace.inbox, workspace.archive, workspace.reports):
         folder.mkdir(OWNER_ONLY_FOLDER, exist_ok=True)

@@ -11,7 +11,9 @@ from sqlalchemy import Connection
 from ews.errors import EwsError
 from ews.files import OWNER_ONLY_FILE
 
-__all__ = ["BusyError", "Connection", "Database"]
+__all__ = ["BusyError", "Connection", "Database", "Record", "records"]
+
+Record = dict[str, Any]
 
 WRITER_WAIT_SECONDS = 120
 # PostgreSQL's advisory locks are numbered; these spell "ews" and then 1 or 2.
@@ -94,6 +96,12 @@ class Database:
         except (sa.exc.OperationalError, driver.OperationalError) as error:
             cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
             raise EwsError(f"The database {self} failed: {cause}") from error
+
+
+def records(connection: Connection, query: sa.Executable) -> list[Record]:
+    result = connection.execute(query)
+    names = [str(name) for name in result.keys()]  # noqa: SIM118
+    return [dict(zip(names, row, strict=True)) for row in result]
 
 
 def _parse(url: str) -> sa.URL:

@@ -6,6 +6,8 @@ from ews.errors import EwsError
 from ews.resources import resource_folder
 from ews.store.database import Connection, Database
 
+VIEWS = ("alerts_now", "alert_history", "alert_timeline", "score_history", "watch_list")
+
 
 def known_revisions() -> list[str]:
     """Revisions are numbered in their file names, so that no query has to import Alembic."""
@@ -29,9 +31,14 @@ def stored_revision(database: Database) -> str | None:
     return revision
 
 
-def migrate(connection: Connection, revision: str = "head") -> None:
+def migrate(connection: Connection) -> None:
     from alembic import command, config
 
     settings = config.Config(attributes={"connection": connection})
     settings.set_main_option("script_location", str(resource_folder("alembic")).replace("%", "%%"))
-    command.upgrade(settings, revision)
+    # Views hold no data and would stand in the way of a change to their tables.
+    for view in reversed(VIEWS):
+        connection.exec_driver_sql(f"DROP VIEW IF EXISTS {view}")
+    command.upgrade(settings, "head")
+    for statement in (resource_folder("db") / "views.sql").read_text("utf-8").split(";\n")[:-1]:
+        connection.exec_driver_sql(statement)

@@ -12,6 +12,7 @@ from ews.store.tables.base import Json, Moment, metadata, one_of
 def _state() -> list[Any]:
     """The fields that events set. An alert holds the latest value of each."""
     return [
+        sa.Column("bank_name", sa.Text),
         sa.Column("severity", sa.Text),
         sa.Column("status", sa.Text),
         sa.Column("reason", sa.Text),
@@ -23,6 +24,8 @@ def _state() -> list[Any]:
         sa.Column("review_on", sa.Date),
         # What was wrong, as keys: a new one reopens what a person closed.
         sa.Column("causes", Json),
+        # What the finding rests on: while this stays the same, a run adds no event.
+        sa.Column("basis", sa.Text),
         # How many filings in a row, up to `period`, have been sound.
         sa.Column("sound_filings", sa.Integer),
         one_of("severity", Severity),
@@ -31,6 +34,7 @@ def _state() -> list[Any]:
     ]
 
 
+STATE_FIELDS = [part.name for part in _state() if isinstance(part, sa.Column)]
 STILL_OPEN = sa.text("closed_on IS NULL")
 
 alerts = sa.Table(
@@ -38,7 +42,6 @@ alerts = sa.Table(
     metadata,
     sa.Column("alert_id", sa.Integer, primary_key=True),
     sa.Column("bank_id", sa.ForeignKey("banks.bank_id"), nullable=False, index=True),
-    sa.Column("bank_name", sa.Text, nullable=False),
     sa.Column("kind", sa.Text, nullable=False),
     sa.Column("opened_on", sa.Date, nullable=False),
     *_state(),

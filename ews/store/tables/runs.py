@@ -93,6 +93,7 @@ scores = sa.Table(
     # {rule: [outcome, detail]}
     sa.Column("rules", Json, nullable=False),
     sa.Index(None, "assessment_id", "rank"),
+    sa.Index(None, "period", "bank_id", "assessment_id"),
     sa.CheckConstraint("probability BETWEEN 0 AND 1", name="probability"),
 )
 

@@ -1,0 +1,114 @@
+"""Who is on alert, since when and why."""
+
+from collections import defaultdict
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+from ews.alerts.question import Question
+from ews.alerts.vocabulary import Kind, Status
+from ews.errors import EwsError, NotFoundError, did_you_mean
+from ews.operations.workspace import Workspace
+from ews.render.listing import Listing
+from ews.severity import Severity
+from ews.store import alert_queries as queries
+from ews.store import runs
+from ews.store.database import Connection, Record
+from ews.store.filings import find_bank, search_banks
+
+ALERT_COLUMNS = (*queries.ALERT_FIELDS, *queries.SCORE_FIELDS)
+WATCH_COLUMNS = (
+    "bank_id", "bank_name", "severity", "since", "kinds", "reasons", "status", "assignee", "period",
+    *queries.SCORE_FIELDS, "alert_ids",
+)  # fmt: skip
+LARGEST_ID = 2**31 - 1
+LONGEST_UNTOUCHED_DAYS = 36_500
+
+
+def list_alerts(workspace: Workspace, question: Question) -> Listing:
+    with workspace.database.reading() as connection:
+        found = _matching(workspace, connection, question)
+        return Listing.of_records(ALERT_COLUMNS, queries.alert_page(connection, found, question))
+
+
+def watch_list(workspace: Workspace, question: Question) -> Listing:
+    """Return one row for each bank with alerts that answer the question, worst first."""
+    worst_first = replace(question, order="severity", reverse=False, limit=None, offset=0)
+    with workspace.database.reading() as connection:
+        found = _matching(workspace, connection, question)
+        bank_ids = queries.bank_page(connection, found, question)
+        found = queries.matching(question, workspace.today(), bank_ids)
+        alerts = defaultdict(list)
+        for alert in queries.alert_page(connection, found, worst_first):
+            alerts[alert["bank_id"]].append(alert)
+    return Listing.of_records(WATCH_COLUMNS, (_as_one_row(alerts[each]) for each in bank_ids))
+
+
+def _as_one_row(alerts: list[Record]) -> Record:
+    return alerts[0] | {
+        "since": min(alert["opened_on"] for alert in alerts),
+        "kinds": [alert["kind"] for alert in alerts],
+        "reasons": [alert["reason"] for alert in alerts],
+        "alert_ids": [alert["alert_id"] for alert in alerts],
+        "assignee": next(filter(None, (alert["assignee"] for alert in alerts)), None),
+    }
+
+
+def count_alerts(workspace: Workspace, question: Question) -> int:
+    with workspace.database.reading() as connection:
+        return queries.count(connection, _matching(workspace, connection, question), "alert_id")
+
+
+def banks_by_severity(workspace: Workspace, question: Question) -> dict[Severity, int]:
+    """Count the rows of the watch list under each severity."""
+    with workspace.database.reading() as connection:
+        return queries.banks_by_severity(connection, _matching(workspace, connection, question))
+
+
+def show_alert(workspace: Workspace, alert_id: int) -> tuple[Record, Listing]:
+    """Return an alert and all its events."""
+    with workspace.database.reading() as connection:
+        alert = existing_alert(connection, alert_id)
+        events = queries.events(connection, alert_id=alert_id)
+    return alert, Listing.of_records(queries.EVENT_FIELDS, events)
+
+
+def timeline(workspace: Workspace, bank: str, as_of: date | None = None) -> Listing:
+    """Return all that runs and people did about one bank, oldest first."""
+    with workspace.database.reading() as connection:
+        events = queries.events(connection, bank_ids=[find_bank(connection, bank)], until=as_of)
+    return Listing.of_records(queries.EVENT_FIELDS, events)
+
+
+def existing_alert(connection: Connection, alert_id: int) -> Record:
+    alert = queries.one_alert(connection, alert_id) if 0 < alert_id <= LARGEST_ID else None
+    if alert is None:
+        raise NotFoundError(f"There is no alert {alert_id}. See `ews alerts list --status all`.")
+    return alert
+
+
+def alert_kinds(connection: Connection) -> list[str]:
+    """Return the kinds that an alert can have in this workspace."""
+    assessment = runs.assessment_on(connection)
+    rules = assessment["rules"] if assessment else ()
+    return sorted({*map(str, Kind), *rules, *queries.kinds(connection)})
+
+
+def _matching(workspace: Workspace, connection: Connection, question: Question) -> Any:
+    # A misspelt filter must not pass for "no such alerts".
+    _check("status", question.status, [*Status, "all"])
+    _check("severity", question.severity, list(Severity))
+    if question.kind and question.kind not in list(Kind):
+        _check("kind", question.kind, alert_kinds(connection))
+    if not 0 <= (question.untouched_days or 0) <= LONGEST_UNTOUCHED_DAYS:
+        raise EwsError(f"Untouched days run from 0 to {LONGEST_UNTOUCHED_DAYS:,}.")
+    bank_ids = search_banks(connection, question.bank) if question.bank else None
+    return queries.matching(question, workspace.today(), bank_ids)
+
+
+def _check(name: str, value: str | None, known: list[Any]) -> None:
+    if value and value not in known:
+        choices = ", ".join(known)
+        raise EwsError(
+            f"{value!r} is no {name}.{did_you_mean(value, known)} Choose from {choices}."
+        )

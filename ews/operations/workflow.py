@@ -1,0 +1,110 @@
+"""What people do to alerts. Each action is dated today, names who did it, and is never undone."""
+
+from datetime import date
+from typing import Any
+
+from ews.alerts.episodes import Event, closing
+from ews.alerts.question import Question
+from ews.alerts.vocabulary import Action, Ending, Kind, Status
+from ews.errors import EwsError
+from ews.operations.alerts import existing_alert
+from ews.operations.workspace import Workspace
+from ews.severity import Severity
+from ews.store import alert_queries
+from ews.store.alerts import record_events
+from ews.store.database import Connection
+from ews.store.filings import bank_name, find_bank
+
+LONGEST_NOTE = 10_000
+LONGEST_NAME = 200
+
+
+def open_alert(
+    workspace: Workspace, bank: str, reason: str, severity: Severity = Severity.WATCH, *, by: str
+) -> int:
+    """Open an alert by hand, as on a tip-off, and return its id. No run clears it."""
+    reason = _text("reason", reason, LONGEST_NOTE)
+    with workspace.database.writing() as connection:
+        bank_id = find_bank(connection, bank)
+        question = Question(kind=Kind.MANUAL)
+        found = alert_queries.matching(question, workspace.today(), [bank_id])
+        if already := alert_queries.alert_page(connection, found, question):
+            raise EwsError(
+                f"Alert {already[0]['alert_id']} was opened by hand on this bank and is still"
+                " open. Add a note to it instead."
+            )
+        sets = {
+            "bank_name": bank_name(connection, bank_id),
+            "severity": Severity(severity),
+            "status": Status.OPEN,
+            "reason": reason,
+        }
+        event = Event(None, bank_id, Kind.MANUAL, Action.OPENED, sets)
+        return _record(workspace, connection, event, by)
+
+
+def acknowledge(workspace: Workspace, alert_id: int, note: str | None = None, *, by: str) -> None:
+    _act(workspace, alert_id, Action.ACKNOWLEDGED, by, note, status=Status.ACKNOWLEDGED)
+
+
+def assign(workspace: Workspace, alert_id: int, to: str, *, by: str) -> None:
+    to = _text("assignee", to, LONGEST_NAME)
+    _act(workspace, alert_id, Action.ASSIGNED, by, f"Assigned to {to}.", assignee=to)
+
+
+def add_note(workspace: Workspace, alert_id: int, note: str, *, by: str) -> None:
+    _act(workspace, alert_id, Action.NOTED, by, _text("note", note, LONGEST_NOTE))
+
+
+def snooze(
+    workspace: Workspace, alert_id: int, until: date, note: str | None = None, *, by: str
+) -> None:
+    """Set an alert aside until a day. It stays listed, and an escalation wakes it early."""
+    _check_later(workspace, "snooze", until)
+    note = f"Until {until}. {note or ''}"
+    _act(workspace, alert_id, Action.SNOOZED, by, note, status=Status.SNOOZED, snoozed_until=until)
+
+
+def close(
+    workspace: Workspace, alert_id: int, reason: str, review_on: date | None = None, *, by: str
+) -> None:
+    """Close an alert. It reopens at a higher severity, for a new reason, or on `review_on`."""
+    reason = _text("reason", reason, LONGEST_NOTE)
+    if review_on:
+        _check_later(workspace, "review", review_on)
+    sets = closing(Ending.BY_HAND, workspace.today())
+    _act(workspace, alert_id, Action.CLOSED, by, reason, review_on=review_on, **sets)
+
+
+def _act(
+    workspace: Workspace, alert_id: int, action: Action, by: str, note: str | None, **sets: Any
+) -> None:
+    note = _text("note", note, LONGEST_NOTE) if note and note.strip() else None
+    with workspace.database.writing() as connection:
+        alert = existing_alert(connection, alert_id)
+        if alert["closed_on"] and action != Action.NOTED:
+            raise EwsError(
+                f"Alert {alert_id} was closed on {alert['closed_on']} ({alert['closed_as']})."
+                " Only notes can be added to it."
+            )
+        event = Event(alert_id, alert["bank_id"], alert["kind"], action, sets, note)
+        _record(workspace, connection, event, by)
+
+
+def _record(workspace: Workspace, connection: Connection, event: Event, by: str) -> int:
+    now, actor = workspace.now(), _text("name of who is acting", by, LONGEST_NAME)
+    return record_events(connection, [event], now.date(), now, actor=actor)[0]
+
+
+def _text(what: str, text: str, longest: int) -> str:
+    text = text.replace("\0", "").strip()
+    if not text:
+        raise EwsError(f"The {what} is empty.")
+    if len(text) > longest:
+        raise EwsError(f"The {what} has {len(text):,} characters. The limit is {longest:,}.")
+    return text
+
+
+def _check_later(workspace: Workspace, what: str, day: date) -> None:
+    if day <= workspace.today():
+        raise EwsError(f"The {what} date must be after today, {workspace.today()}.")
