@@ -1,11 +1,29 @@
 """Where each live bank stands: its latest indicators, beside its peers'."""
 
-from collections.abc import Mapping
+import logging
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Final
 
+import numpy as np
 import pandas as pd
 
+from ews.ratios.bands import peer_bands
+from ews.ratios.catalogue import indicator_catalogue, unknown_inputs
+from ews.ratios.compute import Ledger
 from ews.ratios.indicator import Indicator
+from ews.ratios.notes import notes_on
+from ews.ratios.peers import peer_groups, risk_percentiles
+from ews.ratios.scorecard import component_percentiles
+from ews.ratios.timeline import Column, take
+from ews.sector import Sector
+from ews.settings import Settings
+from ews.wording import mid_sentence
+
+log = logging.getLogger(__name__)
+
+# Twelve quarters of trend, and the year before them that trailing income and growth need.
+HISTORY_MONTHS: Final = 48
 
 
 @dataclass(frozen=True)
@@ -31,3 +49,44 @@ class Standing:
     components_year_ago: pd.DataFrame
     bands: pd.DataFrame
     caveats: pd.Series
+
+
+def standing_of(sector: Sector, live_bank_ids: Iterable[str], settings: Settings) -> Standing:
+    """Compare each live bank's latest filing with the others'. One with no filing is left out."""
+    filings = sector.filings[sector.filings["bank_id"].isin(list(live_bank_ids))]
+    catalogue = indicator_catalogue(settings.indicators)
+    for sentence in unknown_inputs(catalogue, filings.columns):
+        log.warning(sentence)
+    ledger = Ledger(filings, catalogue, sector.stand_ins)
+    latest = np.flatnonzero(~filings["bank_id"].duplicated(keep="last"))
+    banks = pd.Index(filings["bank_id"].iloc[latest])
+    history = ledger.frame()
+    history = history.loc[:, history.iloc[latest].notna().any()]
+    indicators = {key: catalogue[key] for key in history}
+    total_assets = pd.Series(ledger.column("total_assets")[latest], banks)
+    groups = peer_groups(total_assets, sector.register, settings)
+    fewest_peers = settings.peers.fewest_peers
+
+    def values_at(rows: Column) -> pd.DataFrame:
+        return pd.DataFrame(take(history.to_numpy(float), rows), banks, history.columns)
+
+    def compared(rows: Column) -> tuple[pd.DataFrame, pd.DataFrame]:
+        ranked = risk_percentiles(values_at(rows), indicators, groups, fewest_peers)
+        insolvent = pd.Series(take(ledger.column("R1"), rows) < 0, banks)
+        return ranked, component_percentiles(ranked, indicators, insolvent, groups, fewest_peers)
+
+    percentiles, components = compared(latest)
+    _, components_year_ago = compared(ledger.timeline.rows_ago(12)[latest])
+    shown = {key: mid_sentence(each.label) for key, each in indicators.items() if each.on_scorecard}
+    return Standing(
+        indicators=indicators,
+        filings=filings.iloc[latest].set_index("bank_id"),
+        values=values_at(latest),
+        previous=values_at(ledger.timeline.previous_rows[latest]),
+        peer_group=groups,
+        percentiles=percentiles,
+        components=components,
+        components_year_ago=components_year_ago,
+        bands=peer_bands(filings, history, groups, fewest_peers),
+        caveats=pd.Series(notes_on(ledger, latest, shown), banks, dtype=object),
+    )

@@ -1,0 +1,141 @@
+"""From filed items to indicators."""
+
+from collections.abc import Iterable, Mapping
+from typing import Final
+
+import numpy as np
+import pandas as pd
+
+from ews.filings.items import ITEMS, Kind
+from ews.formula import Formula, parse_formula
+from ews.ratios.catalogue import BUILT_IN
+from ews.ratios.indicator import Indicator
+from ews.ratios.timeline import Column, Timeline
+
+IDENTITIES: Final = {
+    "total_assets": "total_liabilities + total_equity + optional(minority_interest)",
+    "total_liabilities": "total_assets - total_equity - optional(minority_interest)",
+    "total_equity": "total_assets - total_liabilities - optional(minority_interest)",
+}
+CAPITAL: Final = {"total_equity", "tier1_capital", "cet1_capital", "regulatory_capital"}
+CAPITAL_ADJUSTMENTS: Final = {"intangible_assets", "loan_loss_allowance", "minority_interest"}
+
+Indicators = Mapping[str, Indicator] | Iterable[Indicator]
+
+
+def compute_indicators(
+    filings: pd.DataFrame, indicators: Indicators, stand_ins: Mapping[str, str] | None = None
+) -> pd.DataFrame:
+    """Return one column per indicator, indexed like the filings.
+
+    NaN is missing. An infinite value is the worst case, which negative capital makes.
+    """
+    return Ledger(filings, indicators, stand_ins).frame()
+
+
+class Ledger:
+    """Gives each name in a formula its column: an indicator, an item or another filed figure."""
+
+    def __init__(
+        self,
+        filings: pd.DataFrame,
+        indicators: Indicators,
+        stand_ins: Mapping[str, str] | None = None,
+    ) -> None:
+        listed = indicators.values() if isinstance(indicators, Mapping) else indicators
+        self.filings = filings
+        self.indicators = {indicator.key: indicator for indicator in listed}
+        self.stand_ins = {**(stand_ins or {}), **IDENTITIES}
+        self.timeline = Timeline(filings)
+        # For each income item that was read, the rows where a part of a year stood for the whole.
+        self.annualised: dict[str, Column] = {}
+        self._definitions = BUILT_IN | self.indicators
+        self._columns: dict[str, Column] = {}
+        self._figures = {str(name).lower(): name for name in filings.select_dtypes("number")}
+        self._nothing = np.full(len(filings), np.nan)
+
+    def frame(self) -> pd.DataFrame:
+        values = np.empty((len(self.indicators), len(self.filings)))
+        for row, key in zip(values, self.indicators, strict=True):
+            row[:] = self.column(key)
+            # Holding each column once halves the memory that a long history needs.
+            self._columns[key] = row
+        return pd.DataFrame(values.T, self.filings.index, list(self.indicators), copy=False)
+
+    def evaluate(self, formula: Formula) -> Column:
+        return np.broadcast_to(formula.evaluate(self.column, self), len(self.filings))
+
+    def column(self, name: str) -> Column:
+        if name not in self._columns:
+            # An indicator that names itself reads the figure filed under that name.
+            self._columns[name] = self.filed(name)
+            if name in self._definitions:
+                self._columns[name] = self._indicator(self._definitions[name])
+            else:
+                self._columns[name] = self._yearly(name) if is_income(name) else self._filled(name)
+        return self._columns[name]
+
+    def filed(self, name: str) -> Column:
+        if not self.has(name):
+            return self._nothing
+        return self.filings[self._figures[name.lower()]].to_numpy(float, na_value=np.nan)
+
+    def has(self, name: str) -> bool:
+        return name.lower() in self._figures
+
+    def ago(self, values: Column, months: int) -> Column:
+        return self.timeline.ago(values, months)
+
+    def average(self, values: Column) -> Column:
+        return self.timeline.average(values)
+
+    def latest(self, name: str) -> Column:
+        return self.timeline.latest(self._filled(name)) if is_income(name) else self.column(name)
+
+    def divides_by_negative_capital(self, formula: Formula) -> Column:
+        negative = np.zeros(len(self.filings), bool)
+        for denominator in formula.denominators:
+            names = set(denominator.names)
+            if names & CAPITAL:
+                negative |= self.evaluate(denominator) < 0
+                # An average or an allowance can keep the denominator above zero after equity is gone.
+                if names <= CAPITAL | CAPITAL_ADJUSTMENTS:
+                    negative |= (self.column("total_equity") < 0) | (self.filed("R1") < 0)
+        return negative
+
+    def _indicator(self, indicator: Indicator) -> Column:
+        formula = parse_formula(indicator.formula)
+        values = self.evaluate(formula)
+        if self.has(indicator.key):
+            values = _or_else(self.filed(indicator.key), values)
+        worst = self.divides_by_negative_capital(formula)
+        if worst.any():
+            values = np.where(worst & ~np.isnan(values), indicator.worst_case, values)
+        return values
+
+    def _yearly(self, item: str) -> Column:
+        values, annualised = self.timeline.yearly(self.filed(item))
+        if item in self.stand_ins:
+            # A filed figure is never added to an earlier year's stand-in.
+            stood_in, stand_in_annualised = self.timeline.yearly(self._filled(item))
+            annualised = np.where(np.isnan(values), stand_in_annualised, annualised)
+            values = _or_else(values, stood_in)
+        self.annualised[item] = annualised
+        return values
+
+    def _filled(self, item: str, filling: tuple[str, ...] = ()) -> Column:
+        """The item as filed, with its identity or stand-in in the gaps."""
+        filed = self.filed(item)
+        if item not in self.stand_ins or item in filling or not np.isnan(filed).any():
+            return filed
+        formula = parse_formula(self.stand_ins[item])
+        stand_in = formula.evaluate(lambda name: self._filled(name, (*filling, item)))
+        return _or_else(filed, stand_in)
+
+
+def is_income(name: str) -> bool:
+    return name in ITEMS and ITEMS[name].kind is Kind.INCOME
+
+
+def _or_else(values: Column, fallback: Column) -> Column:
+    return np.where(np.isnan(values), fallback, values)

@@ -1,0 +1,85 @@
+"""Peer groups, and where a value lies within one."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import Final
+
+import numpy as np
+import pandas as pd
+
+from ews.ratios.indicator import Indicator, Riskier
+from ews.settings import Settings
+
+WHOLE_SECTOR: Final = "All banks"
+# A size group is cut no finer than this, so that its percentiles move in small steps.
+SMALLEST_SIZE_GROUP: Final = 20
+ROUND_AMOUNTS: Final = [digit * 10.0**power for power in range(20) for digit in (1, 3)]
+SUFFIXES: Final = {1e12: "tn", 1e9: "bn", 1e6: "m", 1e3: "k", 1: ""}
+
+
+def peer_groups(total_assets: pd.Series, register: pd.DataFrame, settings: Settings) -> pd.Series:
+    """Name each bank's group: the register's, else one by size, else the whole sector."""
+    stated = register.reindex(total_assets.index, columns=["peer_group"])["peer_group"]
+    amounts = total_assets[stated.isna()].dropna() * settings.amount_unit
+    limits = sorted({limit * settings.amount_unit for limit in settings.peers.size_limits})
+    by_size = _size_groups(amounts, limits or _round_limits(amounts))
+    groups = stated.astype("str").fillna(by_size).fillna(WHOLE_SECTOR)
+    peers = groups.map(groups.value_counts()) - 1
+    return groups.where(peers >= settings.peers.fewest_peers, WHOLE_SECTOR).rename("peer_group")
+
+
+def _round_limits(amounts: pd.Series) -> list[float]:
+    """Cut at 1, 3, 10, 30 and so on, from the top down, wherever both sides keep enough banks."""
+    limits: list[float] = []
+    ungrouped = len(amounts)
+    for limit in reversed(ROUND_AMOUNTS):
+        below = np.count_nonzero(amounts.to_numpy() < limit)
+        if min(below, ungrouped - below) >= SMALLEST_SIZE_GROUP:
+            limits.insert(0, limit)
+            ungrouped = below
+    return limits
+
+
+def _size_groups(amounts: pd.Series, limits: list[float]) -> pd.Series:
+    names = [WHOLE_SECTOR]
+    if written := [_short(limit) for limit in limits]:
+        names = [
+            f"Assets under {written[0]}",
+            *(f"Assets {lower} to {upper}" for lower, upper in pairwise(written)),
+            f"Assets {written[-1]} and over",
+        ]
+    positions = np.searchsorted(limits, amounts, side="right")
+    return pd.Series(np.array(names)[positions], amounts.index, dtype="str")
+
+
+def _short(amount: float) -> str:
+    size = next((size for size in SUFFIXES if amount >= size), 1)
+    return f"{amount / size:g}{SUFFIXES[size]}"
+
+
+def percentiles_of(values: pd.DataFrame, groups: pd.Series, fewest_peers: int) -> pd.DataFrame:
+    """Return the share of its peers that each value is above, counting ties and itself as half.
+
+    Where too few of its group have a value, a bank's peers are the whole sector.
+    """
+    in_group = values.groupby(groups, sort=False)
+    counts = in_group.transform("count")
+    percentiles = (in_group.rank() - 0.5) / counts
+    too_few = counts.le(fewest_peers) | (groups == WHOLE_SECTOR).to_numpy()[:, None]
+    needed = values.loc[:, (too_few & values.notna()).any()]
+    in_sector = (needed.rank() - 0.5) / needed.count()
+    return percentiles.mask(too_few, in_sector.reindex(columns=values.columns))
+
+
+def risk_percentiles(
+    values: pd.DataFrame, indicators: Mapping[str, Indicator], groups: pd.Series, fewest_peers: int
+) -> pd.DataFrame:
+    """Return percentiles from 0 to 1, turned so that higher is always riskier."""
+    plain = percentiles_of(values, groups, fewest_peers).to_numpy(float)
+    riskier = np.array([indicators[key].riskier for key in values], dtype=str)
+    turned = np.select(
+        [np.isinf(values.to_numpy(float)), riskier == Riskier.HIGHER, riskier == Riskier.LOWER],
+        [1.0, plain, 1 - plain],
+        np.abs(2 * plain - 1),
+    )
+    return pd.DataFrame(turned, values.index, values.columns)

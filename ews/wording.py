@@ -1,0 +1,14 @@
+"""Small parts of sentences."""
+
+from collections.abc import Sequence
+
+
+def listed(words: Sequence[str]) -> str:
+    """Join words as in "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def mid_sentence(label: str) -> str:
+    """Lower a label's first letter, unless it begins an acronym or a name."""
+    keeps_capital = label[1:2].isupper() or label[1:2].isdigit() or label.startswith("Texas")
+    return label if keeps_capital else label[:1].lower() + label[1:]
