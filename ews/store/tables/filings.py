@@ -2,11 +2,171 @@
 
 import sqlalchemy as sa
 
-from ews.store.tables.base import metadata
+from ews.filings.items import ITEMS
+from ews.filings.set_aside import Status
+from ews.store.tables.base import Json, Moment, metadata, one_of
 
 banks = sa.Table(
     "banks",
     metadata,
     sa.Column("bank_id", sa.Text, primary_key=True),
+    # The latest name and its date. A bank that nobody has named goes by its id.
     sa.Column("bank_name", sa.Text, nullable=False),
+    sa.Column("named_on", sa.Date),
+    # Bounds over every version, so that most banks need no search for jumps or late filings.
+    sa.Column("last_period", sa.Date),
+    sa.Column("least_assets", sa.Double),
+    sa.Column("most_assets", sa.Double),
+)
+
+sources = sa.Table(
+    "sources",
+    metadata,
+    sa.Column("source", sa.Text, primary_key=True),
+    sa.Column("rank", sa.Integer, nullable=False),
+    sa.Column("jurisdiction", sa.Text),
+    sa.Column("stand_ins", Json, nullable=False),
+)
+
+# One row for each file that was taken in or refused, and for each decision on what was set aside.
+loads = sa.Table(
+    "loads",
+    metadata,
+    sa.Column("load_id", sa.Integer, primary_key=True),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("loaded_at", Moment, nullable=False),
+    # The same moment as a day in the workspace's time zone.
+    sa.Column("loaded_on", sa.Date, nullable=False),
+    sa.Column("source", sa.ForeignKey("sources.source")),
+    sa.Column("file", sa.Text),
+    # Where the file is kept, relative to the workspace.
+    sa.Column("archived_as", sa.Text),
+    sa.Column("sha256", sa.Text, index=True),
+    # A digest of the settings and profiles with which it was read.
+    sa.Column("read_with", sa.Text),
+    sa.Column("changed_anything", sa.Boolean, nullable=False),
+    one_of("kind", ["filings", "events", "register", "refusal", "decision"]),
+)
+
+# A second index would be rewritten by every file. Reach one bank through `period IN (...)`.
+filings = sa.Table(
+    "filings",
+    metadata,
+    sa.Column("period", sa.Date, primary_key=True),
+    sa.Column("bank_id", sa.ForeignKey("banks.bank_id"), primary_key=True),
+    sa.Column("version", sa.Integer, primary_key=True),
+    sa.Column("load_id", sa.ForeignKey("loads.load_id"), nullable=False),
+    sa.Column("file_row", sa.Integer),
+    # The highest-ranked source that had a part in this version.
+    sa.Column("source", sa.Text, nullable=False),
+    # When this version's first values became known. Changed ones count from the day of the load.
+    sa.Column("available_on", sa.Date, nullable=False),
+    sa.Column("bank_name", sa.Text),
+    sa.Column("caveat", sa.Text),
+    *(sa.Column(item, sa.Double) for item in ITEMS),
+    sa.Column("other_figures", Json),
+    sqlite_with_rowid=False,
+)
+
+# A period's versions again, as columns (Arrow IPC), which load ten times faster than rows.
+filing_blocks = sa.Table(
+    "filing_blocks",
+    metadata,
+    sa.Column("period", sa.Date, primary_key=True),
+    sa.Column("content", sa.LargeBinary, nullable=False),
+)
+
+# The periods to which each load added versions.
+load_periods = sa.Table(
+    "load_periods",
+    metadata,
+    sa.Column("period", sa.Date, primary_key=True),
+    sa.Column("load_id", sa.ForeignKey("loads.load_id"), primary_key=True),
+    sa.Column("available_on", sa.Date, nullable=False),
+)
+
+# What each file said about a filing that was already stored. Version 1 is what the first said.
+later_supplies = sa.Table(
+    "later_supplies",
+    metadata,
+    sa.Column("period", sa.Date, primary_key=True),
+    sa.Column("bank_id", sa.ForeignKey("banks.bank_id"), primary_key=True),
+    sa.Column("load_id", sa.ForeignKey("loads.load_id"), primary_key=True),
+    sa.Column("bank_name", sa.Text),
+    sa.Column("caveat", sa.Text),
+    sa.Column("figures", Json, nullable=False),
+)
+
+restatements = sa.Table(
+    "restatements",
+    metadata,
+    sa.Column("period", sa.Date, primary_key=True),
+    sa.Column("bank_id", sa.ForeignKey("banks.bank_id"), primary_key=True),
+    sa.Column("load_id", sa.ForeignKey("loads.load_id"), primary_key=True),
+    sa.Column("old_net_income", sa.Double, nullable=False),
+    sa.Column("new_net_income", sa.Double, nullable=False),
+)
+
+# An event is available on its date. It may concern a bank that has never filed.
+events = sa.Table(
+    "events",
+    metadata,
+    sa.Column("bank_id", sa.Text, primary_key=True),
+    sa.Column("date", sa.Date, primary_key=True),
+    sa.Column("event", sa.Text, primary_key=True),
+    sa.Column("load_id", sa.ForeignKey("loads.load_id"), nullable=False),
+    one_of("event", ["failure", "distress", "merger", "closure"]),
+)
+
+register = sa.Table(
+    "register",
+    metadata,
+    sa.Column("bank_id", sa.ForeignKey("banks.bank_id"), primary_key=True),
+    sa.Column("valid_from", sa.Date, primary_key=True),
+    sa.Column("load_id", sa.ForeignKey("loads.load_id"), primary_key=True),
+    sa.Column("bank_name", sa.Text),
+    sa.Column("examiner", sa.Text),
+    sa.Column("region", sa.Text),
+    sa.Column("peer_group", sa.Text),
+    sa.Column("systemic", sa.Boolean),
+    sa.Column("rating", sa.Integer),
+)
+
+# Other ids ("rssd:37", "B-17") and names of a bank. The latest load of an alias counts.
+aliases = sa.Table(
+    "aliases",
+    metadata,
+    sa.Column("kind", sa.Text, primary_key=True),
+    sa.Column("alias", sa.Text, primary_key=True),
+    sa.Column("load_id", sa.ForeignKey("loads.load_id"), primary_key=True),
+    sa.Column("bank_id", sa.Text, nullable=False),
+    one_of("kind", ["id", "scheme_id", "name"]),
+)
+
+# Rows and whole files that are not in use, and what became of them.
+set_aside = sa.Table(
+    "set_aside",
+    metadata,
+    sa.Column("set_aside_id", sa.Integer, primary_key=True),
+    sa.Column("load_id", sa.ForeignKey("loads.load_id"), nullable=False),
+    # The load that brought the row. It is earlier where a jump only showed later.
+    sa.Column("file_load_id", sa.ForeignKey("loads.load_id"), nullable=False, index=True),
+    sa.Column("file_row", sa.Integer),
+    sa.Column("file_column", sa.Text),
+    sa.Column("bank_id", sa.ForeignKey("banks.bank_id")),
+    sa.Column("bank_name", sa.Text),
+    # The "scheme:id" of a row that waits for its mapping.
+    sa.Column("unmapped_id", sa.Text),
+    sa.Column("period", sa.Date),
+    sa.Column("cause", sa.Text, nullable=False),
+    sa.Column("message", sa.Text, nullable=False),
+    sa.Column("figures", Json),
+    sa.Column("available_on", sa.Date, nullable=False),
+    sa.Column("status", sa.Text, nullable=False, index=True),
+    sa.Column("closed_load_id", sa.ForeignKey("loads.load_id")),
+    # As of earlier days the row counts as still set aside.
+    sa.Column("closed_from", sa.Date),
+    sa.Column("closed_by", sa.Text),
+    sa.Column("reason", sa.Text),
+    one_of("status", Status),
 )

@@ -1,0 +1,52 @@
+"""Taking files in: those that a person names, and those that are in the inbox."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from ews.errors import EwsError
+from ews.operations.ingest_inbox import files_in, settled, stamp_of
+from ews.operations.ingest_summary import FileOutcome, IngestSummary
+from ews.operations.workspace import Workspace
+
+__all__ = ["IngestSummary", "ingest", "ingest_inbox"]
+
+
+def ingest(
+    workspace: Workspace,
+    paths: Iterable[Path | str],
+    *,
+    profile: str | None = None,
+    dry_run: bool = False,
+) -> IngestSummary:
+    """Load files and folders in the order given. The originals stay where they are."""
+    files = [file for path in paths for file in _files_at(Path(path))]
+
+    from ews.operations.ingest_batches import load_files
+
+    return load_files(workspace, files, profile=profile, dry_run=dry_run)
+
+
+def ingest_inbox(
+    workspace: Workspace, *, profile: str | None = None, dry_run: bool = False
+) -> IngestSummary:
+    """Load the inbox's complete files, oldest first, and move them to the archive."""
+    stamps = {path: stamp for path in files_in(workspace.inbox) if (stamp := stamp_of(path))}
+    if not stamps:
+        return IngestSummary()
+
+    from ews.operations.ingest_batches import load_files
+
+    ready = settled(stamps, workspace.settings.ingest.settle_seconds)
+    summary = load_files(workspace, ready, profile=profile, dry_run=dry_run, from_inbox=True)
+    summary.files += [FileOutcome(path.name, is_waiting=True) for path in stamps.keys() - ready]
+    return summary
+
+
+def _files_at(path: Path) -> list[Path]:
+    if path.is_file():
+        return [path]
+    if not path.is_dir():
+        raise EwsError(f"There is no file or folder {path}.")
+    if files := files_in(path):
+        return files
+    raise EwsError(f"The folder {path} has no files in it.")

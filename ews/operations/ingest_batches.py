@@ -1,0 +1,92 @@
+"""Loading many files: the next are read while one is stored, and whole files commit together."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from itertools import chain
+from pathlib import Path
+
+from ews.filings.set_aside import REFUSED, Status
+from ews.operations.ingest_intake import Intake
+from ews.operations.ingest_reception import Arrival, Reception
+from ews.operations.ingest_summary import FileOutcome, IngestSummary
+from ews.operations.workspace import Workspace
+from ews.progress import track
+from ews.store.database import Connection
+from ews.store.filings import last_load_id
+from ews.store.filings_set_aside import list_set_aside
+
+FILES_READ_AHEAD = 2
+# Other writers get their turn about this often, and a killed load loses no more work than this.
+SECONDS_PER_TRANSACTION = 5
+
+
+def load_files(
+    workspace: Workspace,
+    paths: Sequence[Path],
+    *,
+    profile: str | None,
+    dry_run: bool,
+    from_inbox: bool = False,
+) -> IngestSummary:
+    reception = Reception(workspace, profile, dry_run=dry_run, from_inbox=from_inbox)
+    with workspace.database.reading() as connection:
+        load_id_before = last_load_id(connection)
+    summary = IngestSummary()
+    with closing(_read_ahead(reception.receive, paths)) as being_read:
+        arrivals = track(being_read, "Loading", len(paths))
+        for first in arrivals:
+            batch = chain([first], arrivals) if dry_run else _for_a_while(first, arrivals)
+            stored = []
+            with workspace.database.writing() as connection:
+                intake = Intake(workspace, connection)
+                for arrival in batch:
+                    summary.files.append(_store(intake, arrival))
+                    stored.append((arrival.path, arrival.stamp, arrival.origin))
+                intake.finish()
+                _note_set_aside(connection, summary, load_id_before)
+                if dry_run:
+                    connection.rollback()
+            if from_inbox and not dry_run:
+                for each in stored:
+                    reception.clear_away(*each)
+    return summary
+
+
+def _read_ahead(
+    receive: Callable[[Path], Arrival], paths: Sequence[Path]
+) -> Generator[Arrival, None, None]:
+    with ThreadPoolExecutor(max_workers=1) as reader:
+        ahead: deque[Future[Arrival]] = deque()
+        for path in paths:
+            ahead.append(reader.submit(receive, path))
+            if len(ahead) > FILES_READ_AHEAD:
+                yield ahead.popleft().result()
+        while ahead:
+            yield ahead.popleft().result()
+
+
+def _for_a_while(first: Arrival, others: Iterator[Arrival]) -> Iterator[Arrival]:
+    deadline = time.monotonic() + SECONDS_PER_TRANSACTION
+    yield first
+    while time.monotonic() < deadline and (arrival := next(others, None)):
+        yield arrival
+
+
+def _store(intake: Intake, arrival: Arrival) -> FileOutcome:
+    if arrival.refusal:
+        return intake.refuse(arrival.origin, arrival.refusal)
+    if arrival.delivery:
+        return intake.take(arrival.origin, arrival.delivery)
+    return FileOutcome(arrival.origin.file, arrival.origin.sha256, is_waiting=arrival.is_changing)
+
+
+def _note_set_aside(connection: Connection, summary: IngestSummary, load_id_before: int) -> None:
+    hashes = {outcome.sha256 for outcome in summary.files}
+    summary.set_aside = [
+        row
+        for row in list_set_aside(connection, status=Status.OPEN)
+        if row.cause != REFUSED and (row.sha256 in hashes or row.load_id > load_id_before)
+    ]

@@ -1,0 +1,169 @@
+"""Storing deliveries, within one transaction."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+from functools import cached_property
+from itertools import groupby
+
+import pandas as pd
+
+from ews.filings.delivery import Delivery, Rejection, Source
+from ews.filings.events import Event
+from ews.filings.register import ALWAYS, aliases_in
+from ews.filings.set_aside import REFUSED, UNMAPPED, Status
+from ews.operations import ingest_rejections as rejections
+from ews.operations.ingest_jumps import review_jumps
+from ews.operations.ingest_summary import FileOutcome
+from ews.operations.ingest_versions import add_supplies
+from ews.operations.workspace import Workspace
+from ews.store import filings_loads as records
+from ews.store.database import Connection
+from ews.store.filings import jurisdiction_loaded, known_aliases, periods_available
+from ews.store.filings_loads import Load, Origin
+from ews.store.filings_register import add_aliases, add_events, add_register_entries
+from ews.store.filings_set_aside import Row, close_set_aside, list_set_aside
+from ews.store.filings_versions import write_versions
+
+
+class Intake:
+    """Take any number of files, then `finish` before the transaction commits."""
+
+    def __init__(self, workspace: Workspace, connection: Connection) -> None:
+        self.settings, self.connection, self.now = workspace.settings, connection, workspace.now()
+        self._periods = set(periods_available(connection, date.max))
+        self._new_versions: list[pd.DataFrame] = []
+        self._last_writer: Load | None = None
+
+    def take(self, origin: Origin, delivery: Delivery) -> FileOutcome:
+        source = delivery.source
+        if clash := self._other_jurisdiction(source):
+            return self.refuse(origin, clash)
+        source_is_news = records.save_source(self.connection, source)
+        load = records.add_load(self.connection, delivery.kind, self.now, origin, source.name)
+        own_ids = {("scheme_id", other): bank_id for other, bank_id in delivery.other_ids.items()}
+        mappings = add_aliases(self.connection, load, own_ids)
+        if delivery.id_scheme:
+            mapping = known_aliases(self.connection, "scheme_id")
+            delivery = rejections.under_own_ids(delivery, mapping)
+        if delivery.kind == "register":
+            mappings += add_aliases(self.connection, load, aliases_in(delivery.rows))
+        counts = self._store_rows(load, delivery)
+        set_aside_changed = self._set_aside(load, delivery)
+        stored_rows = counts.total() - counts["rows already supplied"]
+        if not (source_is_news or mappings or stored_rows or set_aside_changed):
+            records.mark_unchanged(self.connection, load)
+        if mappings:
+            counts["other ids or names"] = mappings
+            counts.update(self._release_mapped_rows())
+        counts.update({f"rows left out ({why})": count for why, count in delivery.left_out.items()})
+        return FileOutcome(origin.file, origin.sha256, source.name, counts, delivery.notes)
+
+    def refuse(self, origin: Origin, message: str) -> FileOutcome:
+        load = records.add_load(
+            self.connection, "refusal", self.now, replace(origin, read_with=None)
+        )
+        if not rejections.record_refusal(self.connection, load, Rejection(REFUSED, message)):
+            records.mark_unchanged(self.connection, load)
+        return FileOutcome(origin.file, origin.sha256, refusal=message)
+
+    def take_set_aside(self, rows: Sequence[Row]) -> tuple[Load, Counter[str]]:
+        """Load rows that were set aside from one file, as that file's source."""
+        first = rows[0]
+        origin = Origin(first.file, first.archived_as, first.sha256)
+        load = records.add_load(self.connection, "decision", self.now, origin, first.source)
+        mapping = known_aliases(self.connection, "scheme_id")
+        return load, self._store_filings(load, rejections.as_filings(rows, mapping))
+
+    def finish(self) -> None:
+        """Bring the banks' names and bounds up to date, and look for jumps."""
+        if self._last_writer is None:
+            return
+        versions = pd.concat(self._new_versions, ignore_index=True)
+        names = versions[["bank_id", "bank_name", "period"]].rename(columns={"period": "named_on"})
+        records.name_banks(self.connection, names)
+        records.widen_bounds(self.connection, versions)
+        review_jumps(self.connection, self._last_writer, set(versions["bank_id"].unique()))
+
+    def available_on(self, period: date) -> date:
+        return min(period + timedelta(self.settings.publication_lag_days), self.now.date())
+
+    def _other_jurisdiction(self, source: Source) -> str | None:
+        own = self.settings.jurisdiction or jurisdiction_loaded(self.connection)
+        if own and source.jurisdiction not in (None, own):
+            return (
+                f"It is from {source.jurisdiction}, and this workspace is for {own}. Two countries'"
+                " bank ids would collide: give each a workspace of its own with `ews init`."
+            )
+        return None
+
+    def _store_rows(self, load: Load, delivery: Delivery) -> Counter[str]:
+        rows = delivery.rows
+        if rows.empty:
+            return Counter()
+        if delivery.kind == "filings":
+            return self._store_filings(load, rows)
+        if delivery.kind == "events":
+            events = map(Event, rows["bank_id"], rows["date"].dt.date, rows["event"])
+            what, added = "new events", add_events(self.connection, load, events)
+        else:
+            what, added = "new rows of the register", self._store_register(load, rows)
+        return Counter({what: added, "rows already supplied": len(rows) - added})
+
+    def _store_filings(self, load: Load, rows: pd.DataFrame) -> Counter[str]:
+        self._know_banks(rows["bank_id"].unique().tolist())
+        counts: Counter[str] = Counter()
+        for timestamp, filed in rows.groupby("period"):
+            period = timestamp.date()
+            versions = filed.assign(version=1, source=load.source)
+            if period in self._periods:
+                versions, supplies = add_supplies(self.connection, load, period, versions)
+                counts.update(supplies)
+            else:
+                counts["new filings"] += len(versions)
+            if not versions.empty:
+                write_versions(self.connection, load, period, self.available_on(period), versions)
+                self._periods.add(period)
+                self._last_writer = load
+                remembered = ["bank_id", "period", "bank_name", "total_assets"]
+                self._new_versions.append(versions.reindex(columns=remembered))
+        return counts
+
+    def _store_register(self, load: Load, rows: pd.DataFrame) -> int:
+        self._know_banks(rows["bank_id"])
+        dated = rows.assign(valid_from=rows["valid_from"].fillna(pd.Timestamp(ALWAYS)))
+        added = add_register_entries(self.connection, load, dated)
+        names = added[["bank_id", "bank_name"]].assign(named_on=added["valid_from"])
+        records.name_banks(self.connection, names)
+        return len(added)
+
+    def _set_aside(self, load: Load, delivery: Delivery) -> bool:
+        rows = [
+            rejections.as_row(rejection, delivery.kind)
+            | {"available_on": self.available_on(rejection.period or load.loaded_on)}
+            for rejection in delivery.rejections
+        ]
+        if named := [row for row in rows if row["bank_id"]]:
+            self._know_banks(row["bank_id"] for row in named)
+            names = pd.DataFrame(named, columns=["bank_id", "bank_name"])
+            records.name_banks(self.connection, names.assign(named_on=pd.Timestamp(date.min)))
+        return rejections.record_rejections(self.connection, load, delivery, rows)
+
+    def _release_mapped_rows(self) -> Counter[str]:
+        mapping = known_aliases(self.connection, "scheme_id")
+        waiting = list_set_aside(self.connection, status=Status.OPEN, cause=UNMAPPED)
+        mapped = [row for row in waiting if row.unmapped_id in mapping]
+        for _, of_one_file in groupby(mapped, lambda row: row.file_load_id):
+            load, _ = self.take_set_aside(rows := list(of_one_file))
+            close_set_aside(self.connection, rows, Status.RELEASED, load.load_id)
+        return Counter({"waiting filings released": len(mapped)})
+
+    @cached_property
+    def _bank_ids(self) -> set[str]:
+        return records.stored_bank_ids(self.connection)
+
+    def _know_banks(self, bank_ids: Iterable[str]) -> None:
+        if new := set(bank_ids) - self._bank_ids:
+            records.add_banks(self.connection, new)
+            self._bank_ids.update(new)

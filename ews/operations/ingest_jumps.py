@@ -1,0 +1,96 @@
+"""Keeping the set-aside list true to the thousand-fold jumps in banks' histories.
+
+A jump may only show when an earlier period arrives. So every filing is stored, and a jump hides
+the versions that have the doubted total assets. The order of the files then makes no difference.
+"""
+
+from dataclasses import dataclass
+from datetime import date
+from itertools import groupby
+from typing import Any
+
+from ews.filings.plausibility import SMALLEST_JUMP, Jump, find_jumps
+from ews.filings.set_aside import JUMP, Status
+from ews.store.database import Connection
+from ews.store.filings_loads import Load, banks_spanning
+from ews.store.filings_set_aside import Row, add_set_aside, close_set_aside, list_set_aside
+from ews.store.filings_versions import read_asset_history
+
+DECIDED = (Status.ACCEPTED, Status.DISMISSED)
+
+
+@dataclass(frozen=True)
+class Size:
+    """A filing's present total assets, with the version that brought them and their first day."""
+
+    version: Row
+    known_on: date
+
+
+def review_jumps(connection: Connection, load: Load, bank_ids: set[str]) -> None:
+    suspects = banks_spanning(connection, SMALLEST_JUMP) & bank_ids
+    if not suspects:
+        return
+    recorded = list_set_aside(connection, cause=JUMP)
+    history = read_asset_history(connection, suspects)
+    for bank_id, versions in groupby(history, lambda version: version.bank_id):
+        sizes = _present_sizes(list(versions))
+        own = {
+            (row.period, row.figures["total_assets"]): row
+            for row in recorded
+            if row.bank_id == bank_id
+        }
+        assets = {period: size.version.total_assets for period, size in sizes.items()}
+        for jump in find_jumps(assets):
+            _record(connection, load, jump, sizes, own.pop((jump.period, jump.assets), None))
+        for (period, doubted), row in own.items():
+            if assets[period] == doubted and row.status not in DECIDED:
+                _release_outright(connection, load, row)
+            elif row.status == Status.OPEN:
+                close_set_aside(connection, [row], Status.SUPERSEDED, load.load_id)
+
+
+def _present_sizes(versions: list[Row]) -> dict[date, Size]:
+    sizes: dict[date, Size] = {}
+    for version in versions:
+        if version.period not in sizes:
+            sizes[version.period] = Size(version, version.available_on)
+        elif sizes[version.period].version.total_assets != version.total_assets:
+            sizes[version.period] = Size(version, version.loaded_on)
+    return sizes
+
+
+def _record(
+    connection: Connection, load: Load, jump: Jump, sizes: dict[date, Size], row: Row | None
+) -> None:
+    confirmed_on = sizes[jump.confirmed_in].known_on if jump.confirmed_in else None
+    if row is not None:
+        if row.status == Status.OPEN and confirmed_on:
+            close_set_aside(
+                connection, [row], Status.RELEASED, load.load_id, closed_from=confirmed_on
+            )
+        is_unchanged = row.status == Status.RELEASED and row.closed_from == confirmed_on
+        if row.status in (Status.OPEN, *DECIDED) or is_unchanged:
+            return
+        # A filing that arrived out of turn has changed the verdict.
+        _release_outright(connection, load, row)
+    size = sizes[jump.period]
+    new: dict[str, Any] = {
+        "file_load_id": size.version.load_id,
+        "file_row": size.version.file_row,
+        "file_column": "total_assets",
+        "bank_id": size.version.bank_id,
+        "period": jump.period,
+        "cause": JUMP,
+        "message": jump.describe(),
+        "figures": {"total_assets": jump.assets},
+        "available_on": size.known_on,
+    }
+    if confirmed_on:
+        new.update(status=Status.RELEASED, closed_load_id=load.load_id, closed_from=confirmed_on)
+    add_set_aside(connection, load.load_id, [new])
+
+
+def _release_outright(connection: Connection, load: Load, row: Row) -> None:
+    if (row.status, row.closed_from) != (Status.RELEASED, row.available_on):
+        close_set_aside(connection, [row], Status.RELEASED, load.load_id)

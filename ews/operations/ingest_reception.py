@@ -1,0 +1,111 @@
+"""What happens to a file outside the database: it is recognised, read and archived."""
+
+import hashlib
+import os
+import shutil
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+from ews import __version__
+from ews.errors import EwsError
+from ews.files import OWNER_ONLY_FOLDER, write_whole
+from ews.filings.delivery import Delivery
+from ews.filings.limits import check_file_size
+from ews.filings.options import ReadOptions
+from ews.filings.profiles import source_named
+from ews.filings.reader import read_file
+from ews.filings.starter import UnrecognisedFileError
+from ews.operations.ingest_inbox import Stamp, stamp_of
+from ews.operations.workspace import Workspace
+from ews.store.filings import files_read_in_full
+from ews.store.filings_loads import Origin
+
+HASH_DIGITS_IN_PATH = 16
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A file that was read or refused, is still changing, or else was loaded before."""
+
+    path: Path
+    stamp: Stamp | None
+    origin: Origin
+    delivery: Delivery | None = None
+    refusal: str | None = None
+    is_changing: bool = False
+
+
+class Reception:
+    def __init__(
+        self, workspace: Workspace, profile: str | None, *, dry_run: bool, from_inbox: bool
+    ) -> None:
+        if profile:
+            # A misspelt profile is one error, not a refusal of every file.
+            source_named(profile, workspace.profiles)
+        settings = workspace.settings
+        self.workspace, self.dry_run, self.from_inbox = workspace, dry_run, from_inbox
+        self.options = ReadOptions(
+            today=workspace.today(),
+            profile=profile,
+            profiles_folder=workspace.profiles,
+            encoding=settings.encoding,
+            amount_unit=settings.amount_unit,
+            decimal_mark=settings.ingest.decimal_mark,
+            date_order=settings.ingest.date_order,
+        )
+        self.read_with = self._digest_of_options()
+        with workspace.database.reading() as connection:
+            self.read_before = files_read_in_full(connection, self.read_with)
+
+    def receive(self, path: Path) -> Arrival:
+        stamp = stamp_of(path)
+        # A name in another encoding must not stop the load.
+        origin = Origin(os.fsencode(path.name).decode(errors="replace"))
+        try:
+            check_file_size(path)
+            content = path.read_bytes()
+            origin = replace(origin, sha256=hashlib.sha256(content).hexdigest())
+            delivery = None if origin.sha256 in self.read_before else read_file(path, self.options)
+            arrival = Arrival(path, stamp, replace(origin, read_with=self.read_with), delivery)
+        except (EwsError, OSError) as error:
+            arrival = Arrival(path, stamp, origin, refusal=self._explain(error, path))
+        if stamp is None or stamp_of(path) != stamp:
+            return Arrival(path, stamp, origin, is_changing=True)
+        if arrival.delivery is None and not self.from_inbox:
+            return arrival
+        folder = origin.sha256[:HASH_DIGITS_IN_PATH] if origin.sha256 else str(stamp.modified_ns)
+        kept = self.workspace.archive / folder / origin.file
+        if arrival.delivery and not self.dry_run and not kept.exists():
+            write_whole(kept, content)
+        archived_as = kept.relative_to(self.workspace.root).as_posix()
+        return replace(arrival, origin=replace(arrival.origin, archived_as=archived_as))
+
+    def clear_away(self, path: Path, stamp: Stamp | None, origin: Origin) -> None:
+        """Move a file that is on record from inbox to archive, unless it has changed since."""
+        if origin.archived_as is None or stamp_of(path) != stamp:
+            return
+        kept = self.workspace.root / origin.archived_as
+        if origin.sha256 and kept.exists():
+            path.unlink(missing_ok=True)
+        else:
+            kept.parent.mkdir(OWNER_ONLY_FOLDER, parents=True, exist_ok=True)
+            shutil.move(path, kept)
+
+    def _explain(self, error: Exception, path: Path) -> str:
+        if isinstance(error, OSError):
+            return f"It cannot be read: {error.strerror or error}."
+        if not isinstance(error, UnrecognisedFileError) or not error.starter:
+            return str(error)
+        if self.dry_run:
+            return f"{error} A starting profile:\n\n{error.starter}"
+        example = self.workspace.profiles / f"{path.stem[:100]}.toml.example"
+        if not example.exists():
+            write_whole(example, error.starter.encode())
+        return f"{error} To describe it, complete {example} and drop the `.example`."
+
+    def _digest_of_options(self) -> str:
+        """Digest all that could make the same file read differently."""
+        options = replace(self.options, today=date.min, profiles_folder=None)
+        profiles = [path.read_bytes() for path in sorted(self.workspace.profiles.glob("*.toml"))]
+        return hashlib.sha256(repr((__version__, options, profiles)).encode()).hexdigest()

@@ -1,0 +1,159 @@
+"""Reading back what was known about the sector on a day."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from datetime import date
+
+import pandas as pd
+
+from ews.filings import merge
+from ews.filings.events import Event, clean_events
+from ews.filings.merge import KEY
+from ews.filings.register import current_register, distress_from_ratings
+from ews.operations.workspace import Workspace
+from ews.periods import MONTHS_PER_FILING
+from ews.sector import Sector
+from ews.store import filings as queries
+from ews.store.database import Connection
+from ews.store.filings_register import last_periods_ever, read_events, read_register
+from ews.store.filings_set_aside import filings_in_doubt
+from ews.store.filings_versions import read_versions
+
+
+@dataclass(frozen=True)
+class Viewpoint:
+    """A day and a last load: what came after either is not seen."""
+
+    connection: Connection
+    as_of: date
+    load_id: int | None
+    # A bank that the register knows under a former id is seen under its present one.
+    present_ids: Mapping[str, str]
+
+    @classmethod
+    def of(cls, connection: Connection, as_of: date, load_id: int | None = None) -> "Viewpoint":
+        return cls(connection, as_of, load_id, queries.known_aliases(connection, "id", load_id))
+
+    def periods(self, since: date | None = None, until: date | None = None) -> list[date]:
+        available = queries.periods_available(self.connection, self.as_of, self.load_id)
+        return [each for each in available if (since or date.min) <= each <= (until or date.max)]
+
+    def with_former_ids(self, bank_ids: Collection[str]) -> list[str]:
+        former = (old for old, present in self.present_ids.items() if present in bank_ids)
+        return [*bank_ids, *former]
+
+    def filings(
+        self, periods: list[date], bank_ids: Collection[str] | None, *, as_first_known: bool = False
+    ) -> pd.DataFrame:
+        versions = read_versions(
+            self.connection,
+            periods,
+            as_of=self.as_of,
+            bank_ids=None if bank_ids is None else self.with_former_ids(set(bank_ids)),
+            load_id=self.load_id,
+        )
+        if as_first_known:
+            filings = merge.as_first_known(self._undoubted(versions, None))
+        else:
+            versions = self._undoubted(versions, self.as_of)
+            filings = merge.as_known_on(versions, pd.Timestamp(self.as_of))
+        filings = self._under_present_ids(filings)
+        if filings["bank_name"].hasnans:
+            names = filings["bank_id"].map(queries.bank_names(self.connection))
+            filings = filings.assign(bank_name=filings["bank_name"].fillna(names))
+        return filings.drop(columns=["load_id", "loaded_on"]).reset_index(drop=True)
+
+    def register_entries(self) -> pd.DataFrame:
+        entries = read_register(self.connection, self.as_of, self.load_id)
+        return entries.assign(bank_id=self._present(entries["bank_id"]))
+
+    def events(self, register_entries: pd.DataFrame) -> pd.DataFrame:
+        last_ever: dict[str, date] = {}
+        for bank_id, period in last_periods_ever(self.connection).items():
+            present = self.present_ids.get(bank_id, bank_id)
+            last_ever[present] = max(period, last_ever.get(present, period))
+        reported = [
+            event._replace(bank_id=self.present_ids.get(event.bank_id, event.bank_id))
+            for event in read_events(self.connection, self.as_of, self.load_id)
+        ] + distress_from_ratings(register_entries)
+        of_filers = [event for event in reported if event.bank_id in last_ever]
+        outlasted = [
+            event
+            for event in of_filers
+            if event.event != "distress" and event.date < last_ever[event.bank_id]
+        ]
+        events = pd.DataFrame(
+            clean_events(of_filers, self._last_periods(outlasted)), columns=Event._fields
+        )
+        return events.astype({"bank_id": "str", "date": "datetime64[us]", "event": "str"})
+
+    def _last_periods(self, exits: list[Event]) -> dict[str, date]:
+        """Return the latest period that is known yet for each of these exits' banks."""
+        if not exits:
+            return {}
+        periods = self.periods(since=min(event.date for event in exits))
+        filed = self.filings(periods, {event.bank_id for event in exits})
+        return dict(zip(filed["bank_id"], filed["period"].dt.date, strict=True))
+
+    def _undoubted(self, versions: pd.DataFrame, day: date | None) -> pd.DataFrame:
+        doubted = {
+            (row.bank_id, pd.Timestamp(row.period), row.figures["total_assets"])
+            for row in filings_in_doubt(self.connection, day, self.load_id)
+        }
+        if not doubted or "total_assets" not in versions:
+            return versions
+        is_suspect = versions["total_assets"].isin([assets for _, _, assets in doubted])
+        suspects = versions.loc[is_suspect, [*KEY, "total_assets"]]
+        hidden = [row[0] for row in suspects.itertuples(name=None) if row[1:] in doubted]
+        return versions.drop(index=hidden) if hidden else versions
+
+    def _under_present_ids(self, filings: pd.DataFrame) -> pd.DataFrame:
+        if not self.present_ids or not filings["bank_id"].isin(self.present_ids).any():
+            return filings
+        renamed = filings.assign(bank_id=self._present(filings["bank_id"]))
+        return merge.first_values(
+            renamed.sort_values([*KEY, "load_id"], ascending=[True, True, False])
+        )
+
+    def _present(self, bank_ids: pd.Series) -> pd.Series:
+        return bank_ids.map(self.present_ids).astype("str").fillna(bank_ids)
+
+
+def load_sector(
+    workspace: Workspace,
+    connection: Connection,
+    as_of: date,
+    *,
+    since: date | None = None,
+    until: date | None = None,
+    bank_ids: Collection[str] | None = None,
+    last_load_id: int | None = None,
+    as_first_known: bool = False,
+) -> Sector:
+    """Return the sector as it was known on a day.
+
+    `since` and `until` bound the filings' periods, both inclusive, and leave the events whole.
+    `last_load_id` hides all that was loaded or accepted later.
+    `as_first_known` gives each filing as it stood on the day when it became available.
+    """
+    settings = workspace.settings
+    view = Viewpoint.of(connection, as_of, last_load_id)
+    entries = view.register_entries()
+    events, register = view.events(entries), current_register(entries)
+    if bank_ids is not None:
+        events = events[events["bank_id"].isin(bank_ids)].reset_index(drop=True)
+        register = register[register.index.isin(bank_ids)]
+    sources = queries.sources_loaded(connection, last_load_id)
+    return Sector(
+        as_of=as_of,
+        filings=view.filings(view.periods(since, until), bank_ids, as_first_known=as_first_known),
+        events=events,
+        register=register,
+        jurisdiction=settings.jurisdiction or queries.jurisdiction_loaded(connection, last_load_id),
+        months_per_filing=(
+            MONTHS_PER_FILING[settings.frequency]
+            if settings.frequency
+            else queries.months_per_filing(connection, as_of, last_load_id)
+        ),
+        stand_ins={item: formula for each in sources for item, formula in each.stand_ins.items()},
+    )

@@ -1,0 +1,124 @@
+"""Whole frames into and out of the database, by each driver's fastest route."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import sqlalchemy as sa
+from pyarrow import csv
+
+from ews.store.database import Connection
+
+# SQLite runs one statement of many rows much faster than many statements of one.
+ROWS_PER_STATEMENT = 100
+ROWS_PER_CHUNK = 10_000
+
+
+def insert_frame(
+    connection: Connection, table: sa.Table, frame: pd.DataFrame, **constants: Any
+) -> None:
+    """Insert the frame's columns, and the same `constants` in every row.
+
+    NaN, NaT and None become NULL. A JSON column holds Python objects or ready JSON text.
+    """
+    if frame.empty:
+        return
+    columns = [_storable(frame[name], table.c[name].type, connection) for name in frame.columns]
+    fixed = [_constant(value, table.c[name].type, connection) for name, value in constants.items()]
+    quote = connection.dialect.identifier_preparer.quote
+    target = f"{quote(table.name)} ({', '.join(map(quote, [*constants, *frame.columns]))})"
+    insert = _insert_values if connection.dialect.name == "sqlite" else _copy_in
+    insert(connection, target, fixed, columns)
+
+
+def read_frame(connection: Connection, select: sa.Select[Any]) -> pd.DataFrame:
+    """Return a query's rows. Dates are datetime64 and numbers float, even where all are NULL."""
+    result = connection.execute(select)
+    frame = pd.DataFrame(result.all(), columns=list(result.keys()))
+    dtypes = {sa.Date: "datetime64[us]", sa.Float: "float64", sa.String: "str"}
+    return frame.astype(
+        {
+            name: dtype
+            for name, column in zip(frame.columns, select.selected_columns, strict=True)
+            for sql_type, dtype in dtypes.items()
+            if isinstance(column.type, sql_type)
+        }
+    )
+
+
+def read_blobs(connection: Connection, select: sa.Select[Any]) -> Iterator[bytes]:
+    """Yield a query's one binary column, which PostgreSQL would otherwise send as hexadecimal."""
+    if connection.dialect.name == "sqlite":
+        yield from connection.scalars(select)
+        return
+    query = select.compile(connection, compile_kwargs={"render_postcompile": True})
+    with _driver(connection).cursor(binary=True) as cursor:
+        for (blob,) in cursor.execute(str(query), query.params):
+            yield blob
+
+
+def _driver(connection: Connection) -> Any:
+    return connection.connection.driver_connection
+
+
+def _constant(value: Any, sql_type: sa.types.TypeEngine[Any], connection: Connection) -> Any:
+    if isinstance(sql_type, sa.JSON):
+        return value if value is None or isinstance(value, str) else _json_text(value)
+    process = sql_type.dialect_impl(connection.dialect).bind_processor(connection.dialect)
+    return process(value) if process else value
+
+
+def _json_text(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+
+def _storable(
+    column: pd.Series, sql_type: sa.types.TypeEngine[Any], connection: Connection
+) -> pd.Series:
+    match sql_type:
+        case sa.Float():
+            return column.astype("float64")
+        case sa.Integer() | sa.Boolean():
+            return column.astype("Int64")
+        case sa.String():
+            return column.astype("str")
+        case sa.Date():
+            return pd.Series(pa.array(column).cast(pa.date32()).cast(pa.string()), dtype="str")
+    written = column.map(lambda value: _constant(value, sql_type, connection), na_action="ignore")
+    return written.astype("str")
+
+
+def _insert_values(
+    connection: Connection, target: str, fixed: list[Any], columns: list[pd.Series]
+) -> None:
+    one_row = f"({','.join('?' * len(columns))})"
+    for start in range(0, len(columns[0]), ROWS_PER_CHUNK):
+        # The driver binds NaN, which SQLite stores as NULL, several times faster than None.
+        cells = np.column_stack(
+            [
+                column.iloc[start : start + ROWS_PER_CHUNK].to_numpy(object, na_value=np.nan)
+                for column in columns
+            ]
+        )
+        for rows in np.split(cells, range(ROWS_PER_STATEMENT, len(cells), ROWS_PER_STATEMENT)):
+            values = ",".join([one_row] * len(rows))
+            _driver(connection).execute(
+                f"INSERT INTO {target} SELECT {'?,' * len(fixed)} * FROM (VALUES {values})",
+                fixed + rows.ravel().tolist(),
+            )
+
+
+def _copy_in(
+    connection: Connection, target: str, fixed: list[Any], columns: list[pd.Series]
+) -> None:
+    arrays = [*(pa.repeat(value, len(columns[0])) for value in fixed), *map(pa.array, columns)]
+    table = pa.table(arrays, names=[str(number) for number in range(len(arrays))])
+    statement = f"COPY {target} FROM STDIN (FORMAT csv)"
+    with _driver(connection).cursor() as cursor, cursor.copy(statement) as copy:
+        for batch in table.to_batches(ROWS_PER_CHUNK):
+            text = pa.BufferOutputStream()
+            csv.write_csv(batch, text, csv.WriteOptions(include_header=False))
+            copy.write(memoryview(text.getvalue()))

@@ -1,0 +1,65 @@
+"""Events, the register and banks' other ids and names."""
+
+from collections.abc import Iterable, Mapping
+from datetime import date
+
+import pandas as pd
+import sqlalchemy as sa
+
+from ews.filings.events import Event
+from ews.store.bulk import insert_frame, read_frame
+from ews.store.database import Connection
+from ews.store.filings import loaded_by
+from ews.store.filings_loads import Load
+from ews.store.tables.filings import aliases, banks, events, register
+
+EVENT_COLUMNS = (events.c.bank_id, events.c.date, events.c.event)
+
+
+def add_events(connection: Connection, load: Load, reported: Iterable[Event]) -> int:
+    """Store the events that are new, and return how many they were."""
+    new = set(reported) - {Event(*row) for row in connection.execute(sa.select(*EVENT_COLUMNS))}
+    frame = pd.DataFrame(sorted(new), columns=Event._fields)
+    insert_frame(connection, events, frame, load_id=load.load_id)
+    return len(new)
+
+
+def read_events(connection: Connection, as_of: date, load_id: int | None) -> list[Event]:
+    known = (events.c.date <= as_of) & loaded_by(events.c.load_id, load_id)
+    return [Event(*row) for row in connection.execute(sa.select(*EVENT_COLUMNS).where(known))]
+
+
+def last_periods_ever(connection: Connection) -> dict[str, date]:
+    """Return the latest period stored for each bank that has filed, known yet or not."""
+    query = sa.select(banks.c.bank_id, banks.c.last_period).where(banks.c.last_period.is_not(None))
+    return {row.bank_id: row.last_period for row in connection.execute(query)}
+
+
+def add_register_entries(connection: Connection, load: Load, entries: pd.DataFrame) -> pd.DataFrame:
+    """Store the entries that were never supplied before, and return them."""
+    columns = [column for column in register.c if column.name != "load_id"]
+    entries = entries[[column.name for column in columns]]
+    entries = entries.groupby(["bank_id", "valid_from"], as_index=False).last()
+    stored = {tuple(row) for row in connection.execute(sa.select(*columns))}
+    given = entries.assign(valid_from=entries["valid_from"].dt.date).to_numpy(object, na_value=None)
+    new = entries.loc[[tuple(row) not in stored for row in given]]
+    insert_frame(connection, register, new, load_id=load.load_id)
+    return new
+
+
+def read_register(connection: Connection, as_of: date, load_id: int | None) -> pd.DataFrame:
+    """Return the entries in force by a day, in the order in which they amend one another."""
+    known = (register.c.valid_from <= as_of) & loaded_by(register.c.load_id, load_id)
+    return read_frame(connection, register.select().where(known).order_by("valid_from", "load_id"))
+
+
+def add_aliases(connection: Connection, load: Load, given: Mapping[tuple[str, str], str]) -> int:
+    """Store the mappings from kind and alias to bank that were never supplied before."""
+    if not given:
+        return 0
+    query = sa.select(aliases.c.kind, aliases.c.alias, aliases.c.bank_id)
+    stored = {tuple(row) for row in connection.execute(query)}
+    new = {(*alias, bank_id) for alias, bank_id in given.items()} - stored
+    frame = pd.DataFrame(sorted(new), columns=["kind", "alias", "bank_id"])
+    insert_frame(connection, aliases, frame, load_id=load.load_id)
+    return len(new)

@@ -1,0 +1,94 @@
+"""Rows and files that are set aside, and what became of them."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import date
+from typing import Any
+
+import sqlalchemy as sa
+
+from ews.errors import NotFoundError
+from ews.filings.set_aside import JUMP, Status
+from ews.store.database import Connection
+from ews.store.filings import Rows, loaded_by, set_aside_rows
+from ews.store.tables.filings import loads, set_aside
+
+Row = sa.Row[Any]
+
+
+def add_set_aside(connection: Connection, load_id: int, rows: Sequence[Mapping[str, Any]]) -> None:
+    blank = {column.name: None for column in set_aside.c if not column.primary_key}
+    usual = blank | {"load_id": load_id, "file_load_id": load_id, "status": Status.OPEN}
+    if rows:
+        connection.execute(set_aside.insert(), [usual | dict(row) for row in rows])
+
+
+def close_set_aside(
+    connection: Connection,
+    rows: Collection[Row],
+    status: Status,
+    load_id: int,
+    *,
+    closed_from: date | None = None,
+    closed_by: str | None = None,
+    reason: str | None = None,
+) -> None:
+    """Close the rows. Without `closed_from`, it is as if they had never been set aside."""
+    update = set_aside.update().where(set_aside.c.set_aside_id == sa.bindparam("closing"))
+    update = update.values(
+        status=status,
+        closed_load_id=load_id,
+        closed_from=closed_from or set_aside.c.available_on,
+        closed_by=closed_by,
+        reason=reason,
+    )
+    if rows:
+        connection.execute(update, [{"closing": row.set_aside_id} for row in rows])
+
+
+def list_set_aside(
+    connection: Connection,
+    *,
+    status: Status | None = None,
+    cause: str | None = None,
+    bank_id: str | None = None,
+    file: str | None = None,
+) -> Rows:
+    """Return the rows that match every filter given, each with its file and its `closed_at`."""
+    filters = {
+        set_aside.c.status: status,
+        set_aside.c.cause: cause,
+        set_aside.c.bank_id: bank_id,
+        loads.c.file: file,
+    }
+    closing = loads.alias()
+    query = (
+        set_aside_rows()
+        .add_columns(closing.c.loaded_at.label("closed_at"))
+        .outerjoin(closing, closing.c.load_id == set_aside.c.closed_load_id)
+        .where(*(column == value for column, value in filters.items() if value is not None))
+    )
+    return connection.execute(query).all()
+
+
+def set_aside_row(connection: Connection, set_aside_id: int) -> Row:
+    query = set_aside_rows().where(set_aside.c.set_aside_id == set_aside_id)
+    # An id too great for the column would be an error of the driver's.
+    if 0 < set_aside_id < 2**31 and (row := connection.execute(query).first()):
+        return row
+    raise NotFoundError(f"Nothing set aside has the id {set_aside_id}. See `ews set-aside list`.")
+
+
+def filings_in_doubt(connection: Connection, as_of: date | None, load_id: int | None) -> Rows:
+    """Return bank_id, period and figures of the jumps that were unconfirmed on a day.
+
+    Without a day, each is judged on the day when it became available.
+    """
+    is_cleared = sa.and_(
+        set_aside.c.status.in_([Status.ACCEPTED, Status.RELEASED]),
+        set_aside.c.closed_from <= (as_of or set_aside.c.available_on),
+        loaded_by(set_aside.c.closed_load_id, load_id),
+    )
+    query = sa.select(set_aside.c.bank_id, set_aside.c.period, set_aside.c.figures).where(
+        set_aside.c.cause == JUMP, loaded_by(set_aside.c.load_id, load_id), ~is_cleared
+    )
+    return connection.execute(query).all()

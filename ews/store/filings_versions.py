@@ -1,0 +1,205 @@
+"""Versions of filings: each is written once as a row for SQL, and once in a block of columns."""
+
+import json
+import math
+from collections.abc import Collection, Iterable, Sequence
+from datetime import date
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import sqlalchemy as sa
+from pyarrow import compute, ipc
+
+from ews.filings.items import ITEMS
+from ews.filings.merge import Supply, figure_columns
+from ews.store.bulk import insert_frame, read_blobs, read_frame
+from ews.store.database import Connection
+from ews.store.filings import Rows, periods_available
+from ews.store.filings_loads import Load
+from ews.store.tables.filings import (
+    filing_blocks,
+    filings,
+    later_supplies,
+    load_periods,
+    loads,
+    restatements,
+    sources,
+)
+
+# Up to this many banks, looking up their rows beats reading every bank's columns.
+FEW_BANKS = 100
+DAY = pa.timestamp("us")
+DESCRIPTION = pa.schema(
+    {
+        "bank_id": pa.large_string(),
+        "period": DAY,
+        "bank_name": pa.large_string(),
+        "version": pa.int64(),
+        "source": pa.large_string(),
+        "available_on": DAY,
+        "caveat": pa.large_string(),
+        "load_id": pa.int64(),
+        "loaded_on": DAY,
+    }
+)
+
+
+def write_versions(
+    connection: Connection, load: Load, period: date, available_on: date, versions: pd.DataFrame
+) -> None:
+    """Store one period's new versions: bank_id, version, source, row, bank_name, caveat, figures."""
+    versions = versions.sort_values("bank_id").dropna(axis="columns", how="all")
+    shared = {"period": period, "load_id": load.load_id, "available_on": available_on}
+    connection.execute(load_periods.insert(), shared)
+    _extend_block(connection, period, _as_columns(versions, shared | {"loaded_on": load.loaded_on}))
+
+    others = [column for column in figure_columns(versions) if column not in ITEMS]
+    rows = versions.drop(columns=["period", *others], errors="ignore")
+    if others:
+        rows["other_figures"] = [each or None for each in figures_of(versions[others])]
+    for column in ("version", "source"):
+        if rows[column].nunique() == 1:
+            shared[column] = rows.pop(column).head(1).item()
+    insert_frame(connection, filings, rows.rename(columns={"row": "file_row"}), **shared)
+
+
+def read_versions(
+    connection: Connection,
+    periods: Sequence[date],
+    *,
+    as_of: date = date.max,
+    bank_ids: Collection[str] | None = None,
+    load_id: int | None = None,
+) -> pd.DataFrame:
+    """Return the available versions, sorted by bank, period and version."""
+    if bank_ids is not None and len(bank_ids) <= FEW_BANKS:
+        table = _from_rows(connection, periods, bank_ids)
+    else:
+        table = _from_blocks(connection, periods)
+    is_wanted = compute.less_equal(table["available_on"].cast(pa.date32()), as_of)
+    if load_id is not None:
+        is_wanted = compute.and_(is_wanted, compute.less_equal(table["load_id"], load_id))
+    if bank_ids is not None:
+        wanted_banks = pa.array(bank_ids, pa.large_string())
+        is_wanted = compute.and_(is_wanted, compute.is_in(table["bank_id"], wanted_banks))
+    return _sorted_frame(table, np.flatnonzero(is_wanted))
+
+
+def read_asset_history(connection: Connection, bank_ids: Collection[str]) -> Rows:
+    """Return the banks' versions that have total assets, sorted by bank, period and version."""
+    columns = ("bank_id", "period", "total_assets", "available_on", "load_id", "file_row")
+    return connection.execute(
+        sa.select(*filings.c[columns], loads.c.loaded_on)
+        .join_from(filings, loads)
+        .where(filings.c.period.in_(periods_available(connection, date.max)))
+        .where(filings.c.bank_id.in_(bank_ids), filings.c.total_assets > 0)
+        .order_by(filings.c.bank_id, filings.c.period, filings.c.version)
+    ).all()
+
+
+def figures_of(rows: pd.DataFrame) -> list[dict[str, float]]:
+    """Return each row's figures without its blanks."""
+    columns = figure_columns(rows)
+    return [
+        {key: value for key, value in zip(columns, row, strict=True) if not math.isnan(value)}
+        for row in rows[columns].to_numpy("float64").tolist()
+    ]
+
+
+def supplies_of(rows: pd.DataFrame, ranks: dict[str, int]) -> list[Supply]:
+    described = rows[["source", "bank_name", "caveat"]].to_numpy(object, na_value=None)
+    return [
+        Supply(source, ranks[source], figures, bank_name, caveat)
+        for (source, bank_name, caveat), figures in zip(described, figures_of(rows), strict=True)
+    ]
+
+
+def read_later_supplies(connection: Connection, period: date) -> Iterable[tuple[str, Supply]]:
+    """Yield a bank and what was supplied for it after its first version, in order of loading."""
+    query = (
+        sa.select(later_supplies, sources.c.source, sources.c.rank)
+        .select_from(later_supplies.join(loads).join(sources))
+        .where(later_supplies.c.period == period)
+        .order_by(later_supplies.c.load_id)
+    )
+    for row in connection.execute(query):
+        yield row.bank_id, Supply(row.source, row.rank, row.figures, row.bank_name, row.caveat)
+
+
+def write_later_supplies(
+    connection: Connection, load: Load, period: date, supplies: dict[str, Supply]
+) -> None:
+    rows = [
+        (bank_id, supply.bank_name, supply.caveat, json.dumps(supply.figures))
+        for bank_id, supply in supplies.items()
+    ]
+    frame = pd.DataFrame(rows, columns=["bank_id", "bank_name", "caveat", "figures"])
+    insert_frame(connection, later_supplies, frame, period=period, load_id=load.load_id)
+
+
+def write_restatements(
+    connection: Connection, load: Load, period: date, profits: list[tuple[str, float, float]]
+) -> None:
+    frame = pd.DataFrame(profits, columns=["bank_id", "old_net_income", "new_net_income"])
+    insert_frame(connection, restatements, frame, period=period, load_id=load.load_id)
+
+
+def _as_columns(versions: pd.DataFrame, shared: dict[str, Any]) -> pa.Table:
+    columns = {
+        field.name: (
+            pa.array(versions[field.name])
+            if field.name in versions and field.name not in shared
+            else pa.repeat(shared.get(field.name), len(versions))
+        ).cast(field.type)
+        for field in DESCRIPTION
+    }
+    figures = {key: versions[key].to_numpy("float64") for key in figure_columns(versions)}
+    return pa.table(columns | figures)
+
+
+def _extend_block(connection: Connection, period: date, added: pa.Table) -> None:
+    table = _joined([_from_blocks(connection, [period]), added]).combine_chunks()
+    content = pa.BufferOutputStream()
+    options = ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+    with ipc.new_stream(content, table.schema, options=options) as stream:
+        stream.write_table(table)
+    connection.execute(filing_blocks.delete().where(filing_blocks.c.period == period))
+    connection.execute(filing_blocks.insert(), {"period": period, "content": content.getvalue()})
+
+
+def _joined(tables: Iterable[pa.Table]) -> pa.Table:
+    return pa.concat_tables([DESCRIPTION.empty_table(), *tables], promote_options="default")
+
+
+def _from_blocks(connection: Connection, periods: Sequence[date]) -> pa.Table:
+    query = sa.select(filing_blocks.c.content).where(filing_blocks.c.period.in_(periods))
+    blobs = read_blobs(connection, query.order_by(filing_blocks.c.period))
+    return _joined(ipc.open_stream(blob).read_all() for blob in blobs)
+
+
+def _from_rows(
+    connection: Connection, periods: Sequence[date], bank_ids: Collection[str]
+) -> pa.Table:
+    wanted = filings.c.period.in_(periods) & filings.c.bank_id.in_(bank_ids)
+    query = sa.select(filings, loads.c.loaded_on).join_from(filings, loads).where(wanted)
+    rows = read_frame(connection, query.order_by("period", "version"))
+    others = pd.DataFrame([each or {} for each in rows["other_figures"]], dtype="float64")
+    figures = {key: column.to_numpy() for key, column in [*rows[[*ITEMS]].items(), *others.items()]}
+    columns = {field.name: pa.array(rows[field.name]).cast(field.type) for field in DESCRIPTION}
+    return pa.table(columns | figures)
+
+
+def _sorted_frame(table: pa.Table, wanted_rows: np.ndarray) -> pd.DataFrame:
+    """Sort by bank, keeping each bank's rows in order, and leave out figures that nobody has."""
+    bank_numbers, _ = pd.factorize(table["bank_id"].to_pandas(), sort=True)
+    order = wanted_rows[np.argsort(bank_numbers[wanted_rows], kind="stable")]
+    columns = dict(table.select(DESCRIPTION.names).take(order).to_pandas().items())
+    present = set(table.column_names)
+    others = sorted(present - {*ITEMS, *DESCRIPTION.names})
+    for key in [*filter(present.__contains__, ITEMS), *others]:
+        values = table[key].to_numpy()[order]
+        if not np.isnan(values).all():
+            columns[key] = values
+    return pd.DataFrame(columns, copy=False)
