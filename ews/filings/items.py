@@ -51,6 +51,7 @@ ITEMS: Final = {
         Item("borrowings", "Borrowings"),
         Item("central_bank_funding", "Funding from the central bank"),
         Item("cash", "Cash and balances with banks"),
+        Item("due_from_banks", "Balances with other banks, where not counted in cash"),
         Item("fed_funds_sold", "Overnight lending and reverse repos"),
         Item("securities", "Securities"),
         Item("htm_cost", "Held-to-maturity securities at cost"),
@@ -75,4 +76,11 @@ ITEMS: Final = {
         Item("income_months", "Months that income covers, if not the year to date", Kind.BASIS),
         Item("fiscal_year_end_month", "Last month of the fiscal year, if not 12", Kind.BASIS),
     )
+}
+
+READY_RATIOS: Final = tuple(f"R{number}" for number in range(1, 16))
+
+# The names that a generic file's captions are matched with, bare of case and underscores.
+FIGURE_BY_CAPTION_KEY: Final = {
+    name.lower().replace("_", ""): name for name in (*ITEMS, *READY_RATIOS)
 }

@@ -1,0 +1,97 @@
+"""Which bank each row is about, and which rows are about none."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ews.filings.captions import snake_case
+from ews.filings.profile import Profile
+from ews.filings.sheet import Mask, text_column
+from ews.filings.table import BANK, Table
+from ews.filings.text import is_empty, map_distinct, matches, tidy
+from ews.filings.triage import Triage
+
+LONGEST_ID = 64
+TOTAL = (
+    r"(?i)^((grand |sub-?|sector )?totals?|sum|summe|gesamt|всього|усього|разом|итого|всего)"
+    r"(:| (of|for|across|all|by|по) .*)?$"
+)
+
+
+@dataclass(frozen=True)
+class Banks:
+    ids: pa.Array
+    names: pa.Array
+
+
+def read_banks(table: Table, profile: Profile, triage: Triage, has_content: Mask) -> Banks:
+    """Read ids and names. Rows not in `has_content` are notes or blank, unless they name a bank."""
+    key = table.find(profile.columns.bank_id) or BANK
+    ids, names = table.text(key), table.text(table.find(profile.columns.bank_name))
+    for caption, pattern in profile.bank_id_inside.items():
+        if ids.null_count:
+            ids = pc.coalesce(ids, _extract(table.text(table.find([caption])), pattern))
+    _leave_out_by_design(table, profile, triage, ids)
+    triage.leave_out(matches(ids, TOTAL), "totals")
+    if ids.null_count:
+        labels = [cells for cells in table.columns.values() if pa.types.is_string(cells.type)]
+        is_total = np.any([matches(cells, TOTAL) for cells in labels[:3]], axis=0)
+        triage.leave_out(is_empty(ids) & is_total, "totals")
+    triage.leave_out(~has_content, None)
+    if profile.bank_id_pattern:
+        matching = map_distinct(ids, lambda each: _group(profile.bank_id_pattern, each))
+        triage.leave_out(is_empty(matching), "not a bank")
+    triage.set_aside_misaligned()
+    if profile.ids_from_names:
+        names = map_distinct(ids, plain_name)
+        renames = {id_from_name(old): id_from_name(new) for old, new in profile.renames.items()}
+        ids = map_distinct(names, lambda name: renames.get(id_from_name(name), id_from_name(name)))
+    return Banks(_checked(_without_decimal_zero(ids), triage, table.captions.get(key)), names)
+
+
+def plain_name(name: str) -> str:
+    """Drop the footnote marks and bracketed remarks that come and go."""
+    return tidy(re.sub(r"\([^()]*\)|\*+|\s\d/$", " ", name))
+
+
+def id_from_name(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", plain_name(name))
+    return snake_case("".join(each for each in letters if not unicodedata.combining(each)))
+
+
+def _leave_out_by_design(table: Table, profile: Profile, triage: Triage, ids: pa.Array) -> None:
+    for caption, patterns in profile.leave_out.items():
+        cells = ids if caption == "bank_id" else table.text(table.find([caption]))
+        for value in filter(None, cells.unique().to_pylist()):
+            if any(fnmatchcase(value.casefold(), pattern.casefold()) for pattern in patterns):
+                rows = pc.is_in(cells, pa.array([value])).to_numpy(zero_copy_only=False)
+                triage.leave_out(rows, f"{caption} is {value}")
+
+
+def _extract(cells: pa.Array, pattern: re.Pattern[str]) -> pa.Array:
+    return text_column(_group(pattern, cell or "") for cell in cells.to_pylist())
+
+
+def _group(pattern: re.Pattern[str] | None, text: str) -> str | None:
+    found = pattern.fullmatch(text) if pattern else None
+    return found[found.lastindex or 0] if found else None
+
+
+def _without_decimal_zero(ids: pa.Array) -> pa.Array:
+    """Undo what a program does to a column of whole numbers with a gap in it: 46 becomes 46.0."""
+    if pc.all(pc.ends_with(ids, ".0")).as_py():
+        return pc.replace_substring_regex(ids, r"^(\d+)\.0$", r"\1")
+    return ids
+
+
+def _checked(ids: pa.Array, triage: Triage, caption: str | None) -> pa.Array:
+    triage.set_aside(is_empty(ids), "bad_bank_id", "The bank's id is missing.", caption)
+    too_long = pc.utf8_length(ids).fill_null(0).to_numpy() > LONGEST_ID
+    why = f"The bank's id is longer than {LONGEST_ID} characters."
+    triage.set_aside(too_long, "bad_bank_id", why, caption)
+    return pc.if_else(too_long, None, ids) if too_long.any() else ids

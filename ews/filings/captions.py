@@ -1,0 +1,32 @@
+"""Matching captions, whatever their case, spacing, punctuation and accents."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from functools import lru_cache
+
+
+@lru_cache(maxsize=4096)
+def snake_case(caption: str) -> str:
+    """Turn `FX loans, total` into `fx_loans_total`."""
+    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", caption).casefold()))
+
+
+@lru_cache(maxsize=4096)
+def caption_key(caption: str) -> str:
+    """Reduce a caption to its bare letters and digits."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", caption).casefold()))
+
+
+def matching_keys(pattern: str, keys: Collection[str]) -> list[str]:
+    """Return the keys that a caption names. A final `*` stands for any ending."""
+    wanted = caption_key(pattern)
+    if pattern.endswith("*"):
+        return [key for key in keys if key.startswith(wanted)]
+    return [wanted] if wanted in keys else []
+
+
+def quoted(text: object, longest: int = 40) -> str:
+    """Show a piece of a file in a message: short, and on one line."""
+    shown = " ".join(str(text).split())
+    return repr(shown if len(shown) <= longest else f"{shown[:longest]}…")

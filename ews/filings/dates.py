@@ -1,0 +1,141 @@
+"""Dates and periods as people write them: 31.03.2024, 1-May-23, 2024Q1, 45382."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from datetime import date, timedelta
+
+import numpy as np
+
+from ews.errors import EwsError
+from ews.filings.captions import quoted
+from ews.filings.options import DateOrder
+from ews.filings.sheet import Days
+from ews.filings.table import Table
+from ews.filings.text import read_text
+from ews.periods import month_end
+
+MONTHS = (
+    ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"]
+)
+EXCEL_DAY_ZERO, UNIX_DAY_ZERO = date(1899, 12, 30), date(1970, 1, 1)
+TIME_OF_DAY = re.compile(r"[t ]\d\d?:\d\d.*|(?<=\d)(st|nd|rd|th)\b|(?<=^\d{5})\.\d+(e0)?$|\.0$")
+Y, YY = r"(?P<year>(19|2\d)\d\d)", r"(?P<year>(19|2\d)?\d\d)"
+M, D, NAME = r"(?P<month>\d\d?)", r"(?P<day>\d\d?)", r"(?P<month>[a-z]{3,9})"
+Q = r"(?P<quarter>[1-4])"
+
+# Each form is matched after its separators have become single spaces.
+DAY_FORMS = (
+    rf"{Y}(?P<month>\d\d)(?P<day>\d\d)",
+    rf"{Y} {M} {D}",
+    rf"{Y} {NAME} {D}",
+    rf"{D} ?{NAME} ?{YY}",
+    rf"{NAME} {D} {YY}",
+)
+ORDERED_FORMS = {"dmy": rf"{D} {M} {YY}", "mdy": rf"{M} {D} {YY}"}
+PERIOD_FORMS = (
+    rf"{Y} ?q{Q}",
+    rf"q{Q} ?{YY}",
+    rf"{Q} ?q ?{YY}",
+    rf"{Y} ?h(?P<half>[12])",
+    rf"{Y} ?m?(?P<month>\d\d)",
+    rf"{Y} ?m{M}",
+    rf"{Y} {NAME}",
+    rf"{M} {Y}",
+    rf"{NAME} ?{YY}",
+    Y,
+)
+
+Parser = Callable[[str, DateOrder], date | None]
+
+
+def parse_day(text: str, order: DateOrder) -> date | None:
+    words = _words(text)
+    if re.fullmatch(r"[2-7]\d{4}", words):
+        return EXCEL_DAY_ZERO + timedelta(int(words))
+    if re.fullmatch(r"\d{7,8}0{5}", words):
+        return UNIX_DAY_ZERO + timedelta(milliseconds=int(words))
+    # Nobody who writes dots puts the month first.
+    order = "dmy" if re.match(r"\d+\. ?\d+\.", text) else order
+    return _first_form(words, (*DAY_FORMS, ORDERED_FORMS[order]), 12)
+
+
+def period_parser(year_end_month: int = 12) -> Parser:
+    """Return a parser that also reads quarters, months and years, and the 1st as the day before."""
+
+    def parse(text: str, order: DateOrder) -> date | None:
+        day = parse_day(text, order) or _first_form(_words(text), PERIOD_FORMS, year_end_month)
+        return day - timedelta(1) if day and day.day == 1 else day
+
+    return parse
+
+
+def is_period(day: date | None) -> bool:
+    return day is not None and day == month_end(day)
+
+
+def read_dates(table: Table, key: str, order: DateOrder | None, parse: Parser = parse_day) -> Days:
+    """Read a column of dates, NaT where one is missing or unreadable."""
+    distinct = table.columns[key].dictionary_encode(null_encoding="encode")
+    texts = [text or "" for text in read_text(distinct.dictionary).to_pylist()]
+    if order:
+        days = [parse(text, order) for text in texts]
+    else:
+        readings = {text: (parse(text, "dmy"), parse(text, "mdy")) for text in texts}
+        side = _settle_order(readings, table.captions[key], periods=parse is not parse_day)
+        days = [readings[text][side] or readings[text][1 - side] for text in texts]
+    return np.array(days, "datetime64[D]")[distinct.indices.to_numpy()]
+
+
+def _settle_order(
+    readings: Mapping[str, tuple[date | None, date | None]], caption: str, *, periods: bool
+) -> int:
+    """Return 0 for day first and 1 for month first, going by the dates that read one way only."""
+    two_ways = [text for text, (one, other) in readings.items() if one and other and one != other]
+    if not two_ways:
+        return 0
+    tests: list[Callable[[date | None], bool]] = [bool, is_period] if periods else [bool]
+    for is_valid in tests:
+        sides = {int(is_valid(b)) for a, b in readings.values() if is_valid(a) != is_valid(b)}
+        if len(sides) == 1:
+            return sides.pop()
+        if sides:
+            break
+    raise EwsError(
+        f"Column {quoted(caption)}: the date {quoted(two_ways[0])} is ambiguous, as the file does "
+        "not show whether the day or the month comes first. Write dates as 2024-03-31, "
+        'or set date_order to "dmy" or "mdy" under [ingest] in ews.toml.'
+    )
+
+
+def _words(text: str) -> str:
+    plain = TIME_OF_DAY.sub("", unicodedata.normalize("NFKC", text[:60]).lower())
+    return " ".join(re.findall(r"[^\W_]+", plain))
+
+
+def _first_form(words: str, forms: tuple[str, ...], year_end_month: int) -> date | None:
+    found = next(filter(None, (re.fullmatch(form, words, re.ASCII) for form in forms)), None)
+    if found is None:
+        return None
+    parts = found.groupdict()
+    year = int(parts["year"])
+    if year < 100:
+        year += 2000 if year < 69 else 1900
+    try:
+        first = date(year, _month(parts, year_end_month), 1)
+        return first.replace(day=int(parts["day"])) if "day" in parts else month_end(first)
+    except ValueError:
+        return None
+
+
+def _month(parts: Mapping[str, str], year_end_month: int) -> int:
+    match parts:
+        case {"quarter": quarter}:
+            return 3 * int(quarter)
+        case {"half": half}:
+            return 6 * int(half)
+        case {"month": month} if month.isdigit():
+            return int(month)
+        case {"month": name}:
+            return next((n for n, full in enumerate(MONTHS, 1) if full.startswith(name)), 0)
+    return year_end_month

@@ -1,0 +1,64 @@
+"""Excel and OpenDocument workbooks."""
+
+import re
+import zipfile
+from pathlib import Path
+
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    CellError,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from ews.errors import EwsError
+from ews.filings.limits import check_shape
+from ews.filings.sheet import Sheet
+
+WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*[^/>]>|<c r="([A-Z]+)(\d+)">')
+
+
+def is_zipped_workbook(archive: zipfile.ZipFile) -> bool:
+    return not WORKBOOK_PARTS.isdisjoint(archive.namelist())
+
+
+def check_xlsx_extent(archive: zipfile.ZipFile) -> None:
+    """One stray cell far from the rest would have the library fill memory with empty ones."""
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+            rows = columns = 0
+            for cell in FILLED_CELL.finditer(archive.read(name)):
+                rows = max(rows, int(cell[2] or cell[4]))
+                columns = max(columns, _column_number(cell[1] or cell[3]))
+            check_shape(rows, columns)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def read_workbook(path: Path) -> list[Sheet]:
+    """Read the sheets that a person sees."""
+    try:
+        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
+            return [
+                _read_sheet(workbook, sheet.name)
+                for sheet in workbook.sheets_metadata
+                if (sheet.typ, sheet.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
+            ]
+    except PasswordError:
+        raise EwsError("The workbook has a password. Save a copy without one.") from None
+    except CalamineError:
+        raise EwsError("It is not a workbook, or a damaged one. Save it again as xlsx.") from None
+
+
+def _read_sheet(workbook: CalamineWorkbook, name: str) -> Sheet:
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    return Sheet.from_rows(
+        [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows],
+        name,
+    )

@@ -1,0 +1,126 @@
+"""A profile: how one layout of file maps to items, declared in TOML."""
+
+import re
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from ews.filings.cell_formula import CellFormula, cell_formula
+from ews.filings.delivery import Source
+from ews.filings.items import ITEMS
+from ews.filings.options import DateOrder, DecimalMark
+from ews.formula import parse_formula
+from ews.settings.section import Section
+
+OWN_RANK = 50
+# Columns of a stored filing, which no figure may be named after.
+RESERVED = frozenset(
+    ["row", "bank_id", "bank_name", "period", "caveat", "version", "source", "available_on", "loaded_at"]
+)
+
+# One string, or several of which the first that serves is taken.
+Choices = Annotated[list[str], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
+Event = Literal["failure", "distress", "merger", "closure"]
+
+
+class Columns(Section):
+    """The captions of the columns that hold something other than a figure."""
+
+    bank_id: Choices = []
+    bank_name: Choices = []
+    period: Choices = []
+    item: Choices = []
+    value: Choices = []
+    date: Choices = []
+    event: Choices = []
+    valid_from: Choices = []
+    examiner: Choices = []
+    region: Choices = []
+    peer_group: Choices = []
+    systemic: Choices = []
+    rating: Choices = []
+    other_ids: Choices = []
+    other_names: Choices = []
+
+
+class Profile(Section):
+    """docs/profiles.md explains each key."""
+
+    name: str = ""
+    extends: str | None = None
+    kind: Literal["filings", "events", "register"] = "filings"
+    rank: int = OWN_RANK
+    jurisdiction: str | None = Field(None, pattern="^[A-Z]{2}$")
+
+    layout: Literal["wide", "long", "banks_in_columns"] = "wide"
+    sheets: Choices = []
+    join_sheets_by_row_order: bool = False
+    recognised_by: Choices = []
+    decimal_mark: DecimalMark | None = None
+    date_order: DateOrder | None = None
+
+    columns: Columns = Field(default_factory=Columns)
+    leave_out: dict[str, Choices] = {}
+    bank_id_pattern: re.Pattern[str] | None = None
+    bank_id_inside: dict[str, re.Pattern[str]] = {}
+    id_scheme: str | None = None
+    maps_to_bank_id: str | None = None
+    ids_from_names: bool = False
+    renames: dict[str, str] = {}
+
+    unit: float | None = Field(None, gt=0, allow_inf_nan=False)
+    income_months: int | None = Field(None, ge=1, le=12)
+    fiscal_year_end_month: int | None = Field(None, ge=1, le=12)
+    ratios_in_percent: bool = False
+    zero_is_missing: Choices = []
+    columns_by_name: bool = False
+    columns_optional: bool = False
+    items: dict[str, Choices] = {}
+    ratios: dict[str, Choices] = {}
+    stand_ins: dict[str, str] = {}
+    caveat: str | None = None
+
+    events: dict[str, Event] = {}
+    every_event: Event | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.columns.bank_id and self.layout != "banks_in_columns":
+            raise ValueError("[columns] needs bank_id: the caption of the column of banks' ids.")
+        if self.layout == "long" and not (self.columns.item and self.columns.value):
+            raise ValueError("a long layout needs item and value under [columns].")
+        if self.kind == "filings" and not (self.formulas or self.columns_by_name):
+            raise ValueError("it names no column under [items] or [ratios].")
+        if self.kind == "events" and not (
+            self.columns.date and (self.columns.event or self.every_event)
+        ):
+            raise ValueError("a list of events needs date and event under [columns].")
+        for key in (*self.items, *self.ratios, *self.stand_ins):
+            _check_figure_name(key)
+        for text in self.stand_ins.values():
+            parse_formula(text)
+        return self
+
+    @cached_property
+    def formulas(self) -> dict[str, list[CellFormula]]:
+        declared = self.items | self.ratios
+        return {key: [cell_formula(text) for text in texts] for key, texts in declared.items()}
+
+    @cached_property
+    def figure_captions(self) -> list[str]:
+        """Every caption that a figure is made from."""
+        choices = (choice for choices in self.formulas.values() for choice in choices)
+        return list(dict.fromkeys(caption for choice in choices for caption in choice.captions))
+
+    @property
+    def source(self) -> Source:
+        return Source(self.name, self.rank, self.jurisdiction, self.stand_ins)
+
+
+def _check_figure_name(key: str) -> None:
+    if key in RESERVED or not re.fullmatch(r"[A-Za-z]\w*", key):
+        raise ValueError(f"{key!r} cannot be the name of a figure.")
+    if key not in ITEMS and (nearest := get_close_matches(key.lower(), ITEMS, 1, cutoff=0.92)):
+        raise ValueError(f"there is no item {key}. Did you mean {nearest[0]}?")

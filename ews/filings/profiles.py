@@ -1,0 +1,78 @@
+"""Finding profiles: those built in, and a workspace's own."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import model_validator
+
+from ews.errors import EwsError, did_you_mean
+from ews.filings.clutter import is_clutter
+from ews.filings.delivery import Source
+from ews.filings.profile import OWN_RANK, Profile
+
+BUILT_IN = Path(__file__).with_name("builtin")
+
+
+class _ProfileFile(Profile):
+    """A profile as written, which may start from a built-in one."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _inherit(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if "extends" not in given:
+            return given
+        name, files = str(given["extends"]), _files_in(BUILT_IN)
+        if name not in files:
+            raise ValueError(f"no built-in profile is named {name}.{did_you_mean(name, files)}")
+        base = tomllib.loads(files[name].read_text("utf-8"))
+        tables = [key for key in given if type(given[key]) is type(base.get(key)) is dict]
+        return base | given | {key: base[key] | given[key] for key in tables}
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls.from_toml(path).model_copy(update={"name": path.stem})
+
+
+def candidate_profiles(folder: Path | None, name: str | None = None) -> list[Profile]:
+    """Return the profiles to try, the workspace's first.
+
+    A name narrows those for filings to that one and its variants, so `fdic` takes in `fdic_sdi`.
+    """
+    own = _files_in(folder)
+    names = [*own, *(each for each in _files_in(BUILT_IN) if each not in own)]
+    if name is not None and name not in names:
+        known = ", ".join(names)
+        raise EwsError(f"There is no profile {name}.{did_you_mean(name, names)} Known: {known}.")
+    if name in own:
+        names = [each for each in names if each == name or each not in own]
+    profiles = [_ProfileFile.load(own[each]) if each in own else _built_in(each) for each in names]
+    return [
+        profile
+        for profile in profiles
+        if name in (None, profile.name)
+        or profile.kind != "filings"
+        or (profile.name not in own and profile.extends == name)
+    ]
+
+
+def source_named(name: str, profiles_folder: Path | None) -> Source:
+    """Return a source's rank and stand-ins. One whose profile was deleted has no stand-ins."""
+    if own := _files_in(profiles_folder).get(name):
+        return _ProfileFile.load(own).source
+    return _built_in(name).source if name in _files_in(BUILT_IN) else Source(name, OWN_RANK)
+
+
+def is_built_in(profile: Profile) -> bool:
+    return profile.name in _files_in(BUILT_IN) and profile is _built_in(profile.name)
+
+
+@cache
+def _built_in(name: str) -> Profile:
+    return _ProfileFile.load(BUILT_IN / f"{name}.toml")
+
+
+def _files_in(folder: Path | None) -> dict[str, Path]:
+    paths = sorted(folder.glob("*.[tT][oO][mM][lL]")) if folder else []
+    return {path.stem: path for path in paths if not is_clutter(path)}

@@ -1,0 +1,63 @@
+"""A table of events: failures, distress, mergers and closures."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ews.filings.banks import read_banks
+from ews.filings.captions import caption_key, quoted
+from ews.filings.dates import read_dates
+from ews.filings.delivery import Delivery
+from ews.filings.options import ReadOptions
+from ews.filings.profile import Profile
+from ews.filings.table import Table
+from ews.filings.text import as_strings, is_empty, map_distinct
+from ews.filings.triage import Triage
+from ews.sector import EVENTS
+
+
+def read_events(table: Table, profile: Profile, options: ReadOptions) -> Delivery:
+    date_key, event_key = str(table.find(profile.columns.date)), table.find(profile.columns.event)
+    days = read_dates(table, date_key, profile.date_order or options.date_order)
+    written = table.text(event_key)
+    known = {caption_key(word): event for word, event in profile.events.items()}
+    known |= {event: event for event in EVENTS}  # type: ignore[misc]
+    events = map_distinct(written, lambda word: known.get(caption_key(word)))
+    has_content = ~np.isnat(days) | ~is_empty(events)
+    if event_key is None:
+        events = pa.repeat(profile.every_event, len(table))
+
+    triage = Triage(table)
+    banks = read_banks(table, profile, triage, has_content)
+    triage.set_aside(
+        np.isnat(days),
+        "bad_date",
+        lambda i: f"{quoted(table.text(date_key)[i].as_py() or '')} is not a date like 2024-03-31.",
+        table.captions[date_key],
+    )
+    triage.set_aside(
+        is_empty(events),
+        "bad_event",
+        lambda i: f"{quoted(written[i].as_py() or '')} is none of {', '.join(EVENTS)}.",
+        table.captions.get(event_key or ""),
+    )
+    rows = pd.DataFrame(
+        {
+            "row": table.rows,
+            "bank_id": as_strings(banks.ids),
+            "bank_name": as_strings(banks.names),
+            "date": days.astype("datetime64[s]"),
+            "event": as_strings(events),
+        }
+    )
+    triage.leave_out(rows.duplicated(["bank_id", "date", "event"]).to_numpy(), "repeated rows")
+    ahead = int((triage.kept & (days > np.datetime64(options.today))).sum())
+    return Delivery(
+        "events",
+        profile.source,
+        rows[triage.kept].reset_index(drop=True),
+        triage.rejections(banks.ids, banks.names),
+        dict(triage.left_out),
+        profile.id_scheme,
+        notes=[f"Events dated in the future, which count from their date: {ahead}."] * (ahead > 0),
+    )

@@ -1,0 +1,111 @@
+"""A table of filings, mapped and validated."""
+
+from dataclasses import replace
+from datetime import date
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from ews.filings.banks import Banks, read_banks
+from ews.filings.captions import quoted
+from ews.filings.dates import period_parser, read_dates
+from ews.filings.delivery import Delivery
+from ews.filings.duplicates import merge_duplicates
+from ews.filings.figures import basis_figures, compute_figures, notes_on_columns, read_cells
+from ews.filings.options import ReadOptions
+from ews.filings.profile import Profile
+from ews.filings.sheet import Days, Floats, Mask
+from ews.filings.table import BANK, PERIOD, Table
+from ews.filings.text import as_strings, is_empty
+from ews.filings.triage import Triage
+from ews.filings.validation import validate
+
+
+def read_filings(table: Table, profile: Profile, options: ReadOptions) -> Delivery:
+    period_key = table.find(profile.columns.period) or PERIOD
+    parse = period_parser(profile.fiscal_year_end_month or 12)
+    days = read_dates(table, period_key, profile.date_order or options.date_order, parse)
+    cells = read_cells(table, profile, profile.decimal_mark or options.decimal_mark)
+
+    triage = Triage(table)
+    has_numbers = _any_known(cells.values, len(table))
+    is_dated = ~np.isnat(days)
+    if period_key == PERIOD:
+        is_dated = ~is_empty(table.text(table.find(profile.columns.bank_id) or BANK))
+    banks = read_banks(table, profile, triage, has_content=has_numbers | is_dated)
+    periods = _check_periods(table, period_key, days, options.today, triage)
+    for key, unreadable in cells.unreadable.items():
+        why = partial(_not_a_number, table, key)
+        triage.set_aside(unreadable, "bad_number", why, table.captions[key])
+    if cells.values:
+        cells = replace(cells, values=merge_duplicates(banks.ids, periods, cells.values, triage))
+
+    figures = compute_figures(table, profile, cells, options.amount_unit)
+    triage.set_aside(~_any_known(figures, len(table)), "no_figures", "The filing has no figures.")
+    notes = cells.notes + notes_on_columns(table, profile, figures)
+    figures = basis_figures(profile, len(table)) | figures
+    validate(figures, periods, triage)
+    if profile.caveat:
+        triage.add_caveat(triage.kept, profile.caveat)
+    return Delivery(
+        "filings",
+        profile.source,
+        _frame(banks, periods, figures, triage),
+        triage.rejections(banks.ids, banks.names, periods, figures),
+        dict(triage.left_out),
+        profile.id_scheme,
+        _other_ids(table, profile, banks),
+        notes,
+    )
+
+
+def _any_known(columns: dict[str, Floats], rows: int) -> Mask:
+    known = np.zeros(rows, bool)
+    for values in columns.values():
+        known |= ~np.isnan(values)
+    return known
+
+
+def _check_periods(table: Table, key: str, days: Days, today: date, triage: Triage) -> Days:
+    """Return the periods, NaT where a day is none."""
+    next_days = days + np.timedelta64(1, "D")
+    is_period = next_days == next_days.astype("datetime64[M]")
+    is_future = is_period & (days > np.datetime64(today))
+
+    def why(index: int) -> str:
+        if (cell := table.columns[key][index].as_py()) is None:
+            return "The period is missing."
+        return f"The period {quoted(cell)} is not a month's end. Write it as 2024-03-31 or 2024Q1."
+
+    caption = table.captions[key]
+    triage.set_aside(~is_period, "bad_period", why, caption)
+    triage.set_aside(
+        is_future, "future_period", lambda i: f"The period {days[i]} has not ended yet.", caption
+    )
+    return np.where(is_period, days, np.datetime64("NaT", "D"))
+
+
+def _not_a_number(table: Table, key: str, index: int) -> str:
+    cell = quoted(table.columns[key][index])
+    return f"{table.captions[key]} is {cell}, which is not a number. Correct it or leave it empty."
+
+
+def _frame(banks: Banks, periods: Days, figures: dict[str, Floats], triage: Triage) -> pd.DataFrame:
+    kept = np.flatnonzero(triage.kept)
+    columns = {
+        "row": triage.table.rows[kept],
+        "bank_id": as_strings(banks.ids.take(kept)),
+        "period": periods[kept].astype("datetime64[s]"),
+        "bank_name": as_strings(banks.names.take(kept)),
+        "caveat": as_strings(triage.caveats().take(kept)),
+    }
+    return pd.DataFrame(columns | {key: each[kept] for key, each in figures.items()}, copy=False)
+
+
+def _other_ids(table: Table, profile: Profile, banks: Banks) -> dict[str, str]:
+    if not (profile.id_scheme and profile.maps_to_bank_id):
+        return {}
+    targets = table.text(table.find([profile.maps_to_bank_id]))
+    pairs = zip(banks.ids.to_pylist(), targets.to_pylist(), strict=True)
+    return {f"{profile.id_scheme}:{own}": to for own, to in pairs if own and to not in (None, "0")}

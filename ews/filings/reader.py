@@ -1,0 +1,37 @@
+"""From a file to a validated delivery: find its format, then its profile, then read its rows."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ews.errors import EwsError
+from ews.filings.clutter import is_clutter
+from ews.filings.delivery import Delivery
+from ews.filings.formats.detect import read_sheets
+from ews.filings.options import ReadOptions
+from ews.filings.profiles import candidate_profiles
+from ews.filings.read_events import read_events
+from ews.filings.read_filings import read_filings
+from ews.filings.read_register import read_register
+from ews.filings.recognise import recognise
+from ews.filings.starter import unrecognised
+
+__all__ = ["ReadOptions", "is_clutter", "read_file"]
+
+READERS = {"filings": read_filings, "events": read_events, "register": read_register}
+
+
+def read_file(path: Path, options: ReadOptions) -> Delivery:
+    """Read filings, events or a register. Raise `EwsError` if the whole file must be refused."""
+    profiles = candidate_profiles(options.profiles_folder, options.profile)
+    captions = {caption for profile in profiles for caption in profile.figure_captions}
+    sheets = read_sheets(path, options.encoding, captions)
+    found = recognise(sheets, profiles)
+    if found is None:
+        raise unrecognised(sheets, profiles)
+    if not len(found.table):
+        raise EwsError("It has captions but no rows. Export it again.")
+    delivery = READERS[found.profile.kind](found.table, found.profile, options)
+    if delivery.rows.empty and not delivery.left_out:
+        if all(rejection.cause == "no_figures" for rejection in delivery.rejections):
+            raise unrecognised(sheets, profiles)
+    return replace(delivery, notes=found.notes + delivery.notes)

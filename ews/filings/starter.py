@@ -1,0 +1,96 @@
+"""What to tell someone whose file fits no profile, and a profile for them to start from."""
+
+import json
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from ews.errors import EwsError
+from ews.filings.captions import caption_key, quoted, snake_case
+from ews.filings.items import FIGURE_BY_CAPTION_KEY, ITEMS
+from ews.filings.layouts import possible_headers
+from ews.filings.profile import Profile
+from ews.filings.sheet import Sheet
+
+SHOWN_CAPTIONS = 12
+HINTS = {
+    "bank_id": ("id", "code", "codigo", "cert", "bank", "banco", "код"),
+    "period": ("period", "date", "quarter", "month", "year", "fecha", "datum", "дата"),
+    "bank_name": ("name", "nombre", "назва"),
+}
+NEAREST = {
+    **FIGURE_BY_CAPTION_KEY,
+    **{caption_key(item.label): item.key for item in ITEMS.values()},
+    "assets": "total_assets",
+    "liabilities": "total_liabilities",
+    "loans": "gross_loans",
+}
+
+
+class UnrecognisedFileError(EwsError):
+    """No profile fits. `starter` is the TOML of one to fill in."""
+
+    def __init__(self, message: str, starter: str = "") -> None:
+        super().__init__(message)
+        self.starter = starter
+
+
+def unrecognised(sheets: Sequence[Sheet], profiles: Sequence[Profile]) -> EwsError:
+    headers = [header for sheet in sheets for _, header in possible_headers(sheet)]
+    captions = [each.strip() for each in max(headers, key=_words, default=[]) if caption_key(each)]
+    if len(captions) < 2:
+        return EwsError("It holds no table: no row of captions was found.")
+    known = set(FIGURE_BY_CAPTION_KEY)
+    for profile in profiles:
+        if profile.columns_by_name or profile.kind != "filings" or len(profiles) == 1:
+            known.update(caption_key(each) for _, choices in profile.columns for each in choices)
+    recognised = [caption for caption in captions if caption_key(caption) in known]
+    others = [caption for caption in captions if caption_key(caption) not in known]
+    return UnrecognisedFileError(
+        f"No profile fits it. Columns recognised: {_listed(recognised)}. "
+        f"Not recognised: {_listed(others)}. "
+        "Filings need bank_id, period and figures; events need bank_id, date and event. "
+        "Rename the columns, or describe the layout in a profile.",
+        starter_profile(captions),
+    )
+
+
+def starter_profile(captions: Sequence[str]) -> str:
+    """Guess at the keys. An item that is only a guess is left commented out, to be confirmed."""
+    left = list(captions)
+    columns = {}
+    for role in ("bank_name", "period", "bank_id"):
+        hinted = (c for hint in HINTS[role] for c in left if hint in snake_case(c).split("_"))
+        if caption := next(hinted, None):
+            left.remove(caption)
+        columns[role] = f"{role} = {_toml(caption)}" if caption else f'# {role} = "its caption"'
+    lines = [
+        "# A starting profile. Check each line, and save it as profiles/NAME.toml.",
+        '# layout = "wide"    # or "long", or "banks_in_columns"',
+        "# unit = 1000        # currency units in one amount of the file",
+        "# income_months = 3  # only if income is not year to date",
+        "",
+        "[columns]",
+        *(columns[role] for role in HINTS),
+        "",
+        '[items]  # item = "Caption", or a sum: item = "=[One caption] + [Another]"',
+    ]
+    for caption in left:
+        exact = FIGURE_BY_CAPTION_KEY.get(caption_key(caption))
+        near = get_close_matches(caption_key(caption), NEAREST, 1, cutoff=0.75)
+        guess = NEAREST[near[0]] if near else "item"
+        lines.append(f"{exact or '# ' + guess} = {_toml(caption)}")
+    return "\n".join(lines) + "\n"
+
+
+def _words(header: Sequence[str]) -> int:
+    return sum(any(map(str.isalpha, cell.removesuffix("e0"))) for cell in header)
+
+
+def _listed(captions: Sequence[str]) -> str:
+    more = len(captions) - SHOWN_CAPTIONS
+    shown = ", ".join(map(quoted, captions[:SHOWN_CAPTIONS])) or "none"
+    return f"{shown} and {more} more" if more > 0 else shown
+
+
+def _toml(caption: str) -> str:
+    return json.dumps(" ".join(filter(str.isprintable, caption.split())), ensure_ascii=False)

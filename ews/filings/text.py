@@ -1,0 +1,52 @@
+"""Ids and names, made tidy and otherwise left as they are."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ews.filings.sheet import Mask, text_column
+
+UNTIDY = r"[^ -~]|  |^ | $|^$"
+INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u2060\ufeff]")
+
+
+def matches(cells: pa.Array, pattern: str) -> Mask:
+    found = pc.match_substring_regex(cells, pattern)
+    return (found.fill_null(False) if found.null_count else found).to_numpy(zero_copy_only=False)
+
+
+def is_empty(cells: pa.Array) -> Mask:
+    return cells.is_null().to_numpy(zero_copy_only=False)
+
+
+def read_text(cells: pa.Array) -> pa.Array:
+    """Return single-spaced text without control characters, and null for none."""
+    if pa.types.is_floating(cells.type):
+        cells = text_column(pc.if_else(pc.is_nan(cells), None, cells).to_pylist())
+    if not pa.types.is_string(cells.type):
+        return cells.cast(pa.string())
+    untidy = matches(cells, UNTIDY)
+    if not untidy.any():
+        return cells
+    return pc.replace_with_mask(
+        cells, untidy, text_column(map(tidy, cells.filter(untidy).tolist()))
+    )
+
+
+def map_distinct(cells: pa.Array, change: Callable[[str], str | None]) -> pa.Array:
+    """Apply a function to a column of text, once for each different value."""
+    distinct = cells.dictionary_encode()
+    return text_column(map(change, distinct.dictionary.to_pylist())).take(distinct.indices)
+
+
+def tidy(text: str) -> str:
+    return " ".join(INVISIBLE.sub("", unicodedata.normalize("NFC", text)).split())
+
+
+def as_strings(cells: pa.Array) -> pd.api.extensions.ExtensionArray:
+    """Hand text to pandas without copying it."""
+    return pd.array(cells, dtype="str")

@@ -1,0 +1,121 @@
+"""Sorting a table's rows into those that load, those set aside and those left out by design."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import Final
+
+import numpy as np
+import pyarrow as pa
+
+from ews.errors import EwsError
+from ews.filings.delivery import Rejection
+from ews.filings.limits import MAX_SET_ASIDE_ROWS
+from ews.filings.sheet import Days, Floats, Mask
+from ews.filings.table import MISALIGNED, SHEET, Table
+from ews.filings.text import is_empty
+
+CAUSES: Final = {
+    "misaligned_row": "The row has more or fewer cells than the header.",
+    "bad_bank_id": "The bank's id is missing or too long.",
+    "bad_period": "The period is missing, unreadable or not a month's end.",
+    "future_period": "The period has not ended yet.",
+    "bad_number": "An item's cell holds something other than a number.",
+    "no_figures": "Every figure of the filing is missing.",
+    "duplicate": "Rows for one bank and date disagree.",
+    "impossible_value": "No bank can have such a figure.",
+    "wrong_sign": "A column of costs or allowances is negative for most banks.",
+    "unbalanced": "Assets differ from liabilities plus equity by 1% or more.",
+    "percent_ratio": "Ratios are in percent where fractions are meant.",
+    "bad_date": "An event's or register entry's date is missing or unreadable.",
+    "bad_event": "The event is none of the known four.",
+    "bad_entry": "A register entry's rating or systemic flag is unreadable.",
+}
+
+# A sentence, or a function that gives one for the row at an index.
+Explanation = str | Callable[[int], str]
+
+
+@dataclass(frozen=True)
+class _SetAside:
+    index: int
+    cause: str
+    message: str
+    column: str | None
+
+
+class Triage:
+    """A row keeps the first verdict that it gets. Checks pass masks, so clean rows cost nothing."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.kept: Mask = np.ones(len(table), bool)
+        self.left_out: Counter[str] = Counter()
+        self._set_aside: list[_SetAside] = []
+        self._caveats: defaultdict[int, list[str]] = defaultdict(list)
+
+    def leave_out(self, rows: Mask, reason: str | None) -> None:
+        """Drop rows that are no error. Those without a reason are not even counted."""
+        if reason and (count := int((rows & self.kept).sum())):
+            self.left_out[reason] += count
+        self.kept &= ~rows
+
+    def set_aside(
+        self, rows: Mask, cause: str, why: Explanation, column: str | None = None
+    ) -> None:
+        assert cause in CAUSES
+        indices = np.flatnonzero(rows & self.kept).tolist()
+        if len(self._set_aside) + len(indices) > MAX_SET_ASIDE_ROWS:
+            raise EwsError(
+                f"Over {MAX_SET_ASIDE_ROWS:,} rows are at fault, "
+                f"such as row {self.table.rows[indices[0]]}: {_explain(why, indices[0])}"
+            )
+        self._set_aside += [_SetAside(i, cause, _explain(why, i), column) for i in indices]
+        self.kept[indices] = False
+
+    def set_aside_misaligned(self) -> None:
+        if MISALIGNED in self.table.columns:
+            self.set_aside(
+                ~is_empty(self.table.columns[MISALIGNED]),
+                "misaligned_row",
+                "The row has more or fewer cells than the header, so values may be in the wrong "
+                "columns. Look for a missing cell, an unquoted separator or a file cut short.",
+            )
+
+    def add_caveat(self, rows: Mask, why: Explanation) -> None:
+        for index in np.flatnonzero(rows & self.kept).tolist():
+            self._caveats[index].append(_explain(why, index))
+
+    def caveats(self) -> pa.Array:
+        positions = np.full(len(self.table), len(self._caveats))
+        positions[list(self._caveats)] = range(len(self._caveats))
+        return pa.array([*map(" ".join, self._caveats.values()), None], pa.string()).take(positions)
+
+    def rejections(
+        self,
+        ids: pa.Array,
+        names: pa.Array,
+        periods: Days | None = None,
+        figures: Mapping[str, Floats] | None = None,
+    ) -> list[Rejection]:
+        found = []
+        for each in sorted(self._set_aside, key=lambda each: each.index):
+            bank_id, name = ids[each.index].as_py(), names[each.index].as_py()
+            period: date | None = None if periods is None else periods[each.index].item()
+            filed = {key: float(values[each.index]) for key, values in (figures or {}).items()}
+            filed = {key: value for key, value in filed.items() if not np.isnan(value)}
+            message, row = self._sheet_of(each.index) + each.message, self.table.rows[each.index]
+            values = filed if bank_id and period and filed else None
+            found.append(
+                Rejection(each.cause, message, int(row), each.column, bank_id, name, period, values)
+            )
+        return found
+
+    def _sheet_of(self, index: int) -> str:
+        sheets = self.table.columns.get(SHEET)
+        return "" if sheets is None else f"Sheet {sheets[index]}: "
+
+
+def _explain(why: Explanation, index: int) -> str:
+    return why if isinstance(why, str) else why(index)
