@@ -5,12 +5,24 @@ from typing import Annotated
 
 import typer
 
-from ews.cli.options import SOME_INPUT_SET_ASIDE, WorkspaceOption, workspace_at
+from ews.cli import set_aside
+from ews.cli.options import (
+    SOME_INPUT_SET_ASIDE,
+    AsOfOption,
+    BankOption,
+    FormatOption,
+    OutOption,
+    PeriodOption,
+    WorkspaceOption,
+    workspace_at,
+)
 from ews.cli.output import say
 
 app = typer.Typer()
+app.add_typer(set_aside.app, name="set-aside")
 
 FILES_NAMED = 30
+HEADLINE_ITEMS = ("total_assets", "total_equity", "gross_loans", "total_deposits", "net_income")
 
 
 @app.command(epilog="Example: ews ingest returns-2024/ failures.csv")
@@ -44,3 +56,39 @@ def ingest(
     typer.echo(summary.describe() + (" Dry run: nothing was stored." if dry_run else ""))
     if summary.problems:
         raise typer.Exit(SOME_INPUT_SET_ASIDE)
+
+
+@app.command(epilog="Example: ews filings --bank 24735 --period all --format csv")
+def filings(
+    period: PeriodOption = None,
+    bank: BankOption = None,
+    as_of: AsOfOption = None,
+    changes: Annotated[
+        bool, typer.Option("--changes", help="List what amendments changed, old beside new.")
+    ] = False,
+    format: FormatOption = None,
+    out: OutOption = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """List filings as filed, with income for the year to date."""
+    from ews.cli.frames import show_frame
+    from ews.operations.filings import list_changes, list_filings
+
+    opened = workspace_at(workspace)
+    if changes:
+        frame = list_changes(opened, period, bank, as_of)
+        shown = dict.fromkeys(frame, "") | {"old": ",.10g", "new": ",.10g"}
+    else:
+        frame = list_filings(opened, period, bank, as_of)
+        shown = _headline_columns(list(frame))
+    nothing = (
+        "No figure has been amended." if changes else "No filings. Load some with `ews ingest`."
+    )
+    show_frame(frame, format, out, shown=shown, when_empty=nothing)
+
+
+def _headline_columns(columns: list[str]) -> dict[str, str]:
+    """Choose the main amounts, or the first few figures where a sector files ready ratios."""
+    amounts = {item: ",.0f" for item in HEADLINE_ITEMS if item in columns}
+    others = dict.fromkeys(columns[3 : columns.index("version")][: len(HEADLINE_ITEMS)], "")
+    return {"bank_id": "", "bank_name": "", "period": "", **(amounts or others), "version": ""}

@@ -15,7 +15,17 @@ Figures = Mapping[str, float]
 KEY: Final = ["bank_id", "period"]
 # The columns of a filing, as read or as stored, that are not figures.
 DESCRIPTIVE: Final = frozenset(
-    ["bank_id", "period", "bank_name", "caveat", "row", "version", "source", "load_id", "available_on", "loaded_on"]
+    {
+        *KEY,
+        "bank_name",
+        "caveat",
+        "row",
+        "version",
+        "source",
+        "load_id",
+        "available_on",
+        "loaded_on",
+    }
 )
 INCOME: Final = [key for key, item in ITEMS.items() if item.kind is Kind.INCOME]
 INCOME_BASIS: Final = [key for key, item in ITEMS.items() if item.kind is Kind.BASIS]

@@ -68,13 +68,27 @@ class Intake:
             records.mark_unchanged(self.connection, load)
         return FileOutcome(origin.file, origin.sha256, refusal=message)
 
-    def take_set_aside(self, rows: Sequence[Row]) -> tuple[Load, Counter[str]]:
-        """Load rows that were set aside from one file, as that file's source."""
-        first = rows[0]
-        origin = Origin(first.file, first.archived_as, first.sha256)
-        load = records.add_load(self.connection, "decision", self.now, origin, first.source)
+    def take_set_aside(
+        self, rows: Iterable[Row], status: Status, by: str | None = None, reason: str | None = None
+    ) -> None:
+        """Load rows that were set aside, each as from its own file and source."""
         mapping = known_aliases(self.connection, "scheme_id")
-        return load, self._store_filings(load, rejections.as_filings(rows, mapping))
+        for _, grouped in groupby(rows, lambda row: row.file_load_id):
+            first, *_ = of_one_file = list(grouped)
+            origin = Origin(first.file, first.archived_as, first.sha256)
+            load = records.add_load(self.connection, "decision", self.now, origin, first.source)
+            self._store_filings(load, rejections.as_filings(of_one_file, mapping))
+            close_set_aside(
+                self.connection, of_one_file, status, load.load_id, closed_by=by, reason=reason
+            )
+
+    def close_set_aside(self, rows: Sequence[Row], status: Status, by: str, reason: str) -> None:
+        """Record a decision that adds no figures."""
+        if rows:
+            load = records.add_load(self.connection, "decision", self.now, Origin(rows[0].file))
+            close_set_aside(
+                self.connection, rows, status, load.load_id, closed_by=by, reason=reason
+            )
 
     def finish(self) -> None:
         """Bring the banks' names and bounds up to date, and look for jumps."""
@@ -154,9 +168,7 @@ class Intake:
         mapping = known_aliases(self.connection, "scheme_id")
         waiting = list_set_aside(self.connection, status=Status.OPEN, cause=UNMAPPED)
         mapped = [row for row in waiting if row.unmapped_id in mapping]
-        for _, of_one_file in groupby(mapped, lambda row: row.file_load_id):
-            load, _ = self.take_set_aside(rows := list(of_one_file))
-            close_set_aside(self.connection, rows, Status.RELEASED, load.load_id)
+        self.take_set_aside(mapped, Status.RELEASED)
         return Counter({"waiting filings released": len(mapped)})
 
     @cached_property

@@ -12,7 +12,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from ews.filings.delivery import Source
 from ews.store.bulk import insert_frame
 from ews.store.database import Connection
-from ews.store.tables.filings import banks, loads, sources
+from ews.store.tables.filings import banks, later_supplies, loads, sources
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,14 @@ def mark_unchanged(connection: Connection, load: Load) -> None:
         connection.execute(loads.update().where(this).values(changed_anything=False))
     else:
         connection.execute(loads.delete().where(this))
+
+
+def files_by_load(connection: Connection) -> dict[int, str]:
+    return {row.load_id: row.file for row in connection.execute(loads.select())}
+
+
+def amended_periods(connection: Connection) -> set[date]:
+    return set(connection.scalars(sa.select(later_supplies.c.period).distinct()))
 
 
 def save_source(connection: Connection, source: Source) -> bool:

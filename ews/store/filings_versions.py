@@ -49,7 +49,7 @@ DESCRIPTION = pa.schema(
 def write_versions(
     connection: Connection, load: Load, period: date, available_on: date, versions: pd.DataFrame
 ) -> None:
-    """Store one period's new versions: bank_id, version, source, row, bank_name, caveat, figures."""
+    """Store a period's new versions: bank_id, version, source, row, bank_name, caveat, figures."""
     versions = versions.sort_values("bank_id").dropna(axis="columns", how="all")
     shared = {"period": period, "load_id": load.load_id, "available_on": available_on}
     connection.execute(load_periods.insert(), shared)

@@ -1,0 +1,66 @@
+"""Listing filings, and what amendments changed in them."""
+
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from ews.filings.merge import KEY, SAME_WITHIN, figure_columns
+from ews.operations.sector import Viewpoint
+from ews.operations.workspace import Workspace
+from ews.periods import period_of
+from ews.store.filings import find_bank
+from ews.store.filings_loads import amended_periods, files_by_load
+from ews.store.filings_versions import read_versions
+
+NAMING = ["bank_id", "bank_name", "period"]
+PROVENANCE = ["version", "source", "available_on", "caveat"]
+
+
+def list_filings(
+    workspace: Workspace,
+    period: str | None = None,
+    bank: str | None = None,
+    as_of: date | None = None,
+) -> pd.DataFrame:
+    """Return one period's filings, those of "all" periods, or else each bank's latest."""
+    with workspace.database.reading() as connection:
+        view = Viewpoint.of(connection, as_of or workspace.today())
+        bank_ids = [find_bank(connection, bank)] if bank else None
+        filings = view.filings(_periods(view, period), bank_ids)
+    if period is None:
+        filings = filings[filings["bank_id"] != filings["bank_id"].shift(-1)]
+    return filings[NAMING + figure_columns(filings) + PROVENANCE].reset_index(drop=True)
+
+
+def list_changes(
+    workspace: Workspace,
+    period: str | None = None,
+    bank: str | None = None,
+    as_of: date | None = None,
+) -> pd.DataFrame:
+    """Return a row for each figure that a version changed, the latest loads first."""
+    with workspace.database.reading() as connection:
+        view = Viewpoint.of(connection, as_of or workspace.today())
+        bank_ids = view.with_former_ids([find_bank(connection, bank)]) if bank else None
+        periods = sorted(amended_periods(connection).intersection(_periods(view, period)))
+        versions = read_versions(connection, periods, bank_ids=bank_ids)
+        files = files_by_load(connection)
+    versions = versions[versions["loaded_on"] <= pd.Timestamp(view.as_of)]
+    items = figure_columns(versions)
+    old, new = versions.groupby(KEY)[items].shift().to_numpy(), versions[items].to_numpy()
+    rows, columns = np.nonzero(abs(new - old) > SAME_WITHIN * abs(old))
+    changes = versions.iloc[rows].assign(
+        item=np.array(items)[columns], old=old[rows, columns], new=new[rows, columns]
+    )
+    changes = changes.assign(file=changes["load_id"].map(files))
+    latest_first = changes.sort_values("load_id", ascending=False, kind="stable")
+    described = [*NAMING, "item", "old", "new", "version", "loaded_on", "file"]
+    return latest_first[described].reset_index(drop=True)
+
+
+def _periods(view: Viewpoint, period: str | None) -> list[date]:
+    if period is None or period == "all":
+        return view.periods()
+    chosen = period_of(date.fromisoformat(period))
+    return view.periods(chosen, chosen)

@@ -1,0 +1,95 @@
+"""What an analyst can do about rows and files that are set aside."""
+
+from collections.abc import Sequence
+
+from ews.errors import EwsError
+from ews.filings.set_aside import JUMP, REFUSED, UNMAPPED, Status
+from ews.operations.workspace import Workspace
+from ews.render.listing import Listing
+from ews.store import filings_set_aside as store
+from ews.store.database import Connection
+from ews.store.filings import find_bank
+from ews.store.filings_set_aside import Row
+
+COLUMNS = (
+    *("set_aside_id", "file", "row", "column", "bank_id", "bank_name", "period", "cause"),
+    *("message", "figures", "loaded_on", "archived_as"),
+    *("status", "closed_at", "closed_by", "reason"),
+)
+
+
+def list_set_aside(
+    workspace: Workspace,
+    *,
+    status: Status | None = Status.OPEN,
+    bank: str | None = None,
+    file: str | None = None,
+) -> Listing:
+    """List what is set aside, or with `status=None` all that ever was."""
+    with workspace.database.reading() as connection:
+        bank_id = find_bank(connection, bank) if bank else None
+        rows = store.list_set_aside(connection, status=status, bank_id=bank_id, file=file)
+    records = (row._asdict() | {"row": row.file_row, "column": row.file_column} for row in rows)
+    return Listing.of_records(COLUMNS, records)
+
+
+def accept(
+    workspace: Workspace, ids: Sequence[int] = (), *, file: str | None = None, reason: str, by: str
+) -> int:
+    """Put rows to use as they were filed, all or none. Return how many they were."""
+    from ews.operations.ingest_intake import Intake
+
+    with workspace.database.writing() as connection:
+        rows = _chosen(connection, ids, file, reason)
+        for row in rows:
+            _check_acceptable(row)
+        intake = Intake(workspace, connection)
+        # A jump is already stored, and only has to be seen again.
+        jumps = [row for row in rows if row.cause == JUMP]
+        others = [row for row in rows if row.cause != JUMP]
+        intake.take_set_aside(others, Status.ACCEPTED, by=by, reason=reason)
+        intake.close_set_aside(jumps, Status.ACCEPTED, by=by, reason=reason)
+        intake.finish()
+    return len(rows)
+
+
+def dismiss(
+    workspace: Workspace, ids: Sequence[int] = (), *, file: str | None = None, reason: str, by: str
+) -> int:
+    """Leave rows or files out for good. Return how many they were."""
+    from ews.operations.ingest_intake import Intake
+
+    with workspace.database.writing() as connection:
+        rows = _chosen(connection, ids, file, reason)
+        Intake(workspace, connection).close_set_aside(rows, Status.DISMISSED, by=by, reason=reason)
+    return len(rows)
+
+
+def _chosen(connection: Connection, ids: Sequence[int], file: str | None, reason: str) -> list[Row]:
+    if not reason.strip():
+        raise EwsError("Give a reason: it stays on record.")
+    if bool(ids) == bool(file):
+        raise EwsError("Give either the ids that `ews set-aside list` shows, or --file NAME.")
+    if file:
+        if of_file := store.list_set_aside(connection, status=Status.OPEN, file=file):
+            return list(of_file)
+        raise EwsError(f"Nothing from a file named {file} is set aside.")
+    rows = [store.set_aside_row(connection, each) for each in sorted(set(ids))]
+    for row in rows:
+        if row.status not in (Status.OPEN, Status.DISMISSED):
+            raise EwsError(
+                f"Number {row.set_aside_id} is no longer set aside: it was {row.status}."
+            )
+    return rows
+
+
+def _check_acceptable(row: Row) -> None:
+    if row.cause == REFUSED:
+        obstacle = "the file could not be read. Mend it or its profile, and ingest it again"
+    elif row.cause == UNMAPPED:
+        obstacle = f"its bank is unknown. List {row.unmapped_id} under other_ids in the register"
+    elif not (row.bank_id and row.period and row.figures):
+        obstacle = "it does not give a bank, a period and figures. Correct it, and ingest it again"
+    else:
+        return
+    raise EwsError(f"Number {row.set_aside_id} cannot be accepted: {obstacle}.")
