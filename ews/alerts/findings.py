@@ -16,13 +16,15 @@ MODEL_NAMES = {"mda": "MDA", "logit": "logit", "probit": "probit"}
 REASONS_QUOTED = 2
 
 
-def from_score(score: Row, model_id: int | None, settings: AlertSettings) -> Iterator[Finding]:
+def from_score(score: Row, model: str | None, settings: AlertSettings) -> Iterator[Finding]:
     """Turn one bank's recorded score into findings. The ranker can warn but never clear."""
     bank_id, probability = score["bank_id"], score["probability"]
-    basis = f"version {score['filing_version']}, model {model_id}"
-    insolvent = (score["capital_to_assets"] or 0) < 0
-    if insolvent:
-        reason = f"Equity is negative, at {score['capital_to_assets']:.1%} of assets."
+    basis = f"version {score['filing_version']}, {model}"
+    if insolvent := score["negative_equity"]:
+        share = score["capital_to_assets"]
+        reason = (
+            f"Equity is negative, at {share:.2%} of assets." if share else "Equity is negative."
+        )
         yield _plain(bank_id, Kind.NEGATIVE_EQUITY, Severity.CRITICAL, reason)
     if score["unscorable"]:
         yield _plain(bank_id, Kind.UNSCORABLE, Severity.WATCH, score["unscorable"])
@@ -30,7 +32,7 @@ def from_score(score: Row, model_id: int | None, settings: AlertSettings) -> Ite
 
     tripped = [name for key, name in MODEL_NAMES.items() if score[f"{key}_flag"]]
     severity = _severity(probability, len(tripped) == len(MODEL_NAMES), settings)
-    if model_id is None and score["flagged"]:
+    if model is None and score["flagged"]:
         kind, verdict = Kind.WEAK_COMPONENT, ""
     elif score["flagged"]:
         kind, verdict = Kind.UNSOUND, f"Unsound by {_in_words(tripped)}."

@@ -1,6 +1,5 @@
 """The `ews` command. Each module declares its commands and imports its operation when called."""
 
-import logging
 import os
 import sys
 
@@ -24,6 +23,7 @@ from ews.cli import (
 from ews.cli.options import WorkspaceOption
 from ews.cli.output import say
 from ews.errors import EwsError
+from ews.logs import log_to_stderr
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -68,9 +68,7 @@ def before_any_command(
 
 def main() -> None:
     os.umask(0o077)
-    log = logging.getLogger("ews")
-    log.addHandler(logging.StreamHandler())
-    log.setLevel(logging.INFO)
+    log_to_stderr()
     try:
         app(prog_name="ews")
     except (EwsError, OSError) as error:

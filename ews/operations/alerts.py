@@ -102,8 +102,16 @@ def _matching(workspace: Workspace, connection: Connection, question: Question) 
         _check("kind", question.kind, alert_kinds(connection))
     if not 0 <= (question.untouched_days or 0) <= LONGEST_UNTOUCHED_DAYS:
         raise EwsError(f"Untouched days run from 0 to {LONGEST_UNTOUCHED_DAYS:,}.")
-    bank_ids = search_banks(connection, question.bank) if question.bank else None
+    bank_ids = _banks_meant(connection, question.bank) if question.bank else None
     return queries.matching(question, workspace.today(), bank_ids)
+
+
+def _banks_meant(connection: Connection, text: str) -> list[str]:
+    """An exact id means that bank alone; anything else is part of a name."""
+    found = [bank.bank_id for bank in search_banks(connection, text)]
+    if not found:
+        raise NotFoundError(f"No bank has the id or name {text!r}.")
+    return [text.strip()] if text.strip() in found else found
 
 
 def _check(name: str, value: str | None, known: list[Any]) -> None:

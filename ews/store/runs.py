@@ -26,6 +26,11 @@ def recent_runs(connection: Connection, limit: int, offset: int = 0) -> list[Rec
     return records(connection, query)
 
 
+def last_start_of_finished_run(connection: Connection) -> datetime | None:
+    query = sa.select(sa.func.max(runs.c.started_at)).where(runs.c.status.in_(["done", "failed"]))
+    return connection.scalar(query)
+
+
 def last_day_assessed(connection: Connection) -> date | None:
     query = sa.select(sa.func.max(runs.c.as_of)).where(runs.c.assessment_id.is_not(None))
     return connection.scalar(query)
