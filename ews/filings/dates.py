@@ -16,8 +16,9 @@ from ews.filings.text import read_text
 from ews.periods import month_end
 
 MONTHS = (
-    ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"]
-)
+    "january", "february", "march", "april", "may", "june",
+    "july", "august", "september", "october", "november", "december",
+)  # fmt: skip
 EXCEL_DAY_ZERO, UNIX_DAY_ZERO = date(1899, 12, 30), date(1970, 1, 1)
 TIME_OF_DAY = re.compile(r"[t ]\d\d?:\d\d.*|(?<=\d)(st|nd|rd|th)\b|(?<=^\d{5})\.\d+(e0)?$|\.0$")
 Y, YY = r"(?P<year>(19|2\d)\d\d)", r"(?P<year>(19|2\d)?\d\d)"

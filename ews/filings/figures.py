@@ -7,7 +7,8 @@ from difflib import get_close_matches
 import numpy as np
 
 from ews.filings.captions import quoted, snake_case
-from ews.filings.items import FIGURE_BY_CAPTION_KEY, ITEMS, READY_RATIOS, Kind
+from ews.filings.figure_names import FIGURE_BY_CAPTION_KEY, KNOWN_FIGURES, READY_RATIOS
+from ews.filings.items import ITEMS, Kind
 from ews.filings.numbers import Numbers, read_numbers
 from ews.filings.options import DecimalMark
 from ews.filings.profile import RESERVED, Profile
@@ -38,7 +39,7 @@ def read_cells(table: Table, profile: Profile, mark: DecimalMark | None) -> Cell
     zero_is_missing = _keys(table, profile.zero_is_missing)
     cells = Cells()
     for key, numbers in read_numbers(table, [*declared, *named], mark).items():
-        if key in named and named[key] not in FIGURE_BY_CAPTION_KEY.values():
+        if key in named and named[key] not in KNOWN_FIGURES:
             _keep_other_column(cells, table, key, named[key], numbers)
             continue
         values, unreadable = numbers.values, numbers.unreadable
@@ -73,7 +74,7 @@ def compute_figures(
     if profile.unit not in (None, amount_unit):
         for name in figures.keys() - profile.ratios.keys() - set(READY_RATIOS):
             if name not in ITEMS or ITEMS[name].kind is not Kind.BASIS:
-                figures[name] = figures[name] * profile.unit / amount_unit  # type: ignore[operator]
+                figures[name] = figures[name] * profile.unit / amount_unit
     return figures
 
 
@@ -87,9 +88,9 @@ def basis_figures(profile: Profile, rows: int) -> dict[str, Floats]:
 
 def notes_on_columns(table: Table, profile: Profile, figures: Mapping[str, Floats]) -> list[str]:
     notes = []
-    if others := [name for name in figures if name not in FIGURE_BY_CAPTION_KEY.values()]:
-        if kept := [_with_nearest_item(name) for name in others if name not in profile.formulas]:
-            notes.append(f"Columns that are no item were kept as they are: {', '.join(kept)}.")
+    if others := [name for name in figures if name not in (*KNOWN_FIGURES, *profile.formulas)]:
+        kept = ", ".join(map(_with_nearest_item, others))
+        notes.append(f"Columns that are no item were kept as they are: {kept}.")
     absent = [caption for caption in profile.figure_captions if not table.find([caption])]
     lost = [
         f"{name} (no column {quoted(caption, 100)})"
@@ -108,7 +109,7 @@ def _with_nearest_item(name: str) -> str:
     return f"{name} (did you mean {' or '.join(nearest[:2])}?)" if nearest else name
 
 
-def _keys(table: Table, captions: list[str]) -> list[str]:
+def _keys(table: Table, captions: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, (table.find([caption]) for caption in captions))))
 
 

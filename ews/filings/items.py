@@ -77,10 +77,3 @@ ITEMS: Final = {
         Item("fiscal_year_end_month", "Last month of the fiscal year, if not 12", Kind.BASIS),
     )
 }
-
-READY_RATIOS: Final = tuple(f"R{number}" for number in range(1, 16))
-
-# The names that a generic file's captions are matched with, bare of case and underscores.
-FIGURE_BY_CAPTION_KEY: Final = {
-    name.lower().replace("_", ""): name for name in (*ITEMS, *READY_RATIOS)
-}

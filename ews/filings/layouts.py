@@ -47,8 +47,7 @@ def table_below(sheet: Sheet, start: int, header: Sequence[str]) -> Table:
     rows = np.arange(start, sheet.height) + 1
     table = Table(columns, captions, rows, sheet.usual_mark, titles, frozenset(repeated))
     if sheet.widths is not None:
-        flags = pa.array(np.where(_misaligned(sheet, start, header), "yes", None), pa.string())
-        table = table.with_column(MISALIGNED, "", flags)
+        table = table.with_column(MISALIGNED, "", _flags(_misaligned(sheet, start, header)))
     if start and len(table) and _numbers_the_columns(sheet.row(start)):
         return table.select(rows > start + 1)
     return table
@@ -62,6 +61,10 @@ def _misaligned(sheet: Sheet, start: int, header: Sequence[str]) -> Mask:
     for cells in sheet.columns[sheet.widths[start - 1] :]:
         found |= matches(cells, r"\S")
     return found[start:]
+
+
+def _flags(rows: Mask) -> pa.Array:
+    return pc.if_else(rows, "yes", None)
 
 
 def _numbers_the_columns(row: Sequence[str]) -> bool:
@@ -133,7 +136,7 @@ def widened(table: Table, profile: Profile) -> Table:
             columns[key] = table.columns[str(value)].take(pa.array(sources, mask=sources < 0))
     if MISALIGNED in columns:
         slid = np.bincount(filing, ~is_empty(table.columns[MISALIGNED]), len(wide)) > 0
-        columns[MISALIGNED] = pa.array(np.where(slid, "yes", None), pa.string())
+        columns[MISALIGNED] = _flags(slid)
     both = captions | wide.captions
     return replace(wide, columns=columns, captions={key: both[key] for key in columns})
 

@@ -16,33 +16,33 @@ from ews.settings.section import Section
 
 OWN_RANK = 50
 # Columns of a stored filing, which no figure may be named after.
-RESERVED = frozenset(
-    ["row", "bank_id", "bank_name", "period", "caveat", "version", "source", "available_on", "loaded_at"]
-)
+RESERVED = ("row", "bank_id", "bank_name", "period", "caveat", "version", "source", "available_on")
 
 # One string, or several of which the first that serves is taken.
-Choices = Annotated[list[str], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
+Choices = Annotated[
+    tuple[str, ...], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)
+]
 Event = Literal["failure", "distress", "merger", "closure"]
 
 
 class Columns(Section):
     """The captions of the columns that hold something other than a figure."""
 
-    bank_id: Choices = []
-    bank_name: Choices = []
-    period: Choices = []
-    item: Choices = []
-    value: Choices = []
-    date: Choices = []
-    event: Choices = []
-    valid_from: Choices = []
-    examiner: Choices = []
-    region: Choices = []
-    peer_group: Choices = []
-    systemic: Choices = []
-    rating: Choices = []
-    other_ids: Choices = []
-    other_names: Choices = []
+    bank_id: Choices = ()
+    bank_name: Choices = ()
+    period: Choices = ()
+    item: Choices = ()
+    value: Choices = ()
+    date: Choices = ()
+    event: Choices = ()
+    valid_from: Choices = ()
+    examiner: Choices = ()
+    region: Choices = ()
+    peer_group: Choices = ()
+    systemic: Choices = ()
+    rating: Choices = ()
+    other_ids: Choices = ()
+    other_names: Choices = ()
 
 
 class Profile(Section):
@@ -55,34 +55,34 @@ class Profile(Section):
     jurisdiction: str | None = Field(None, pattern="^[A-Z]{2}$")
 
     layout: Literal["wide", "long", "banks_in_columns"] = "wide"
-    sheets: Choices = []
+    sheets: Choices = ()
     join_sheets_by_row_order: bool = False
-    recognised_by: Choices = []
+    recognised_by: Choices = ()
     decimal_mark: DecimalMark | None = None
     date_order: DateOrder | None = None
 
     columns: Columns = Field(default_factory=Columns)
-    leave_out: dict[str, Choices] = {}
+    leave_out: dict[str, Choices] = Field(default_factory=dict)
     bank_id_pattern: re.Pattern[str] | None = None
-    bank_id_inside: dict[str, re.Pattern[str]] = {}
+    bank_id_inside: dict[str, re.Pattern[str]] = Field(default_factory=dict)
     id_scheme: str | None = None
     maps_to_bank_id: str | None = None
     ids_from_names: bool = False
-    renames: dict[str, str] = {}
+    renames: dict[str, str] = Field(default_factory=dict)
 
     unit: float | None = Field(None, gt=0, allow_inf_nan=False)
     income_months: int | None = Field(None, ge=1, le=12)
     fiscal_year_end_month: int | None = Field(None, ge=1, le=12)
     ratios_in_percent: bool = False
-    zero_is_missing: Choices = []
+    zero_is_missing: Choices = ()
     columns_by_name: bool = False
     columns_optional: bool = False
-    items: dict[str, Choices] = {}
-    ratios: dict[str, Choices] = {}
-    stand_ins: dict[str, str] = {}
+    items: dict[str, Choices] = Field(default_factory=dict)
+    ratios: dict[str, Choices] = Field(default_factory=dict)
+    stand_ins: dict[str, str] = Field(default_factory=dict)
     caveat: str | None = None
 
-    events: dict[str, Event] = {}
+    events: dict[str, Event] = Field(default_factory=dict)
     every_event: Event | None = None
 
     @model_validator(mode="after")

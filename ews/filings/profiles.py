@@ -47,7 +47,9 @@ def candidate_profiles(folder: Path | None, name: str | None = None) -> list[Pro
         raise EwsError(f"There is no profile {name}.{did_you_mean(name, names)} Known: {known}.")
     if name in own:
         names = [each for each in names if each == name or each not in own]
-    profiles = [_ProfileFile.load(own[each]) if each in own else _built_in(each) for each in names]
+    profiles = [
+        _ProfileFile.load(own[each]) if each in own else built_in_profile(each) for each in names
+    ]
     return [
         profile
         for profile in profiles
@@ -61,15 +63,15 @@ def source_named(name: str, profiles_folder: Path | None) -> Source:
     """Return a source's rank and stand-ins. One whose profile was deleted has no stand-ins."""
     if own := _files_in(profiles_folder).get(name):
         return _ProfileFile.load(own).source
-    return _built_in(name).source if name in _files_in(BUILT_IN) else Source(name, OWN_RANK)
+    return built_in_profile(name).source if name in _files_in(BUILT_IN) else Source(name, OWN_RANK)
 
 
 def is_built_in(profile: Profile) -> bool:
-    return profile.name in _files_in(BUILT_IN) and profile is _built_in(profile.name)
+    return profile.name in _files_in(BUILT_IN) and profile is built_in_profile(profile.name)
 
 
 @cache
-def _built_in(name: str) -> Profile:
+def built_in_profile(name: str) -> Profile:
     return _ProfileFile.load(BUILT_IN / f"{name}.toml")
 
 

@@ -21,7 +21,7 @@ def read_events(table: Table, profile: Profile, options: ReadOptions) -> Deliver
     days = read_dates(table, date_key, profile.date_order or options.date_order)
     written = table.text(event_key)
     known = {caption_key(word): event for word, event in profile.events.items()}
-    known |= {event: event for event in EVENTS}  # type: ignore[misc]
+    known |= {event: event for event in EVENTS}
     events = map_distinct(written, lambda word: known.get(caption_key(word)))
     has_content = ~np.isnat(days) | ~is_empty(events)
     if event_key is None:

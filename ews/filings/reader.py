@@ -31,7 +31,7 @@ def read_file(path: Path, options: ReadOptions) -> Delivery:
     if not len(found.table):
         raise EwsError("It has captions but no rows. Export it again.")
     delivery = READERS[found.profile.kind](found.table, found.profile, options)
-    if delivery.rows.empty and not delivery.left_out:
-        if all(rejection.cause == "no_figures" for rejection in delivery.rejections):
-            raise unrecognised(sheets, profiles)
+    causes = {rejection.cause for rejection in delivery.rejections}
+    if delivery.rows.empty and not delivery.left_out and causes <= {"no_figures"}:
+        raise unrecognised(sheets, profiles)
     return replace(delivery, notes=found.notes + delivery.notes)

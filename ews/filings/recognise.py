@@ -8,7 +8,7 @@ import pyarrow as pa
 from ews.errors import EwsError
 from ews.filings import layouts
 from ews.filings.captions import caption_key, matching_keys, quoted
-from ews.filings.items import FIGURE_BY_CAPTION_KEY
+from ews.filings.figure_names import FIGURE_BY_CAPTION_KEY
 from ews.filings.profile import Profile
 from ews.filings.profiles import is_built_in
 from ews.filings.sheet import Sheet

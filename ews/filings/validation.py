@@ -6,9 +6,11 @@ from typing import Final
 
 import numpy as np
 
+from ews.filings.figure_names import READY_RATIOS
 from ews.filings.items import ITEMS, Kind
 from ews.filings.sheet import Days, Floats
 from ews.filings.triage import Triage
+from ews.ratios.indicator import ShownAs
 
 Figures = Mapping[str, Floats]
 
@@ -35,7 +37,6 @@ POSITIVE_BY_CONVENTION: Final = (
     "noninterest_expense",
 )
 WITHIN_ASSETS: Final = ("total_equity", "gross_loans", "cash", "securities", "total_deposits")
-# Gross loans pass assets by their allowance, and deposits by an insolvent bank's losses.
 MOST_TIMES_ASSETS: Final = 10
 
 UNBALANCED_SHARE_OF_ASSETS: Final = 0.01
@@ -44,9 +45,11 @@ ROUNDING_AMOUNT: Final = 3
 
 # A typical bank is far below these as a fraction, and above them in percent.
 PERCENT_ABOVE: Final = {
-    "R1": 1, "R2": 2, "R3": 2, "R4": 2, "R5": 200, "R6": 0.9, "R7": 3, "R8": 0.15,
-    "R9": 0.2, "R10": 2, "R11": 0.5, "R12": 0.5, "R13": 0.5, "R14": 1,
+    **{key: 2 for key, ratio in READY_RATIOS.items() if ratio.shown_as is ShownAs.PERCENT},
+    "R1": 1, "R5": 200, "R6": 0.9, "R7": 3, "R8": 0.15, "R9": 0.2,
+    "R11": 0.5, "R12": 0.5, "R13": 0.5, "R14": 1,
 }  # fmt: skip
+FEWEST_FOR_A_PATTERN: Final = 3
 AT_MOST_ONE: Final = ("R1", "R6")
 
 
@@ -88,7 +91,14 @@ def _check_parts(figures: Figures, triage: Triage) -> None:
             most = 1.01 if key == "total_equity" else MOST_TIMES_ASSETS
             why = partial(_figure_is, figures, key, ", more than total assets")
             triage.set_aside(values > most * assets, "impossible_value", why, key)
-            triage.add_caveat(values > assets, why)
+            triage.add_caveat(values > assets + _allowed_excess(figures, key), why)
+
+
+def _allowed_excess(figures: Figures, key: str) -> Floats:
+    """Gross loans can pass assets by their allowance, and deposits by a lack of equity."""
+    if key == "gross_loans":
+        return np.nan_to_num(figures.get("loan_loss_allowance", 0))
+    return np.fmax(-figures.get("total_equity", np.zeros(1)), 0)
 
 
 def _check_balance(figures: Figures, triage: Triage) -> None:
@@ -124,9 +134,12 @@ def _check_fractions(figures: Figures, periods: Days, triage: Triage) -> None:
     period = np.unique(periods, return_inverse=True)[1]
     filed = {key: np.abs(figures[key]) > 0 for key in keys}
     high = {key: np.abs(figures[key]) > PERCENT_ABOVE[key] for key in keys}
-    whole_row = 3 * sum(high.values()) > 2 * np.maximum(sum(filed.values()), 2)
+    whole_row = 3 * sum(high.values()) > 2 * sum(filed.values())
     for key in keys:
-        whole_column = 2 * np.bincount(period, high[key]) > np.bincount(period, filed[key])
+        banks = np.bincount(period, filed[key])
+        whole_column = (2 * np.bincount(period, high[key]) > banks) & (
+            banks >= FEWEST_FOR_A_PATTERN
+        )
         suspect = (whole_column[period] & filed[key]) | (whole_row & high[key])
         if key in AT_MOST_ONE:
             suspect |= figures[key] > 1

@@ -15,7 +15,7 @@ CODE = re.compile(r"\}(R[CI][A-Z]{2}\w{4})$")
 
 
 def read_xbrl(text: str) -> Sheet:
-    """Give the facts of the report date as the bulk files do, but in whole dollars."""
+    """Give the facts of the report date as the bulk files do: in thousands of dollars."""
     root = _parse(text)
     contexts = {
         context.get("id"): (
@@ -28,11 +28,14 @@ def read_xbrl(text: str) -> Sheet:
         for context in root.iter(f"{INSTANCE}context")
     }
     report_date = max((day for _, day in contexts.values()), default="")
+    units = root.iter(f"{INSTANCE}unit")
+    dollars = {unit.get("id") for unit in units if "".join(unit.itertext()).strip().endswith("USD")}
     facts: Facts = {}
     for element in root:
         bank, day = contexts.get(element.get("contextRef"), ("", None))
         if (code := CODE.search(element.tag)) and day == report_date and element.text:
-            facts.setdefault(code[1], {})[bank] = element.text.strip()
+            in_thousands = "e-3" if element.get("unitRef") in dollars else ""
+            facts.setdefault(code[1], {})[bank] = element.text.strip() + in_thousands
     if not facts:
         raise EwsError("It is XML, but not a Call Report in XBRL. Save the table as CSV or xlsx.")
     banks = sorted({bank for values in facts.values() for bank in values})
