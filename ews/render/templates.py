@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import jinja2
 
@@ -11,7 +11,9 @@ from ews import __version__
 from ews.errors import EwsError
 from ews.render import axes, charts, words
 from ews.resources import resource_folder
-from ews.settings.reports import ReportSettings
+
+if TYPE_CHECKING:
+    from ews.settings.reports import ReportSettings
 
 LOGO_TYPES = (".svg", ".png", ".jpg", ".jpeg")
 
@@ -56,8 +58,10 @@ class Stationery:
     overrides: Path | None = None
 
     @classmethod
-    def of(cls, settings: ReportSettings | None = None, root: Path | None = None) -> Self:
+    def of(cls, settings: "ReportSettings | None" = None, root: Path | None = None) -> Self:
         """Take a workspace's settings and folder, or the defaults where there is no workspace."""
+        from ews.settings.reports import ReportSettings
+
         settings = settings or ReportSettings()
         logo = settings.logo and (root or Path()) / settings.logo.expanduser()
         if logo and not (logo.is_file() and logo.suffix.lower() in LOGO_TYPES):

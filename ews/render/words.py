@@ -1,8 +1,10 @@
 """Numbers and dates as people read them. Each function is also a template filter."""
 
 import math
-from collections.abc import Iterable
 from datetime import date
+
+from ews.ratios.indicator import Indicator
+from ews.wording import listed, mid_sentence
 
 MISSING = "–"
 # Spelled out because strftime would follow the machine's locale.
@@ -42,6 +44,11 @@ def percentile(fraction: float | None) -> str:
     return MISSING if fraction is None else str(min(99, max(1, round(fraction * 100))))
 
 
+def shown(indicator: Indicator, value: float | str | None) -> str:
+    """Write an indicator's value for a table."""
+    return MISSING if value is None else indicator.show(value).replace("-", "−")
+
+
 def amount(units: float | None) -> str:
     """Write a sum of money, given in single currency units, as 12.3 billion."""
     for size, name in SCALES:
@@ -73,12 +80,6 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
 
 
-def listed(parts: Iterable[str]) -> str:
-    """Write a, b and c."""
-    *others, last = list(parts) or [""]
-    return f"{', '.join(others)} and {last}" if others else last
-
-
 def caption(key: str) -> str:
     """Write asset_quality as Asset quality."""
     text = key.replace("_", " ")
@@ -98,6 +99,6 @@ FILTERS = {
     each.__name__: each
     for each in (
         number, percent, probability, p_value, percentile, amount, day, short_day, month,
-        short_month, counted, listed, caption, sentence,
+        short_month, counted, listed, mid_sentence, caption, sentence,
     )
 }  # fmt: skip

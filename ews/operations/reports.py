@@ -1,0 +1,213 @@
+"""Making, issuing and listing reports. What is slow to import is imported when there is work."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ews.errors import EwsError, did_you_mean
+from ews.operations import reports_archive as archive
+from ews.operations.reports_archive import Report, Subject
+from ews.operations.reports_due import banks_due, bases_of
+from ews.operations.workspace import Workspace
+from ews.periods import month_end
+from ews.progress import track
+from ews.render.file_names import bank_report_name, monthly_report_stem
+from ews.render.listing import Listing
+from ews.store import reports as store
+from ews.store import runs
+from ews.store.database import Connection, Record
+from ews.store.filings import find_bank
+from ews.store.scores import scores_in
+from ews.store.tables.reports import KINDS
+
+if TYPE_CHECKING:
+    from ews.render.dossier import Dossier
+    from ews.render.templates import Stationery
+
+BANKS_PER_LOAD = 400
+REPORTS_PER_COMMIT = 25
+# When nothing gets through, the cause is not any one bank.
+FAILURES_IN_A_ROW = 10
+
+
+@dataclass
+class Outcome:
+    paths: list[Path] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+    @property
+    def made(self) -> int:
+        return len(self.paths)
+
+
+def issue_bank_reports(workspace: Workspace, assessment_id: int, run_id: int) -> Outcome:
+    """Bring each warned bank's report up to date. What fails stays due for the next run."""
+    outcome = Outcome()
+    try:
+        archive.settle(workspace)
+        with workspace.database.reading() as connection:
+            assessment = runs.assessment_by_id(connection, assessment_id)
+            due = banks_due(workspace, connection, assessment)
+        if due:
+            _make_bank_reports(workspace, assessment, due, outcome, run_id=run_id)
+    except EwsError as error:
+        outcome.failures.append(str(error))
+    return outcome
+
+
+def report_on_banks(
+    workspace: Workspace,
+    banks: Sequence[str] = (),
+    *,
+    top: int | None = None,
+    every_bank: bool = False,
+    out: Path | None = None,
+) -> Outcome:
+    """Make reports on the banks named, the riskiest or all; by default, on those on alert."""
+    with workspace.database.reading() as connection:
+        assessment = latest_assessment(connection)
+        if banks:
+            bank_ids = list(dict.fromkeys(find_bank(connection, bank) for bank in banks))
+        elif top or every_bank:
+            rows = scores_in(connection, assessment["assessment_id"], columns=["bank_id"])
+            bank_ids = [row["bank_id"] for row in rows[:top]]
+        else:
+            bank_ids = store.warned_banks(connection)
+    outcome = Outcome()
+    if bank_ids:
+        _make_bank_reports(workspace, assessment, bank_ids, outcome, out=out)
+    return outcome
+
+
+def bank_pdf(workspace: Workspace, bank_id: str, as_of: date | None = None) -> tuple[str, bytes]:
+    """Return a file name and any bank's report, now or as it stood on a day. It is not recorded."""
+    from ews.operations.dossier import load_dossier
+    from ews.render.pdf import to_pdf
+
+    dossier, stationery = load_dossier(workspace, bank_id, as_of), stationery_of(workspace)
+    html = stationery.fill("bank.html", dossier=dossier)
+    return Path(_subject_of(dossier).series).name, to_pdf(html, stationery)
+
+
+def issue_monthly_report_if_due(workspace: Workspace) -> Outcome:
+    """Issue last month's report, once, from the day of the month that the settings name."""
+    today = workspace.today()
+    is_early = today.day < workspace.settings.schedule.monthly_report_day
+    month = month_end(today, -2 if is_early else -1)
+    series = f"monthly/{monthly_report_stem(month, None, None)}.pdf"
+    archive.settle(workspace)
+    with workspace.database.reading() as connection:
+        issued = store.find_reports(connection, series=series, limit=1)
+        if issued or not runs.assessment_on(connection, month):
+            return Outcome()
+    from ews.operations.reports_monthly import monthly_report
+
+    return Outcome(monthly_report(workspace, month))
+
+
+def list_reports(
+    workspace: Workspace,
+    *,
+    kind: str | None = None,
+    bank_id: str | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+    verify: bool = False,
+) -> Listing:
+    """Return issued reports, newest first. `verify` adds whether each file is as recorded."""
+    if kind and kind not in KINDS:
+        raise EwsError(
+            f"{kind!r} is no kind of report.{did_you_mean(kind, KINDS)}"
+            f" Choose from {', '.join(KINDS)}."
+        )
+    with workspace.database.reading() as connection:
+        bank_id = bank_id and find_bank(connection, bank_id)
+        found = store.find_reports(
+            connection, kind=kind or None, bank_id=bank_id or None, limit=limit, offset=offset
+        )
+    for report in found if verify else ():
+        report["file"] = archive.condition(workspace.reports / report["path"], report["sha256"])
+    return Listing.of_records([*store.LISTED, *(["file"] if verify else [])], found)
+
+
+issued_file = archive.read_issued
+
+
+def stationery_of(workspace: Workspace) -> "Stationery":
+    from ews.render.templates import Stationery
+
+    return Stationery.of(workspace.settings.reports, workspace.root)
+
+
+def latest_assessment(connection: Connection) -> Record:
+    assessment = runs.assessment_on(connection)
+    if assessment is None:
+        raise EwsError("Reports show what runs recorded, and there is none yet. Start `ews run`.")
+    return assessment
+
+
+def _make_bank_reports(
+    workspace: Workspace,
+    assessment: Record,
+    bank_ids: Sequence[str],
+    outcome: Outcome,
+    *,
+    out: Path | None = None,
+    run_id: int | None = None,
+) -> None:
+    from ews.render.pool import Failure, Pool, default_size
+
+    settings, stationery = workspace.settings.reports, stationery_of(workspace)
+    archive.check_destination(workspace, out)
+    size = min(len(bank_ids), settings.workers or default_size())
+    ready: list[Report] = []
+    failed_in_a_row = 0
+    with Pool(stationery, size, settings.timeout_seconds) as pool:
+        printed = pool.print_all(_bank_documents(workspace, assessment, bank_ids, stationery))
+        for subject, pdf in track(printed, "Bank reports", len(bank_ids)):
+            if isinstance(pdf, Failure):
+                failed_in_a_row += 1
+                outcome.failures.append(
+                    f"The report on {subject.bank_name} ({subject.bank_id}) was not made:"
+                    f" {pdf.cause}."
+                )
+            else:
+                failed_in_a_row = 0
+                ready.append((subject, pdf))
+            if failed_in_a_row == FAILURES_IN_A_ROW:
+                outcome.failures.append("So many failed in a row that the rest were not tried.")
+                break
+            if len(ready) == REPORTS_PER_COMMIT:
+                outcome.paths += archive.hand_out(workspace, ready, out, run_id)
+                ready = []
+        outcome.paths += archive.hand_out(workspace, ready, out, run_id)
+
+
+def _bank_documents(
+    workspace: Workspace, assessment: Record, bank_ids: Sequence[str], stationery: "Stationery"
+) -> Iterator[tuple[Subject, str]]:
+    from ews.operations.dossier import load_dossiers
+
+    for start in range(0, len(bank_ids), BANKS_PER_LOAD):
+        batch = bank_ids[start : start + BANKS_PER_LOAD]
+        with workspace.database.reading() as connection:
+            bases = bases_of(connection, assessment, batch)
+            dossiers = load_dossiers(workspace, connection, assessment, batch)
+        for dossier in dossiers:
+            subject = _subject_of(dossier, bases[dossier.bank_id])
+            yield subject, stationery.fill("bank.html", dossier=dossier)
+
+
+def _subject_of(dossier: "Dossier", basis: str | None = None) -> Subject:
+    period = dossier.period or dossier.assessment["period"]
+    return Subject(
+        kind="bank",
+        series=f"banks/{period}/{bank_report_name(dossier.bank_id, dossier.bank_name, period)}",
+        as_of=dossier.assessment["as_of"],
+        period=period,
+        bank_id=dossier.bank_id,
+        bank_name=dossier.bank_name,
+        basis=basis,
+    )

@@ -1,0 +1,148 @@
+"""Filing reports away so that files and records agree, wherever a crash falls.
+
+A report waits in a staging folder under its hash, is recorded, and only then takes its place.
+Whoever comes next moves what was recorded and drops what was not.
+"""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from ews.errors import EwsError, NotFoundError
+from ews.files import OWNER_ONLY_FOLDER, write_whole
+from ews.operations.workspace import Workspace
+from ews.render.file_names import with_edition
+from ews.store import reports as store
+from ews.store.database import Connection
+
+STAGING = ".staging"
+LARGEST_ID = 2**31 - 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Subject:
+    """What a report is about. `series` is its first edition's path in the reports folder."""
+
+    kind: str
+    series: str
+    as_of: date
+    period: date | None = None
+    bank_id: str | None = None
+    bank_name: str | None = None
+    basis: str | None = None
+
+
+Report = tuple[Subject, bytes]
+
+
+def hand_out(
+    workspace: Workspace, reports: Sequence[Report], out: Path | None, run_id: int | None = None
+) -> list[Path]:
+    """Issue reports into the workspace, or write unrecorded copies to another folder."""
+    if out is not None:
+        return [_copy(workspace, out, *report) for report in reports]
+    try:
+        with writing_to(workspace.reports), workspace.database.writing() as connection:
+            return [_stage(workspace, connection, *report, run_id) for report in reports]
+    finally:
+        settle(workspace)
+
+
+def check_destination(workspace: Workspace, out: Path | None) -> None:
+    """Refuse before any work is done."""
+    folder = out or workspace.reports / STAGING
+    with writing_to(out or workspace.reports):
+        folder.mkdir(OWNER_ONLY_FOLDER, parents=True, exist_ok=True)
+
+
+def settle(workspace: Workspace) -> None:
+    """Empty the staging folder. Files enter it only under the writers' lock, taken here too."""
+    staging = workspace.reports / STAGING
+    with writing_to(workspace.reports):
+        if not (staging.is_dir() and any(staging.iterdir())):
+            return
+        with workspace.database.writing() as connection:
+            for staged in list(staging.iterdir()):
+                _put_in_place(workspace, connection, staged)
+
+
+def read_issued(workspace: Workspace, report_id: int) -> tuple[str, bytes]:
+    """Return an issued report's file name and content, if the file is as it was recorded."""
+    with workspace.database.reading() as connection:
+        found = 0 < report_id <= LARGEST_ID and store.find_reports(connection, report_id=report_id)
+    if not found:
+        raise NotFoundError(f"There is no report {report_id}. See `ews report list`.")
+    path = workspace.reports / found[0]["path"]
+    if not path.is_file():
+        raise NotFoundError(f"The file of report {report_id} is missing. Restore it from a backup.")
+    content = path.read_bytes()
+    if digest(content) != found[0]["sha256"]:
+        raise EwsError(f"Report {report_id} was altered after issue. Restore it from a backup.")
+    return path.name, content
+
+
+def condition(path: Path, sha256: str) -> str:
+    if not path.is_file():
+        return "missing"
+    return "intact" if digest(path.read_bytes()) == sha256 else "altered"
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise EwsError(
+            f"Reports cannot be written to {folder}: {error.strerror}."
+            " Make it a folder that can be written to, with room to spare, and run again."
+        ) from error
+
+
+def _copy(workspace: Workspace, out: Path, subject: Subject, content: bytes) -> Path:
+    path, issued_in = out / Path(subject.series).name, workspace.reports.resolve()
+    if path.resolve().is_relative_to(issued_in):
+        with workspace.database.reading() as connection:
+            relative = path.resolve().relative_to(issued_in).as_posix()
+            if store.find_reports(connection, path=relative):
+                raise EwsError(f"{path} is an issued report. Leave out --out, or name another.")
+    with writing_to(out):
+        write_whole(path, content)
+    return path
+
+
+def _stage(
+    workspace: Workspace,
+    connection: Connection,
+    subject: Subject,
+    content: bytes,
+    run_id: int | None,
+) -> Path:
+    sha256 = digest(content)
+    last = next(iter(store.find_reports(connection, series=subject.series, limit=1)), None)
+    is_same = last and (last["sha256"], last["basis"]) == (sha256, subject.basis)
+    if last and is_same and condition(workspace.reports / last["path"], sha256) != "altered":
+        path = last["path"]
+    else:
+        edition = last["edition"] + 1 if last else 1
+        while (workspace.reports / (path := with_edition(subject.series, edition))).exists():
+            edition += 1
+        issue = {"edition": edition, "path": path, "sha256": sha256, "issued_at": workspace.now()}
+        store.add_report(connection, vars(subject) | issue | {"run_id": run_id})
+    (workspace.reports / path).parent.mkdir(OWNER_ONLY_FOLDER, parents=True, exist_ok=True)
+    write_whole(workspace.reports / STAGING / sha256, content)
+    return workspace.reports / path
+
+
+def _put_in_place(workspace: Workspace, connection: Connection, staged: Path) -> None:
+    for report in store.find_reports(connection, sha256=staged.name, limit=1):
+        if not (path := workspace.reports / report["path"]).exists():
+            path.parent.mkdir(OWNER_ONLY_FOLDER, parents=True, exist_ok=True)
+            staged.replace(path)
+    staged.unlink(missing_ok=True)

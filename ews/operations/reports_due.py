@@ -1,0 +1,59 @@
+"""Which banks' reports no longer show how things stand. A quiet night gets no further."""
+
+from collections import Counter
+from collections.abc import Collection
+from datetime import date
+
+from ews.operations.workspace import Workspace
+from ews.periods import month_end, months_between
+from ews.store import reports as store
+from ews.store.database import Connection, Record
+from ews.store.scores import scores_in
+
+# How far back a bank's amended filings can change what its report shows.
+AMENDMENT_MONTHS = 48
+
+
+def banks_due(workspace: Workspace, connection: Connection, assessment: Record) -> list[str]:
+    """Return the warned banks whose last report is out of date, missing or yet to be made."""
+    warned = store.warned_banks(connection)
+    issued = store.latest_of_banks(connection, warned)
+    return [
+        bank_id
+        for bank_id, basis in bases_of(connection, assessment, warned).items()
+        if bank_id not in issued
+        or issued[bank_id]["basis"] != basis
+        or not (workspace.reports / issued[bank_id]["path"]).is_file()
+    ]
+
+
+def bases_of(
+    connection: Connection, assessment: Record, bank_ids: Collection[str]
+) -> dict[str, str]:
+    """Sum up each bank's filings, model and alert state in a line that changes when they do."""
+    columns = ("bank_id", "period", "filing_version")
+    rows = scores_in(connection, assessment["assessment_id"], bank_ids, columns=columns)
+    periods = {row["bank_id"]: row["period"] for row in rows}
+    amended = Counter(
+        each["bank_id"]
+        for each in store.amendments(
+            connection, assessment, periods, _months_up_to(periods.values())
+        )
+        if 0 <= months_between(each["period"], periods[each["bank_id"]]) <= AMENDMENT_MONTHS
+    )
+    filed = {
+        row["bank_id"]: f"filing {row['period']} version {row['filing_version']},"
+        f" {amended[row['bank_id']]} amendments, model {assessment['model_id'] or 'none'}"
+        for row in rows
+    }
+    events = store.alert_event_counts(connection, bank_ids)
+    return {
+        bank_id: f"{filed.get(bank_id, 'no filing')}, {events.get(bank_id, 0)} alert events"
+        for bank_id in bank_ids
+    }
+
+
+def _months_up_to(periods: Collection[date]) -> set[date]:
+    return {
+        month_end(period, -back) for period in set(periods) for back in range(AMENDMENT_MONTHS + 1)
+    }

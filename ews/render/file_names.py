@@ -1,0 +1,36 @@
+"""File names for reports that are safe on any system, and differ whenever their subjects do."""
+
+import hashlib
+import re
+from datetime import date
+
+# Upper case only, as two ids that differ in case alone would be one file on some systems.
+PLAIN_ID = re.compile(r"[0-9A-Z][0-9A-Z_-]{0,39}")
+LONGEST_PART_BYTES = 60
+
+
+def bank_report_name(bank_id: str, bank_name: str, period: date) -> str:
+    return f"{distinct(bank_id)}_{_slug(bank_name.lower()) or 'bank'}_{period}.pdf"
+
+
+def monthly_report_stem(month: date, examiner: str | None, region: str | None) -> str:
+    scope = {"examiner": examiner, "region": region}
+    parts = (f"_{label}-{distinct(value)}" for label, value in scope.items() if value)
+    return f"monthly_{month:%Y-%m}{''.join(parts)}"
+
+
+def distinct(text: str) -> str:
+    """Return plain text as it is, and any other made plain with a digest to tell it apart."""
+    if PLAIN_ID.fullmatch(text):
+        return text
+    return f"{_slug(text) or 'id'}+{hashlib.sha256(text.encode()).hexdigest()[:10]}"
+
+
+def with_edition(path: str, edition: int) -> str:
+    stem, _, ending = path.rpartition(".")
+    return path if edition == 1 else f"{stem}.v{edition}.{ending}"
+
+
+def _slug(text: str) -> str:
+    words = "-".join(re.findall(r"[^\W_]+", text))
+    return words.encode()[:LONGEST_PART_BYTES].decode(errors="ignore").strip("-")

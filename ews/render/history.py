@@ -1,0 +1,80 @@
+"""Alerts and their events, in a reader's words."""
+
+from collections.abc import Iterable, Mapping
+from datetime import date
+from typing import Any, NamedTuple
+
+from ews.alerts.vocabulary import Action, Ending, Kind
+from ews.render import words
+
+Record = Mapping[str, Any]
+
+TITLES: dict[str, str] = {
+    Kind.UNSOUND: "Flagged by the models",
+    Kind.FAILURE_RISK: "High probability of failure",
+    Kind.WEAK_COMPONENT: "Weak component",
+    Kind.NEGATIVE_EQUITY: "Negative equity",
+    Kind.UNSCORABLE: "Cannot be scored",
+    Kind.OVERDUE: "Filing overdue",
+    Kind.RESTATEMENT: "Profit restated",
+    Kind.MANUAL: "Opened by hand",
+}
+ENDINGS: dict[str, str] = {
+    Ending.CLEARED: "Cleared",
+    Ending.FAILURE: "Failed",
+    Ending.MERGER: "Merged",
+    Ending.CLOSURE: "Ceased business",
+    Ending.STOPPED_FILING: "Stopped filing",
+    Ending.BY_HAND: "Closed by hand",
+}
+
+
+class Entry(NamedTuple):
+    day: date
+    alert: str
+    what: str
+    actor: str | None
+    note: str | None
+
+
+def title_of(kind: str, rules: Mapping[str, Record]) -> str:
+    return TITLES.get(kind) or rules.get(kind, {}).get("title") or words.caption(kind)
+
+
+def entries(events: Iterable[Record], rules: Mapping[str, Record]) -> list[Entry]:
+    """Return events newest first, but for those that only carried an alert on."""
+    found = [
+        Entry(
+            event["happened_on"],
+            title_of(event["kind"], rules),
+            _what_happened(event),
+            event["actor"],
+            _note(event),
+        )
+        for event in events
+        if event["action"] != Action.CONTINUED
+    ]
+    return found[::-1]
+
+
+def _what_happened(event: Record) -> str:
+    match event["action"]:
+        case Action.OPENED:
+            return f"Opened at {event['severity']}"
+        case Action.ESCALATED:
+            return f"Raised to {event['severity']}"
+        case Action.EASED:
+            return f"Lowered to {event['severity']}"
+        case Action.ASSIGNED if event["assignee"]:
+            return f"Assigned to {event['assignee']}"
+        case Action.CLOSED:
+            return "Closed" if event["actor"] else f"Closed: {ENDINGS[event['closed_as']].lower()}"
+        case Action.NOTED:
+            return "Note"
+    return words.caption(event["action"])
+
+
+def _note(event: Record) -> str | None:
+    if event["action"] in (Action.ESCALATED, Action.EASED):
+        return None
+    return event["note"] or (event["reason"] if event["actor"] else None)
