@@ -68,6 +68,14 @@ class Formula:
         return tuple(dict.fromkeys(found))
 
     @property
+    def number(self) -> float | None:
+        """Its value, if it is only a number."""
+        match self.tree:
+            case ast.Constant() | ast.UnaryOp(operand=ast.Constant()):
+                return float(ast.literal_eval(self.tree))
+        return None
+
+    @property
     def denominators(self) -> list["Formula"]:
         """Whatever it divides by in the present period."""
         return [
@@ -101,14 +109,21 @@ class Formula:
 @lru_cache(maxsize=1024)
 def parse_formula(text: str) -> Formula:
     """Accept numbers, names, + - * / **, brackets and FUNCTIONS, and nothing else."""
+    return formula_of(syntax_tree(text))
+
+
+def syntax_tree(text: str) -> ast.expr:
     if len(text) > MAX_LENGTH:
         raise FormulaError(f"A formula has {MAX_LENGTH:,} characters at most.")
     try:
-        tree = ast.parse(" ".join(text.split()), mode="eval").body
+        return ast.parse(" ".join(text.split()), mode="eval").body
     except (SyntaxError, ValueError):
-        raise FormulaError(f"{text!r} is not a formula such as 'cash / total_assets'.") from None
+        raise FormulaError(f"{text!r} is not arithmetic. Check its brackets and signs.") from None
     except (RecursionError, MemoryError):
         raise FormulaError(f"A formula is {MAX_DEPTH} operations deep at most.") from None
+
+
+def formula_of(tree: ast.expr) -> Formula:
     _check(tree, depth=0)
     return Formula(tree)
 
@@ -195,8 +210,9 @@ def _operate(operation: str, left: Any, right: Any) -> Any:
     if operation == "divide":
         np.copyto(result, np.nan, where=right == 0)
     if operation == "power":
-        # Left alone, NaN ** 0 and 1 ** NaN would be 1.
-        np.copyto(result, np.nan, where=np.isnan(left) | np.isnan(right))
+        # Left alone, NaN ** 0 and 1 ** NaN would be 1, and an overflow would be a worst case.
+        overflow = np.isinf(result) & np.isfinite(left)
+        np.copyto(result, np.nan, where=np.isnan(left) | np.isnan(right) | overflow)
     return result
 
 

@@ -57,7 +57,7 @@ def rank_by_weakest_component(standing: Standing, settings: Settings) -> pd.Data
 
 
 def _ranked_members(standing: Standing) -> dict[str, list[str]]:
-    """Indicators outside the four components count if they have a direction, or are all there is."""
+    """Indicators of no component count if they have a direction, or are all that there is."""
     members = component_members(standing.indicators)
     ranked = {
         component: keys

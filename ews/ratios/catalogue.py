@@ -3,19 +3,24 @@
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
-from ews.errors import did_you_mean
+from ews.errors import EwsError, did_you_mean
 from ews.filings.items import ITEMS
 from ews.formula import parse_formula
 from ews.ratios.indicator import Component, Indicator, ShownAs
 from ews.ratios.predictors import PREDICTORS
+from ews.wording import listed
 
 if TYPE_CHECKING:
     from ews.settings.indicators import IndicatorSettings
 
 CORE_RATIOS: Final = tuple(f"R{number}" for number in range(1, 16))
+MAX_OWN_INDICATORS: Final = 200
+# The other columns that indicators are listed beside.
+TAKEN_NAMES: Final = ("bank_id", "bank_name", "period", "peer_group", "notes")
 
 
 def _declared() -> list[Indicator]:
@@ -33,16 +38,33 @@ def indicator_catalogue(
     own: "Mapping[str, IndicatorSettings] | None" = None,
 ) -> dict[str, Indicator]:
     """Return them by component. One of the workspace's under a built-in key amends that one."""
+    if len(own or {}) > MAX_OWN_INDICATORS:
+        raise EwsError(f"ews.toml: declare {MAX_OWN_INDICATORS} indicators at most.")
     catalogue = dict(BUILT_IN)
     for key, declared in (own or {}).items():
-        label = key.replace("_", " ")
-        plain = Indicator(
-            key, label[0].upper() + label[1:], "", shown_as=ShownAs.NUMBER, on_scorecard=True
-        )
         stated = {"source": "ews.toml", **declared.model_dump(exclude_none=True)}
-        catalogue[key] = replace(catalogue.get(key, plain), **stated)
+        catalogue[key] = replace(catalogue.get(key) or _plain(key), **stated)
+    _refuse_circles(catalogue)
     order = list(Component)
     return dict(sorted(catalogue.items(), key=lambda each: order.index(each[1].component)))
+
+
+def _plain(key: str) -> Indicator:
+    if not key.isidentifier():
+        raise EwsError(f"ews.toml: indicators.{key}: name it in letters, digits and _ only.")
+    if key in ITEMS or key in TAKEN_NAMES:
+        raise EwsError(f"ews.toml: indicators.{key}: that name is taken. Try {key}_ratio.")
+    label = key[0].upper() + key[1:].replace("_", " ")
+    return Indicator(key, label, key, shown_as=ShownAs.NUMBER, on_scorecard=True)
+
+
+def _refuse_circles(catalogue: Mapping[str, Indicator]) -> None:
+    uses = {key: set(parse_formula(each.formula).names) - {key} for key, each in catalogue.items()}
+    try:
+        TopologicalSorter(uses).prepare()
+    except CycleError as error:
+        circle = listed(error.args[1][:-1])
+        raise EwsError(f"ews.toml: the indicators {circle} are defined by each other.") from None
 
 
 def unknown_inputs(indicators: Mapping[str, Indicator], filed: Iterable[str]) -> list[str]:

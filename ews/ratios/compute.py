@@ -17,7 +17,10 @@ IDENTITIES: Final = {
     "total_liabilities": "total_assets - total_equity - optional(minority_interest)",
     "total_equity": "total_assets - total_liabilities - optional(minority_interest)",
 }
-CAPITAL: Final = {"total_equity", "tier1_capital", "cet1_capital", "regulatory_capital"}
+CAPITAL: Final = {
+    *("total_equity", "tier1_capital", "cet1_capital", "regulatory_capital"),
+    *("R1", "R2", "R3", "R4", "leverage_ratio", "cet1_ratio", "tangible_equity_ratio"),
+}
 CAPITAL_ADJUSTMENTS: Final = {"intangible_assets", "loan_loss_allowance", "minority_interest"}
 
 Indicators = Mapping[str, Indicator] | Iterable[Indicator]
@@ -98,17 +101,20 @@ class Ledger:
             names = set(denominator.names)
             if names & CAPITAL:
                 negative |= self.evaluate(denominator) < 0
-                # An average or an allowance can keep the denominator above zero after equity is gone.
+                # An average or an allowance can keep a denominator positive after equity is gone.
                 if names <= CAPITAL | CAPITAL_ADJUSTMENTS:
                     negative |= (self.column("total_equity") < 0) | (self.filed("R1") < 0)
         return negative
 
     def _indicator(self, indicator: Indicator) -> Column:
         formula = parse_formula(indicator.formula)
+        for name in formula.names:
+            # Done first, so that a chain of indicators does not nest one formula within another.
+            self.column(name)
         values = self.evaluate(formula)
         if self.has(indicator.key):
             values = _or_else(self.filed(indicator.key), values)
-        worst = self.divides_by_negative_capital(formula)
+        worst = self.divides_by_negative_capital(formula) | np.isinf(values)
         if worst.any():
             values = np.where(worst & ~np.isnan(values), indicator.worst_case, values)
         return values

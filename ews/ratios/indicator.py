@@ -40,10 +40,11 @@ class ShownAs(StrEnum):
             return "n/a"
         if math.isinf(value):
             return "worst case"
-        number = value * 100 if self is ShownAs.PERCENT else value
-        decimals = 2 if abs(number) < 100 else 0
-        unit = {ShownAs.PERCENT: "%", ShownAs.TIMES: "×"}.get(self, "")
-        return f"{number:z,.{decimals}f}{unit}"
+        if self == "percent":
+            return f"{value:z.2%}" if abs(value) < 10 else f"{value:,.0%}"
+        # A plain number may be a small fraction, which two decimals would hide.
+        spec = ",.0f" if abs(value) >= 1000 else "z.2f" if abs(value) >= 1 else "z.3f"
+        return f"{value:{spec}}×" if self == "times" else f"{value:{spec}}"
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Indicator:
 
     def show(self, value: float | str | None) -> str:
         """Write a value for people. A stored worst case is the text "inf" or "-inf"."""
-        return ShownAs(self.shown_as).write(float(value) if isinstance(value, str) else value)
+        return self.shown_as.write(float(value) if isinstance(value, str) else value)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -29,14 +29,20 @@ def notes_on(ledger: Ledger, rows: Column, subjects: Mapping[str, str]) -> list[
         for remark in _remarks(ledger, key, subject, rows)
         if remark.rows.any()
     ]
-    if not remarks:
-        return [[] for _ in rows]
-    # A million filings share a few hundred patterns, and each pattern is worded once.
-    holds = np.packbits(np.array([remark.rows for remark in remarks]), axis=0).T.copy()
-    patterns = holds.view(f"V{holds.shape[1]}").ravel()
-    _, examples, pattern_of = np.unique(patterns, return_index=True, return_inverse=True)
+    examples, pattern_of = patterns([remark.rows for remark in remarks], len(rows))
     worded = [_word(remark for remark in remarks if remark.rows[row]) for row in examples]
     return [list(worded[pattern]) for pattern in pattern_of]
+
+
+def patterns(masks: Sequence[Column], length: int) -> tuple[Column, Column]:
+    """Group rows by which masks hold. Return one row of each group, and each row's group.
+
+    A million filings share a few hundred patterns, so each is put in words only once.
+    """
+    packed = np.packbits([np.ones(length, bool), *masks], axis=0).T.copy()
+    as_bytes = packed.view(f"V{packed.shape[1]}").ravel()
+    _, examples, pattern_of = np.unique(as_bytes, return_index=True, return_inverse=True)
+    return examples, pattern_of
 
 
 def lacking(ledger: Ledger, formula: Formula, rows: Column) -> Iterator[tuple[str, Column]]:
@@ -48,13 +54,27 @@ def lacking(ledger: Ledger, formula: Formula, rows: Column) -> Iterator[tuple[st
         return
     operands = formula.operands
     if not operands:
-        yield _label(ledger, formula.names[0]), missing
+        yield from _lacking_name(ledger, formula.names[0], rows, missing)
     for operand in operands[-1:] if formula.function == "first" else operands:
         for what, where in lacking(ledger, operand, rows):
             yield what, where & missing
     if formula.function == "ago":
         present = ~np.isnan(ledger.evaluate(operands[0])[rows])
         yield f"the figure from {operands[1]} months before", missing & present
+
+
+def _lacking_name(
+    ledger: Ledger, name: str, rows: Column, missing: Column
+) -> Iterator[tuple[str, Column]]:
+    """Of an indicator, name the items behind it."""
+    unexplained = missing
+    if name in ledger.indicators:
+        formula = parse_formula(ledger.indicators[name].formula)
+        if not ledger.indicators.keys() & formula.names:
+            for what, where in lacking(ledger, formula, rows):
+                yield what, where & missing
+                unexplained = unexplained & ~where
+    yield label_of(ledger, name), unexplained
 
 
 def _remarks(ledger: Ledger, key: str, subject: str, rows: Column) -> Iterator[Remark]:
@@ -80,8 +100,8 @@ def _remarks(ledger: Ledger, key: str, subject: str, rows: Column) -> Iterator[R
 def _stand_in_sentence(ledger: Ledger, item: str) -> str:
     formula = in_words(parse_formula(ledger.stand_ins[item]))
     if item in IDENTITIES:
-        return f"No figure is filed for {_label(ledger, item)}: it is derived as {formula}."
-    return f"No figure is filed for {_label(ledger, item)}: the stand-in in {{}} is {formula}."
+        return f"No figure is filed for {label_of(ledger, item)}: it is derived as {formula}."
+    return f"No figure is filed for {label_of(ledger, item)}: the stand-in in {{}} is {formula}."
 
 
 def _word(remarks: Iterable[Remark]) -> list[str]:
@@ -95,7 +115,7 @@ def _listed_once(names: Sequence[str]) -> str:
     return listed(list(dict.fromkeys(names)))
 
 
-def _label(ledger: Ledger, name: str) -> str:
+def label_of(ledger: Ledger, name: str) -> str:
     named = ITEMS.get(name) or ledger.indicators.get(name)
     return mid_sentence(named.label) if named else name
 

@@ -29,7 +29,7 @@ def component_percentiles(
     groups: pd.Series,
     fewest_peers: int,
 ) -> pd.DataFrame:
-    """Rank the mean of each component's percentiles, so that 0.9 means riskier than 90% of peers."""
+    """Rank the mean of each component's percentiles, so that 0.9 is riskier than 90% of peers."""
     members = component_members(indicators)
     means = pd.DataFrame(
         {component: percentiles[keys].mean(axis=1) for component, keys in members.items()},

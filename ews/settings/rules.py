@@ -1,7 +1,85 @@
-"""Supervisory limits."""
+"""Supervisory limits. The rulebooks in ews/rules/ are written in these same terms."""
 
+from datetime import date
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from ews.rules.condition import parse_condition
 from ews.settings.section import Section
 
 
+def _checked(text: str) -> str:
+    parse_condition(text)
+    return text
+
+
+ConditionText = Annotated[str, AfterValidator(_checked)]
+Consequence = Literal["screen", "watch", "high", "critical"]
+
+
+class Grade(Section):
+    name: str | None = Field(None, description="What a bank in this grade is called.")
+    breached_when: ConditionText = Field(description="The condition that puts a bank in it.")
+    severity: Consequence = Field(description="The alert that it opens. A `screen` opens none.")
+
+
+class Limit(Section):
+    rule: str = Field(
+        pattern="^[a-z][a-z0-9_]{0,39}$",
+        examples=["capital_adequacy"],
+        description="The rule that this amends or adds. It is also the kind of its alerts.",
+    )
+    breached_when: ConditionText | None = Field(
+        None, examples=["R2 < 0.10"], description="Comparisons joined by `and` and `or`."
+    )
+    since: date | None = Field(
+        None, examples=[date(2025, 1, 1)], description="It applies to periods from this day on."
+    )
+    until: date | None = Field(
+        None, examples=[date(2026, 12, 31)], description="It applies to periods up to this day."
+    )
+    bank: str | None = Field(
+        None, examples=["007"], description="The one bank that it applies to. Unset: all."
+    )
+    severity: Consequence | None = Field(
+        None,
+        examples=["critical"],
+        description="A `screen` opens no alert. Unset: the rule's own, else `critical`.",
+    )
+    title: str | None = Field(
+        None, examples=["Minimum total capital"], description="The rule's name. A new one needs it."
+    )
+    citation: str | None = Field(
+        None, examples=["Banking Act, section 12"], description="Where the limit is laid down."
+    )
+    applies_when: ConditionText | None = Field(
+        None, examples=["total_assets > 1e6"], description="It applies only to such banks."
+    )
+    grades: list[Grade] = Field(
+        [],
+        examples=[[{"name": "Thin", "breached_when": "R2 < 0.12", "severity": "watch"}]],
+        description="In place of `breached_when`: several conditions, the worst first.",
+    )
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        if bool(self.breached_when) == bool(self.grades):
+            raise ValueError("give either breached_when or grades.")
+        if self.since and self.until and self.until < self.since:
+            raise ValueError("until is earlier than since.")
+        return self
+
+
 class RuleSettings(Section):
-    pass
+    rulebooks: list[Literal["general", "basel", "us"]] | None = Field(
+        None,
+        examples=[["general", "basel"]],
+        description="The shipped rules to start from. Unset: `general`, and `us` or `basel`.",
+    )
+    off: list[str] = Field([], examples=[["fast_growth"]], description="Rules to leave out.")
+    limits: list[Limit] = Field(
+        [],
+        examples=[[{"rule": "capital_adequacy", "breached_when": "R2 < 0.10"}]],
+        description="Your own limits. Where they apply, they take the place of the shipped ones.",
+    )

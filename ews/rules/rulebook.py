@@ -1,0 +1,80 @@
+"""The rules that a workspace is under: those that ship with ews, and its own."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+from pathlib import Path
+from typing import Final
+
+from ews.alerts.vocabulary import Kind
+from ews.errors import EwsError, did_you_mean
+from ews.settings import Settings
+from ews.settings.indicators import IndicatorSettings
+from ews.settings.rules import Consequence, Grade, Limit
+from ews.settings.section import Section
+
+NATIONAL_RULEBOOKS: Final = {"US": "us"}
+OWN_LIMIT: Final = "The supervisor's own limit"
+
+
+class Rulebook(Section):
+    """One shipped file. Its `measures` are indicators that only its rules use."""
+
+    limits: list[Limit]
+    measures: dict[str, IndicatorSettings]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Of its `limits`, a filing is judged by the last that applies to it."""
+
+    key: str
+    title: str
+    usual_severity: Consequence
+    limits: list[Limit]
+
+    def grades(self, limit: Limit) -> list[Grade]:
+        if limit.breached_when is None:
+            return limit.grades
+        severity = limit.severity or self.usual_severity
+        return [Grade(breached_when=limit.breached_when, severity=severity)]
+
+
+def rulebooks_for(jurisdiction: str | None, settings: Settings) -> list[Rulebook]:
+    national = NATIONAL_RULEBOOKS.get(settings.jurisdiction or jurisdiction or "", "basel")
+    names = settings.rules.rulebooks
+    return [_shipped(name) for name in ([national, "general"] if names is None else names)]
+
+
+def rules_of(rulebooks: list[Rulebook], settings: Settings) -> list[Rule]:
+    """A bank's own limit outranks the workspace's, which outranks the shipped; then the later."""
+    shipped = [limit for rulebook in rulebooks for limit in rulebook.limits]
+    own = sorted(settings.rules.limits, key=lambda each: (bool(each.bank), each.since or date.min))
+    by_rule: dict[str, list[Limit]] = {}
+    for limit in (*shipped, *own):
+        by_rule.setdefault(limit.rule, []).append(limit)
+    for key in set(settings.rules.off) - by_rule.keys():
+        raise EwsError(f"ews.toml: rules.off: there is no rule {key}.{did_you_mean(key, by_rule)}")
+    known = [limit.rule for limit in shipped]
+    return [
+        _rule(key, limits, known)
+        for key, limits in by_rule.items()
+        if key not in settings.rules.off
+    ]
+
+
+def _rule(key: str, limits: list[Limit], shipped: list[str]) -> Rule:
+    if key in list(Kind):
+        raise EwsError(f"ews.toml: rules.limits: {key} is a kind of alert. Choose another name.")
+    titles = [limit.title for limit in limits if limit.title]
+    if not titles:
+        raise EwsError(
+            f"ews.toml: rules.limits: {key} is a new rule, so it needs a title."
+            + did_you_mean(key, shipped)
+        )
+    return Rule(key, titles[-1], limits[0].severity or "critical", limits)
+
+
+@cache
+def _shipped(name: str) -> Rulebook:
+    return Rulebook.from_toml(Path(__file__).with_name(f"{name}.toml"))
