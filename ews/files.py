@@ -1,23 +1,32 @@
 """Writing a file so that nobody ever sees half of it."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 OWNER_ONLY_FOLDER = 0o700
 OWNER_ONLY_FILE = 0o600
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """Put the file in place in one step, readable by its owner alone."""
+@contextmanager
+def writing_whole(path: Path) -> Iterator[BinaryIO]:
+    """Put what the block writes in place in one step, readable by its owner alone."""
     path.parent.mkdir(OWNER_ONLY_FOLDER, parents=True, exist_ok=True)
     # A fixed name, so that the next attempt replaces what a killed one left.
     partial = path.with_name(f".{path.name}.partial")
     try:
         partial.touch(OWNER_ONLY_FILE)
         with partial.open("wb") as stream:
-            stream.write(content)
+            yield stream
             stream.flush()
             os.fsync(stream.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    with writing_whole(path) as stream:
+        stream.write(content)

@@ -107,11 +107,10 @@ def _matching(workspace: Workspace, connection: Connection, question: Question) 
 
 
 def _banks_meant(connection: Connection, text: str) -> list[str]:
-    """An exact id means that bank alone; anything else is part of a name."""
-    found = [bank.bank_id for bank in search_banks(connection, text)]
+    found = search_banks(connection, text)
     if not found:
         raise NotFoundError(f"No bank has the id or name {text!r}.")
-    return [text.strip()] if text.strip() in found else found
+    return found
 
 
 def _check(name: str, value: str | None, known: list[Any]) -> None:

@@ -17,6 +17,7 @@ from ews.operations.sector import load_sector
 from ews.operations.train import model_for_run
 from ews.operations.workspace import Workspace
 from ews.periods import month_end
+from ews.ratios.catalogue import indicator_catalogue, unknown_inputs
 from ews.ratios.standing import HISTORY_MONTHS, Standing, standing_of
 from ews.rules.assess import RuleResults, assess_rules
 from ews.sector import EXITS, Sector
@@ -45,6 +46,7 @@ class Assessment:
     stopped_filing: list[Record]
     found: list[Finding]
     next_available_on: date | None
+    warnings: list[str]
 
     def findings(self, alerts: list[Alert]) -> list[Finding]:
         """Return what was found, with overdue filings weighed against the alerts that stand."""
@@ -116,6 +118,7 @@ def assess(
         # A bank has one finding of a kind: the later, which is the more recent cause.
         found=list({(each.bank_id, each.kind): each for each in found}.values()),
         next_available_on=next_available_on,
+        warnings=unknown_inputs(indicator_catalogue(settings.indicators), sector.filings.columns),
     )
 
 

@@ -92,6 +92,7 @@ def _assess(workspace: Workspace, night: Night) -> Record | None:
         assessment, events = record(workspace, found, night.run_id, fingerprint)
         night.tell(describe_scores(assessment))
         night.tell(describe_events(events))
+        night.warn(found.warnings)
     night.warn([freshness.staleness(workspace, assessment, night.as_of)])
     return assessment
 

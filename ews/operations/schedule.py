@@ -36,7 +36,7 @@ def last_due(now: datetime, at: time, zone: tzinfo) -> datetime:
 
 
 class Scheduler:
-    """Each night runs in a process of its own, which returns its memory and rereads the settings."""
+    """Each night gets a process of its own, to return its memory and reread the settings."""
 
     def __init__(self, workspace: Workspace, *, start_now: bool = False) -> None:
         self.workspace = workspace

@@ -1,5 +1,6 @@
 """A workspace: one supervisor's folder, settings and database."""
 
+import logging
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from ews.settings.template import commented_settings
 from ews.store import migrations
 from ews.store.database import Database
 
+log = logging.getLogger(__name__)
+
 Clock = Callable[[], datetime]
 
 
@@ -25,7 +28,9 @@ class Workspace:
     root: Path
     settings: Settings
     database: Database
-    clock: Clock = system_clock
+    clock: log = logging.getLogger(__name__)
+
+Clock = system_clock
 
     @property
     def inbox(self) -> Path:
@@ -54,7 +59,9 @@ class Workspace:
         return self.now().date()
 
 
-def open_workspace(root: Path | None = None, *, clock: Clock = system_clock) -> Workspace:
+def open_workspace(root: Path | None = None, *, clock: log = logging.getLogger(__name__)
+
+Clock = system_clock) -> Workspace:
     """Open the workspace in a folder, else in EWS_WORKSPACE, else in the current folder."""
     root = find_root(root)
     if not (root / "ews.toml").is_file():
@@ -65,13 +72,14 @@ def open_workspace(root: Path | None = None, *, clock: Clock = system_clock) -> 
     revision = migrations.stored_revision(workspace.database)
     if revision is None:
         raise EwsError(f"The database {workspace.database} is not set up. Run `ews init`.")
-    if revision != migrations.known_revisions()[-1]:
-        _migrate(workspace)
+    _bring_up_to_date(workspace, revision)
     return workspace
 
 
 def init_workspace(
-    root: Path | None = None, *, database_url: str | None = None, clock: Clock = system_clock
+    root: Path | None = None, *, database_url: str | None = None, clock: log = logging.getLogger(__name__)
+
+Clock = system_clock
 ) -> Workspace:
     """Make whatever a workspace lacks, and change nothing that it has."""
     root = find_root(root)
@@ -81,8 +89,7 @@ def init_workspace(
     workspace = _connect(root, clock, database_url)
     for folder in (workspace.inbox, workspace.archive, workspace.reports):
         folder.mkdir(OWNER_ONLY_FOLDER, exist_ok=True)
-    if migrations.stored_revision(workspace.database) != migrations.known_revisions()[-1]:
-        _migrate(workspace)
+    _bring_up_to_date(workspace, migrations.stored_revision(workspace.database))
     return workspace
 
 
@@ -96,7 +103,13 @@ def _connect(root: Path, clock: Clock, database_url: str | None = None) -> Works
     return Workspace(root, settings, Database(url or f"sqlite:///{root / 'ews.db'}"), clock)
 
 
-def _migrate(workspace: Workspace) -> None:
+def _bring_up_to_date(workspace: Workspace, revision: str | None) -> None:
+    if revision == migrations.known_revisions()[-1]:
+        return
+    if revision:
+        from ews.operations.backup import back_up
+
+        log.info("Upgrading the database, after a backup to %s.", back_up(workspace))
     if workspace.database.file:
         workspace.database.file.touch(OWNER_ONLY_FILE)
     with workspace.database.writing() as connection:

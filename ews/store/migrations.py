@@ -31,7 +31,7 @@ def stored_revision(database: Database) -> str | None:
     return revision
 
 
-def migrate(connection: Connection) -> None:
+def migrate(connection: Connection, revision: str = "head") -> None:
     from alembic import command, config
 
     settings = config.Config(attributes={"connection": connection})
@@ -39,6 +39,8 @@ def migrate(connection: Connection) -> None:
     # Views hold no data and would stand in the way of a change to their tables.
     for view in reversed(VIEWS):
         connection.exec_driver_sql(f"DROP VIEW IF EXISTS {view}")
-    command.upgrade(settings, "head")
-    for statement in (resource_folder("db") / "views.sql").read_text("utf-8").split(";\n")[:-1]:
-        connection.exec_driver_sql(statement)
+    command.upgrade(settings, revision)
+    if revision == "head":
+        views = (resource_folder("db") / "views.sql").read_text("utf-8")
+        for statement in views.split(";\n")[:-1]:
+            connection.exec_driver_sql(statement)

@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+
+.PHONY: demo test lint bench faults reference samples lock system-libraries
+
+demo: $(READY) system-libraries  ## A simulated sector in ./demo, from nothing to PDFs
+	$(BIN)/ews demo
+
+test: $(READY) system-libraries  ## All tests, on PostgreSQL too where it is installed
+	scripts/with-postgres $(BIN)/pytest --numprocesses auto --dist loadfile
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(READY) system-libraries  ## Beside the plain script: see docs/speed.md
+	$(BIN)/python -m benchmarks.against_script $(ARGS)
+
+faults: $(READY) system-libraries  ## The fault tests at full length
+	EWS_TEST_KILLS=200 scripts/with-postgres $(BIN)/pytest tests/faults --numprocesses auto
+
+reference: $(READY)  ## Rewrite docs/reference/ and db/schema.sql from the code
+	$(BIN)/python -m scripts.reference
+
+lock: $(READY)
+	$(BIN)/uv pip compile pyproject.toml --group dev --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file requirements.lock
+
+system-libraries: $(READY)
+	@scripts/system-libraries $(BIN)/python
+
+$(READY): pyproject.toml requirements.lock
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --requirement requirements.lock
+	$(BIN)/pip install --quiet --no-deps --editable .
+	touch $@

@@ -1,0 +1,100 @@
+from datetime import date
+
+import pytest
+
+from ews.alerts.calendar import Calendar, current_period
+from ews.alerts.findings import from_score, with_overdue
+from ews.settings.operation import AlertSettings
+
+MARCH, JUNE, SEPTEMBER = date(2024, 3, 31), date(2024, 6, 30), date(2024, 9, 30)
+CALENDAR = Calendar(JUNE, months_per_filing=3, due_days=45)
+
+
+def findings(flags="", model="model 1", **facts):
+    score = {
+        "bank_id": "B1",
+        "filing_version": 1,
+        "flagged": bool(flags),
+        "probability": None,
+        "unscorable": None,
+        "negative_equity": False,
+        "capital_to_assets": 0.08,
+        "reasons": ["Bad loans are high."],
+        "causes": ["R6"],
+    } | {f"{name}_flag": name in flags for name in ("mda", "logit", "probit")}
+    return list(from_score(score | facts, model, AlertSettings()))
+
+
+def graded(found):
+    return {finding.kind: finding.severity for finding in found}
+
+
+@pytest.mark.parametrize(
+    ("flags", "probability", "severity"),
+    [
+        ("logit", 0.0001, "watch"),
+        ("mda logit probit", 0.049, "watch"),
+        ("logit", 0.05, "high"),
+        ("logit", 0.25, "critical"),
+        ("mda logit", None, "watch"),
+        ("mda logit probit", None, "high"),
+    ],
+)
+def test_any_one_model_makes_a_bank_unsound_and_probability_sets_severity(
+    flags, probability, severity
+):
+    assert graded(findings(flags, probability=probability)) == {"unsound": severity}
+
+
+def test_the_reason_names_the_models_that_tripped():
+    [finding] = findings("mda probit")
+
+    assert finding.reason == "Unsound by the MDA and probit models. Bad loans are high."
+
+
+def test_a_bank_that_only_the_ranker_fears_is_still_warned_on():
+    assert graded(findings(probability=0.06)) == {"failure_risk": "high"}
+    assert findings(probability=0.04) == []
+
+
+def test_without_a_model_a_weak_bank_is_on_watch_and_not_called_unsound():
+    assert graded(findings(model=None, flagged=True)) == {"weak_component": "watch"}
+
+
+@pytest.mark.parametrize("model", ["model 1", None])
+def test_negative_equity_is_critical_with_or_without_a_model(model):
+    found = findings(model=model, negative_equity=True, capital_to_assets=-0.02)
+
+    assert graded(found) == {"negative_equity": "critical"}
+
+
+def test_unscorable_is_not_sound():
+    assert graded(findings(unscorable="It lacks total assets.")) == {"unscorable": "watch"}
+
+
+def test_a_few_early_filers_do_not_move_the_sector_on():
+    assert current_period({MARCH: 100, JUNE: 98, SEPTEMBER: 3}) == JUNE
+    assert current_period({MARCH: 100, JUNE: 98, SEPTEMBER: 50}) == SEPTEMBER
+
+
+def test_a_filing_is_overdue_once_it_is_due_and_most_banks_have_filed():
+    assert not CALENDAR.is_overdue(MARCH, as_of=date(2024, 8, 14))
+    assert CALENDAR.is_overdue(MARCH, as_of=date(2024, 8, 15))
+    assert not CALENDAR.is_overdue(JUNE, as_of=date(2026, 1, 1))
+
+
+def test_silence_escalates_a_bank_on_alert_and_puts_a_sound_one_on_watch():
+    flagged = findings("logit", probability=0.01)
+
+    found = with_overdue(flagged, {"B1": MARCH, "B2": MARCH, "B3": JUNE}, [], CALENDAR, SEPTEMBER)
+
+    assert {(each.bank_id, each.kind): each.severity for each in found} == {
+        ("B1", "unsound"): "high",
+        ("B1", "overdue"): "high",
+        ("B2", "overdue"): "watch",
+    }
+
+
+def test_a_feed_is_stale_a_month_after_its_next_filings_were_expected():
+    assert CALENDAR.staleness(date(2024, 12, 29), lag_days=60) is None
+    assert "2024-09-30" in CALENDAR.staleness(date(2024, 12, 30), lag_days=60)
