@@ -28,9 +28,7 @@ class Workspace:
     root: Path
     settings: Settings
     database: Database
-    clock: log = logging.getLogger(__name__)
-
-Clock = system_clock
+    clock: Clock = system_clock
 
     @property
     def inbox(self) -> Path:
@@ -59,9 +57,7 @@ Clock = system_clock
         return self.now().date()
 
 
-def open_workspace(root: Path | None = None, *, clock: log = logging.getLogger(__name__)
-
-Clock = system_clock) -> Workspace:
+def open_workspace(root: Path | None = None, *, clock: Clock = system_clock) -> Workspace:
     """Open the workspace in a folder, else in EWS_WORKSPACE, else in the current folder."""
     root = find_root(root)
     if not (root / "ews.toml").is_file():
@@ -77,9 +73,7 @@ Clock = system_clock) -> Workspace:
 
 
 def init_workspace(
-    root: Path | None = None, *, database_url: str | None = None, clock: log = logging.getLogger(__name__)
-
-Clock = system_clock
+    root: Path | None = None, *, database_url: str | None = None, clock: Clock = system_clock
 ) -> Workspace:
     """Make whatever a workspace lacks, and change nothing that it has."""
     root = find_root(root)
