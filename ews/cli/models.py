@@ -1,3 +1,116 @@
+"""Commands that train models and govern them."""
+
+import getpass
+from pathlib import Path
+from typing import Annotated, Any
+
 import typer
 
+from ews.cli.options import (
+    AsOfOption,
+    Format,
+    FormatOption,
+    OutOption,
+    WorkspaceOption,
+    workspace_at,
+)
+from ews.cli.output import say, show
+from ews.settings.models import Labels, Preset
+
 app = typer.Typer()
+models = typer.Typer(help="List, inspect and activate model versions.", no_args_is_help=True)
+app.add_typer(models, name="models")
+
+PresetOption = Annotated[
+    Preset | None, typer.Option(help="The method. Default: as in ews.toml, else sector.")
+]
+LabelsOption = Annotated[Labels | None, typer.Option(help="What makes a bank unsound.")]
+By = Annotated[str | None, typer.Option(metavar="NAME", help="Who acts. Default: your login.")]
+
+LISTED = {
+    "model_id": "",
+    "status": "",
+    "preset": "",
+    "labels": "",
+    "trained_as_of": "",
+    "filings": ",",
+    "unsound_banks": ",",
+    "activated_by": "",
+    "reason": "",
+}
+
+
+@app.command(epilog="Example: ews train --as-of 2009-06-01")
+def train(
+    as_of: AsOfOption = None,
+    preset: PresetOption = None,
+    labels: LabelsOption = None,
+    challenger: Annotated[
+        bool, typer.Option("--challenger", help="Score it beside the active model, not instead.")
+    ] = False,
+    by: By = None,
+    format: FormatOption = None,
+    out: OutOption = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Fit the models on the outcomes known by a day, and activate them."""
+    from ews.operations.train import train
+
+    trained = train(
+        workspace_at(workspace),
+        as_of=as_of,
+        preset=preset,
+        labels=labels,
+        challenger=challenger,
+        by=by or getpass.getuser(),
+    )
+    if not trained.is_new:
+        say(f"The result is the same as model {trained.model_id}, so no version was added.")
+    _show_summary(trained.summary, format, out)
+
+
+@models.command("list", epilog="Example: ews models list --format csv")
+def list_(
+    format: FormatOption = None, out: OutOption = None, workspace: WorkspaceOption = None
+) -> None:
+    """List the model versions, newest first."""
+    from ews.operations.models import list_models
+
+    none_yet = "No model has been trained. `ews train` fits one."
+    show(list_models(workspace_at(workspace)), format, out, shown=LISTED, when_empty=none_yet)
+
+
+@models.command("show", epilog="Example: ews models show 2 --format json")
+def show_(
+    model_id: Annotated[
+        int | None, typer.Argument(metavar="[ID]", help="Default: the active model.")
+    ] = None,
+    format: FormatOption = None,
+    out: OutOption = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Show a model's data, equations, errors, drift and challengers. JSON gives every statistic."""
+    from ews.operations.models import show_model
+
+    _show_summary(show_model(workspace_at(workspace), model_id), format, out)
+
+
+@models.command(epilog='Example: ews models activate 2 --reason "Approved by the model committee"')
+def activate(
+    model_id: Annotated[int, typer.Argument(metavar="ID", help="As `ews models list` gives it.")],
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why, for the record.")],
+    by: By = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Make a version the one that runs use."""
+    from ews.operations.models import activate
+
+    changed = activate(workspace_at(workspace), model_id, reason, by=by or getpass.getuser())
+    typer.echo(f"Model {model_id} is {'now' if changed else 'already'} active.")
+
+
+def _show_summary(summary: dict[str, Any], format: Format | None, out: Path | None) -> None:
+    from ews.cli.model_tables import model_tables
+    from ews.cli.results import show_results
+
+    show_results(summary, model_tables(summary), format, out)

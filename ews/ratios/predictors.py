@@ -1,7 +1,83 @@
-"""Indicators that serve the models alone."""
+"""Indicators that serve the models alone: what is under way at a bank, and where it leads."""
 
 from typing import Final
 
-from ews.ratios.indicator import Indicator
+from ews.ratios.indicator import Component, Indicator, Riskier
 
-PREDICTORS: Final[tuple[Indicator, ...]] = ()
+CORE_CAPITAL: Final = "first(tier1_capital, total_equity - optional(intangible_assets))"
+CUSHION: Final = f"{CORE_CAPITAL} + optional(loan_loss_allowance)"
+BAD_ASSETS: Final = "nonperforming_loans + optional(foreclosed_real_estate)"
+PROFIT_BEFORE_PROVISIONS: Final = (
+    "interest_income - interest_expense + noninterest_income - noninterest_expense"
+)
+
+
+def _over_a_year(formula: str) -> str:
+    return f"{formula} - ago({formula}, 12)"
+
+
+PREDICTORS: Final = (
+    Indicator(
+        "stressed_capital",
+        "Capital to assets after another such year and writing off half of bad assets",
+        f"({CUSHION} + net_income - ({BAD_ASSETS}) / 2) / total_assets",
+        Component.CAPITAL,
+        Riskier.LOWER,
+    ),
+    Indicator(
+        "capital_ratio_change",
+        "Change in core capital to assets over a year",
+        _over_a_year(f"{CORE_CAPITAL} / total_assets"),
+        Component.CAPITAL,
+        Riskier.LOWER,
+    ),
+    Indicator(
+        "capital_growth",
+        "Core capital growth over a year",
+        f"{CORE_CAPITAL} / ago(max({CORE_CAPITAL}, 0), 12) - 1",
+        Component.CAPITAL,
+        Riskier.LOWER,
+    ),
+    Indicator(
+        "troubled_assets_to_capital",
+        "Bad and overdue assets to capital and allowance",
+        f"({BAD_ASSETS} + optional(past_due_30_89)) / ({CUSHION})",
+        Component.ASSET_QUALITY,
+        Riskier.HIGHER,
+    ),
+    Indicator(
+        "bad_assets_change",
+        "Change in bad assets to assets over a year",
+        _over_a_year(f"({BAD_ASSETS}) / total_assets"),
+        Component.ASSET_QUALITY,
+        Riskier.HIGHER,
+    ),
+    Indicator(
+        "latest_provisions",
+        "Latest period's provisions to assets, at a yearly rate",
+        "latest(provisions) / total_assets",
+        Component.ASSET_QUALITY,
+        Riskier.HIGHER,
+    ),
+    Indicator(
+        "latest_return",
+        "Latest period's return on assets, at a yearly rate",
+        "latest(net_income) / total_assets",
+        Component.EARNINGS,
+        Riskier.LOWER,
+    ),
+    Indicator(
+        "pre_provision_return",
+        "Profit before provisions to assets",
+        f"({PROFIT_BEFORE_PROVISIONS}) / total_assets",
+        Component.EARNINGS,
+        Riskier.LOWER,
+    ),
+    Indicator(
+        "non_core_funding",
+        "Assets not funded by core deposits",
+        "1 - core_deposits / total_assets",
+        Component.LIQUIDITY,
+        Riskier.HIGHER,
+    ),
+)

@@ -1,0 +1,43 @@
+"""How far one indicator must move for the integrated rule to clear a bank."""
+
+import math
+from statistics import NormalDist
+
+import numpy as np
+import pandas as pd
+
+from ews.models.linear import Kind
+from ews.models.model import Model, is_insolvent
+
+
+def clearing_values(model: Model, values: pd.DataFrame) -> pd.DataFrame:
+    """Return, for each of the rule's variables, the nearest value past which no model flags.
+
+    The other inputs are held still. It is NaN where no value of that one would be enough.
+    """
+    filling, rule = model.filling, model.rule
+    shape = (len(values), len(rule.variables))
+    lowest = np.full(shape, [filling.lows[key] for key in rule.variables], dtype=float)
+    highest = np.full(shape, [filling.highs[key] for key in rule.variables], dtype=float)
+    for kind, equation in rule.equations.items():
+        read = model.as_read_by(equation, values)[rule.variables]
+        excess = equation.direction * (equation.index(read) - _as_index(kind, rule.cutoffs[kind]))
+        slopes = equation.direction * np.array([equation.coefficients.get(k, 0) for k in read])
+        with np.errstate(divide="ignore", invalid="ignore"):
+            crossing = read.to_numpy() - excess[:, None] / slopes
+        highest = np.where(slopes > 0, np.minimum(highest, crossing), highest)
+        lowest = np.where(slopes < 0, np.maximum(lowest, crossing), lowest)
+        lowest[(excess[:, None] > 0) & (slopes == 0)] = np.inf
+    current = values[rule.variables].to_numpy()
+    possible = (lowest < highest) & np.isfinite(current) & ~is_insolvent(values)[:, None]
+    needed = np.where(possible, np.clip(current, lowest, highest), np.nan)
+    return pd.DataFrame(needed, values.index, rule.variables)
+
+
+def _as_index(kind: Kind | str, cutoff: float) -> float:
+    """Put a cut-off on the scale of its equation's weighted sum."""
+    if kind == "mda":
+        return cutoff
+    if not 0 < cutoff < 1:
+        return math.copysign(math.inf, cutoff - 0.5)
+    return math.log(cutoff / (1 - cutoff)) if kind == "logit" else NormalDist().inv_cdf(cutoff)

@@ -1,0 +1,108 @@
+"""The labelled filings that a model may learn from, and a weighted sample of them."""
+
+from dataclasses import dataclass
+from typing import Final
+
+import numpy as np
+import pandas as pd
+
+from ews.errors import EwsError, did_you_mean
+from ews.evaluation.labels import History
+from ews.models.clusters import cluster_labels
+from ews.models.linear import Flags
+from ews.ratios.catalogue import CORE_RATIOS
+from ews.ratios.indicator import Riskier
+from ews.settings import Settings
+from ews.settings.models import Labels
+from ews.wording import mid_sentence
+
+SEED: Final = 0
+# Each stratum of the sample has this many filings at most.
+STRATUM_ROWS: Final = 10_000
+# A threshold that more of the filings breach describes the sector, not its unsound banks.
+MAX_BREACHED_SHARE: Final = 0.25
+
+
+@dataclass(frozen=True)
+class Examples:
+    """`rows` are the filings of `History.outcomes` whose label is known, with `unsound` added."""
+
+    rows: pd.DataFrame
+    meaning: str
+    notes: list[str]
+
+    def banks(self, outcome: str) -> int:
+        return int(self.rows.loc[self.rows[outcome], "bank"].nunique())
+
+    def sample(self) -> pd.DataFrame:
+        """Draw rows evenly from four strata, each with the `weight` of all that it stands for.
+
+        The sound years of banks that were once unsound are a stratum because they are the hard
+        cases: few in number, and where the cut-off falls.
+        """
+        rows = self.rows
+        once_unsound = rows["bank"].isin(rows.loc[rows["unsound"], "bank"])
+        strata = np.select([rows["event"], rows["unsound"], once_unsound], [0, 1, 2], 3)
+        random = np.random.default_rng(SEED)
+        weights = np.zeros(len(rows))
+        for stratum in np.unique(strata):
+            members = np.flatnonzero(strata == stratum)
+            drawn = random.choice(members, min(len(members), STRATUM_ROWS), replace=False)
+            weights[drawn] = len(members) / len(drawn)
+        return rows[weights > 0].assign(weight=weights[weights > 0])
+
+
+def label(history: History, labels: Labels, settings: Settings) -> Examples:
+    rows = history.outcomes(settings.horizon_months)
+    if labels == Labels.CLUSTERS:
+        return _by_clusters(history, rows)
+    unsound, tests, notes = rows["event"], list[str](), list[str]()
+    if labels == Labels.THRESHOLDS:
+        breached, tests, notes = _breaches(history, settings)
+        unsound = unsound | history.breaches_within(breached, settings.horizon_months)
+    meaning = f"Within {settings.horizon_months} months the bank fails or is in distress"
+    if tests:
+        meaning += f", or reports any of: {'; '.join(tests)}"
+    return Examples(rows.assign(unsound=unsound)[rows["closed"]], f"{meaning}.", notes)
+
+
+def declared_signs(history: History) -> dict[str, int]:
+    """+1 for each indicator whose higher values are riskier, -1 for the reverse, else 0."""
+    signs = {Riskier.HIGHER: 1, Riskier.LOWER: -1}
+    return {key: signs.get(each.riskier, 0) for key, each in history.indicators.items()}
+
+
+def check_indicator(key: str, setting: str, history: History) -> None:
+    if key not in history.indicators:
+        hint = did_you_mean(key, history.indicators)
+        raise EwsError(f"models.{setting} in ews.toml names {key}, which is no indicator.{hint}")
+
+
+def _breaches(history: History, settings: Settings) -> tuple[Flags, list[str], list[str]]:
+    """Return the filings that breach a threshold, the thresholds in words, and notes."""
+    breached = np.zeros(len(history.filings), bool)
+    tests, notes = [], []
+    for side, beyond, limits in (
+        ("below", np.less, settings.models.unsound_below),
+        ("above", np.greater, settings.models.unsound_above),
+    ):
+        for key, limit in limits.items():
+            check_indicator(key, f"unsound_{side}", history)
+            indicator, values = history.indicators[key], history.values_of(history.filings, [key])
+            test = f"{mid_sentence(indicator.label)} {side} {indicator.show(limit)}"
+            breaches, known = beyond(values[key].to_numpy(), limit), values[key].count()
+            if breaches.sum() > MAX_BREACHED_SHARE * known:
+                share = breaches.sum() / known
+                notes.append(f"{share:.0%} of filings have {test}, too many to be called unsound.")
+            elif known:
+                breached |= breaches
+                tests.append(test)
+    return breached, tests, notes
+
+
+def _by_clusters(history: History, rows: pd.DataFrame) -> Examples:
+    """A cluster describes the filing itself, so there is no outcome to wait for."""
+    groups = cluster_labels(history.values_of(rows, CORE_RATIOS), declared_signs(history))
+    labelled = rows.assign(unsound=groups == "unsound", event=False, failed=False)
+    meaning = "The filing is in the weakest of three clusters of the fifteen ratios."
+    return Examples(labelled, meaning, ["Agreement with clusters is not a record of accuracy."])

@@ -1,0 +1,127 @@
+"""A trained model: all that it takes to score a bank, and nothing of how it was fitted."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Final, Self
+
+import numpy as np
+import pandas as pd
+
+from ews.models.filling import Filling
+from ews.models.integrated import KINDS, IntegratedModel
+from ews.models.linear import Flags, Floats, LinearScore
+from ews.models.scorecard import Curve, Scorecard
+from ews.ratios.indicator import Indicator
+
+NEGATIVE_EQUITY: Final = "negative_equity"
+# The ratios that show negative equity are inputs of every model.
+SOLVENCY: Final = ("R1", "R5")
+FLAGS: Final = [*(f"{kind}_flag" for kind in KINDS), "flagged"]
+# A bank is scored if it has this share of the rule's inputs, and of the scorecard's.
+LEAST_KNOWN_SHARE: Final = 0.5
+# No history of failures supports certainty.
+MAX_PROBABILITY: Final = 0.99
+
+
+@dataclass(frozen=True)
+class Model:
+    """The rule says who is flagged, and the scorecard puts banks in order.
+
+    definitions: the indicators as they were defined when it was trained.
+    filling: each input's typical value, and the bounds that the rule's equations clip it to.
+    failure: the probability of failure as a logit of `score`, where the history supports one.
+    published: the equations came from elsewhere, so no typical values can fill their gaps.
+    """
+
+    definitions: Mapping[str, Indicator]
+    filling: Filling
+    rule: IntegratedModel
+    scorecard: Scorecard
+    failure: LinearScore | None
+    horizon_months: int
+    published: bool = False
+    caveats: Sequence[str] = ()
+
+    @property
+    def variables(self) -> list[str]:
+        """The indicators that carry weight in the rule or the score."""
+        return list(dict.fromkeys([*self.rule.variables, *self.scorecard.curves]))
+
+    @property
+    def inputs(self) -> list[str]:
+        return list(dict.fromkeys([*self.variables, *SOLVENCY]))
+
+    def assess(self, indicators: pd.DataFrame) -> pd.DataFrame:
+        """Return the three scores, their flags, flagged, score and probability of each row.
+
+        A row with too few of the inputs has no scores and no flags, and `scorable` is false.
+        """
+        values = self.inputs_of(indicators)
+        verdicts = self.rule.judge(
+            {
+                kind: equation.score(self.as_read_by(equation, values))
+                for kind, equation in self.rule.equations.items()
+            }
+        ).set_axis(values.index)
+        verdicts["score"] = self.scorecard.intercept + self.points(values).to_numpy().sum(axis=1)
+        verdicts["probability"] = self._probability(verdicts)
+        scorable = self._scorable(values)
+        verdicts.loc[~scorable, [*KINDS, "score", "probability"]] = np.nan
+        verdicts.loc[~scorable, FLAGS] = False
+        return verdicts.assign(scorable=scorable)
+
+    def inputs_of(self, indicators: pd.DataFrame) -> pd.DataFrame:
+        """Pick the inputs, as numbers. Stored ones hold None and the text "inf" too."""
+        return indicators.reindex(columns=self.inputs).astype(float)
+
+    def points(self, values: pd.DataFrame) -> pd.DataFrame:
+        """Each input's part of the score. Negative equity lifts a bank above all solvent ones."""
+        points = self.scorecard.points(values.fillna(dict(self.filling.medians)))
+        return points.assign(**{NEGATIVE_EQUITY: is_insolvent(values) * self.scorecard.span})
+
+    def as_read_by(self, equation: LinearScore, values: pd.DataFrame) -> pd.DataFrame:
+        """Fill and clip an equation's inputs. A worst case becomes the bound that is riskier.
+
+        With negative equity every input of a fitted equation is a worst case.
+        """
+        filled = self.filling.apply(values)
+        all_worst = is_insolvent(values) & (not self.published)
+        for key, weight in equation.coefficients.items():
+            bounds = self.filling.highs if equation.direction * weight > 0 else self.filling.lows
+            filled[key] = filled[key].mask(all_worst | np.isinf(values[key]), bounds[key])
+        return filled
+
+    def _probability(self, verdicts: pd.DataFrame) -> Floats | float:
+        if self.failure is None:
+            return np.nan
+        return np.minimum(self.failure.score(verdicts), MAX_PROBABILITY)
+
+    def _scorable(self, values: pd.DataFrame) -> Flags:
+        known = values.notna()
+        if self.published:
+            return known[self.variables].all(axis=1).to_numpy()
+        groups = (self.rule.variables, list(self.scorecard.curves))
+        shares = [known[keys].mean(axis=1) for keys in groups if keys]
+        return (np.min(shares, axis=0) >= LEAST_KNOWN_SHARE) | is_insolvent(values)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        definitions, scorecard = stored["definitions"], stored["scorecard"]
+        curves = {key: Curve(**curve) for key, curve in scorecard["curves"].items()}
+        return cls(
+            definitions={key: Indicator.from_json(each) for key, each in definitions.items()},
+            filling=Filling.from_json(stored["filling"]),
+            rule=IntegratedModel.from_json(stored["rule"]),
+            scorecard=Scorecard(scorecard["intercept"], curves),
+            failure=stored["failure"] and LinearScore.from_json(stored["failure"]),
+            horizon_months=stored["horizon_months"],
+            published=stored["published"],
+            caveats=tuple(stored["caveats"]),
+        )
+
+
+def is_insolvent(values: pd.DataFrame) -> Flags:
+    return ((values["R1"] < 0) | (values["R5"] < 0) | np.isinf(values["R5"])).to_numpy()

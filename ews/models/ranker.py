@@ -1,0 +1,136 @@
+"""Fitting the ranking model: an additive logit whose curves run the way that risk does.
+
+Each curve is a sum of ramps between quantiles of its indicator. A ramp's height cannot be negative,
+so a worse ratio never lowers a score, and heights are shrunk, so that like indicators share weight.
+"""
+
+from collections.abc import Mapping
+from typing import Final
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.linalg import cholesky, solve_triangular
+from scipy.optimize import nnls
+from scipy.special import expit, logit
+
+from ews.models.likelihood import NotConvergedError
+from ews.models.linear import Flags, Floats, LinearScore
+from ews.models.scorecard import Curve, Scorecard
+
+# Quantiles from the safe end of an indicator to its risky end, where they lie closer together.
+KNOTS: Final = np.array([0.02, 0.15, 0.3, 0.45, 0.6, 0.7, 0.8, 0.88, 0.94, 0.97, 0.995])
+TWO_SIDED_KNOTS: Final = np.array([0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99])
+SHRINKAGE: Final = 30.0
+# How firmly the refit on events is held to the heights that the unsound label gave.
+REFIT_SHRINKAGE: Final = 100.0
+# Sound filings together weigh at most this many times the unsound ones.
+SOUND_WEIGHT: Final = 5.0
+# Enough to keep a fit finite where a score separates the classes, and too little to bias it.
+SLIGHT_SHRINKAGE: Final = 0.1
+# Far below any height that shrinkage allows: the bound of a term that may take either sign.
+UNBOUNDED: Final = -1000.0
+MAX_ITERATIONS: Final = 100
+LOSS_TOLERANCE: Final = 1e-5
+
+
+def balanced_quantiles(
+    values: Floats, unsound: Flags, weights: Floats, levels: ArrayLike
+) -> Floats:
+    """Quantiles with the two classes weighing the same: the sector's own would miss the unsound."""
+    shares = weights / np.where(unsound, weights @ unsound, weights @ ~unsound)
+    finite = np.isfinite(values)
+    return np.quantile(values[finite], levels, weights=shares[finite], method="inverted_cdf")
+
+
+def fit_ranker(values: pd.DataFrame, sample: pd.DataFrame, signs: Mapping[str, int]) -> Scorecard:
+    """Learn from the many unsound filings, then move toward the few that ended in an event.
+
+    `values` have no gaps. Whatever the mix, the score is scaled to the log-odds of being unsound.
+    """
+    unsound, event = sample["unsound"].to_numpy(), sample["event"].to_numpy()
+    weights = sample["weight"].to_numpy()
+    knots = {key: _knots(values[key].to_numpy(), signs[key], unsound, weights) for key in values}
+    ramps = np.vstack([_ramps(values[key].to_numpy(), knots[key]) for key in values])
+    floors = np.concatenate(
+        [np.full(len(knots[key]) - 1, 0.0 if signs[key] else UNBOUNDED) for key in values]
+    )
+    thinning = min(1.0, SOUND_WEIGHT * (weights @ unsound) / (weights @ ~unsound))
+    thinned = np.where(unsound, weights, weights * thinning)
+
+    _, heights = _fit_logit(ramps, unsound, thinned, SHRINKAGE, floors)
+    if event.any() and (event != unsound).any():
+        slope = calibrate(heights @ ramps, event, thinned).coefficients["score"]
+        _, heights = _fit_logit(ramps, event, thinned, REFIT_SHRINKAGE, floors, slope * heights)
+    scale = calibrate(heights @ ramps, unsound, weights)
+    return Scorecard(scale.intercept, _curves(knots, scale.coefficients["score"] * heights))
+
+
+def calibrate(scores: Floats, outcome: Flags, weights: Floats) -> LinearScore:
+    """Fit the probability of an outcome as a rising logit of the score."""
+    intercept, (slope,) = _fit_logit(scores[None], outcome, weights, SLIGHT_SHRINKAGE, np.zeros(1))
+    return LinearScore("logit", intercept, {"score": float(slope)})
+
+
+def _knots(values: Floats, sign: int, unsound: Flags, weights: Floats) -> Floats:
+    """Return the knots in order from safe to risky."""
+    levels = {1: KNOTS, -1: 1 - KNOTS, 0: TWO_SIDED_KNOTS}[sign]
+    knots = np.unique(balanced_quantiles(values, unsound, weights, levels))
+    return knots[::-1] if sign < 0 else knots
+
+
+def _ramps(values: Floats, knots: Floats) -> Floats:
+    """One row per pair of knots, which climbs from 0 to 1 between them."""
+    return np.clip((values - knots[:-1, None]) / np.diff(knots)[:, None], 0, 1)
+
+
+def _curves(knots: Mapping[str, Floats], heights: Floats) -> dict[str, Curve]:
+    curves = {}
+    ends = np.cumsum([len(each) - 1 for each in knots.values()])
+    for (key, places), own in zip(knots.items(), np.split(heights, ends[:-1]), strict=True):
+        points, order = np.append(0, own.cumsum()).round(6), np.argsort(places)
+        if points.any():
+            curves[key] = Curve(places[order].tolist(), points[order].tolist())
+    return curves
+
+
+def _fit_logit(
+    terms: Floats,
+    outcome: Flags,
+    weights: Floats,
+    shrinkage: float,
+    floors: Floats,
+    prior: Floats | None = None,
+) -> tuple[float, Floats]:
+    """Return the intercept and slopes of a ridge logit whose slopes keep above `floors`.
+
+    Each Newton step is a non-negative least-squares problem. scikit-learn's logit takes no bounds.
+    """
+    means = terms @ weights / weights.sum()
+    design = np.vstack([np.ones(len(weights)), terms - means[:, None]])
+    # The curvature only steers the steps, so single precision will do, at half the cost.
+    rough_design = design.astype(np.float32)
+    penalties = np.append(0, np.full(len(terms), shrinkage))
+    lowest = np.append(UNBOUNDED, floors)
+    start = logit(weights @ outcome / weights.sum())
+    centre = np.append(start, np.zeros(len(terms)) if prior is None else prior)
+
+    def loss_at(coefficients: Floats) -> float:
+        index = coefficients @ design
+        deviance = weights @ (np.logaddexp(0, index) - outcome * index)
+        return float(deviance + penalties @ (coefficients - centre) ** 2 / 2)
+
+    coefficients, loss = centre, loss_at(centre)
+    for _ in range(MAX_ITERATIONS):
+        fitted = expit(coefficients @ design)
+        gradient = design @ (weights * (fitted - outcome)) + penalties * (coefficients - centre)
+        scaled = rough_design * np.sqrt(weights * fitted * (1 - fitted)).astype(np.float32)
+        root = cholesky(scaled @ scaled.T + np.diag(penalties + SLIGHT_SHRINKAGE))
+        target = root @ (coefficients - lowest) - solve_triangular(root, gradient, trans="T")
+        step = nnls(root, target)[0] + lowest - coefficients
+        if -gradient @ step < LOSS_TOLERANCE * loss:
+            return float(coefficients[0] - means @ coefficients[1:]), coefficients[1:]
+        while (trial := loss_at(coefficients + step)) > loss:
+            step /= 2
+        coefficients, loss = coefficients + step, trial
+    raise NotConvergedError("The ranking model did not converge. Exclude erratic indicators.")

@@ -1,0 +1,217 @@
+"""From a sector's history to a model, by one of three presets."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Final
+
+import numpy as np
+import pandas as pd
+
+from ews.evaluation.labels import ADVERSE_EVENTS, History
+from ews.models.examples import Examples, check_indicator, declared_signs, label
+from ews.models.filling import Filling
+from ews.models.integrated import KINDS, IntegratedModel
+from ews.models.joint_cutoffs import cheapest_cutoffs, costed_rule, cutoffs_within, errors_of
+from ews.models.matching import later_rows
+from ews.models.model import Model, is_insolvent
+from ews.models.paper import fit_integrated, fit_paper
+from ews.models.published import KAZAKHSTAN, KAZAKHSTAN_CAVEAT
+from ews.models.ranker import balanced_quantiles, calibrate, fit_ranker
+from ews.models.sample import FitError
+from ews.models.scorecard import Scorecard
+from ews.models.stepwise import Selection
+from ews.ratios.catalogue import CORE_RATIOS
+from ews.settings import Settings
+from ews.settings.models import Labels, Preset
+from ews.wording import listed, mid_sentence
+
+LEAST_UNSOUND_BANKS: Final = {Preset.SECTOR: 10, Preset.PAPER: 2}
+LEAST_UNSOUND_BANKS_TO_RANK: Final = 20
+LEAST_FAILED_BANKS: Final = 10
+# An equation has one variable for this many unsound banks, up to a number that people can read.
+BANKS_PER_VARIABLE, MAX_VARIABLES = 3, 10
+# A candidate must be known for this share of the unsound filings, the sound ones and the latest.
+LEAST_COVERAGE: Final = 0.5
+# The equations clip inputs at these balanced quantiles. The safe side is cut harder: beyond some
+# point, more capital or profit makes a bank no safer, and must not hide a weakness elsewhere.
+CLIPPED_AT: Final = {1: (0.2, 0.95), -1: (0.05, 0.8), 0: (0.025, 0.975)}
+# Published equations are not clipped: this bound only gives the worst case a number.
+FAR_BEYOND_ANY_RATIO: Final = 1e4
+
+
+@dataclass(frozen=True)
+class Training:
+    """A model and what it was fitted on. Published equations were fitted on nothing here."""
+
+    model: Model
+    labels: Labels | None = None
+    examples: Examples | None = None
+    statistics: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def train_model(history: History, settings: Settings) -> Training:
+    """Fit on what was known on `history.as_of`. A FitError says why that is not enough."""
+    preset = settings.models.preset
+    if preset == Preset.KAZAKHSTAN:
+        return _published(history, settings)
+    labels = _chosen_labels(history, settings)
+    examples = label(history, labels, settings)
+    if (found := examples.banks("unsound")) < LEAST_UNSOUND_BANKS[preset]:
+        raise FitError(
+            f"A model needs {LEAST_UNSOUND_BANKS[preset]} unsound banks to learn from, and the "
+            f"outcomes known on {history.as_of} show {found}. Load earlier filings and failures."
+        )
+    fit = _by_the_paper if preset == Preset.PAPER else _for_a_sector
+    return replace(fit(history, examples, settings), labels=labels, examples=examples)
+
+
+def _chosen_labels(history: History, settings: Settings) -> Labels:
+    if history.filings.empty:
+        raise FitError(f"No filing was known on {history.as_of}. Load some with `ews ingest`.")
+    if settings.models.labels:
+        return settings.models.labels
+    if settings.models.preset == Preset.PAPER:
+        return Labels.CLUSTERS
+    if not history.events["event"].isin(ADVERSE_EVENTS).any():
+        raise FitError(
+            f"No failure or distress was on record on {history.as_of}, so no model can be fitted. "
+            "Load a table of events, or train on breaches alone with `ews train --labels thresholds`."
+        )
+    return Labels.THRESHOLDS
+
+
+def _for_a_sector(history: History, examples: Examples, settings: Settings) -> Training:
+    sample = examples.sample()
+    values = _candidates(history, sample, list(history.indicators), settings)
+    signs = declared_signs(history)
+    filling = _learn_filling(values, sample, signs)
+    unsound_banks = examples.banks("unsound")
+    selection = Selection(
+        signs=signs, max_variables=min(MAX_VARIABLES, unsound_banks // BANKS_PER_VARIABLE)
+    )
+    costs = costed_rule(
+        sample["unsound"].to_numpy(), sample["weight"].to_numpy(), settings.models.miss_cost
+    )
+    clipped = filling.apply(values)
+    rule, statistics = fit_integrated(
+        clipped, sample["unsound"], weights=sample["weight"], selection=selection, cutoff_rule=costs
+    )
+    rule, curve = cheapest_cutoffs(rule, statistics, rule.assess(clipped), sample, costs)
+
+    ranker, notes = None, []
+    if unsound_banks >= LEAST_UNSOUND_BANKS_TO_RANK:
+        ranker = fit_ranker(values.fillna(dict(filling.medians)), sample, signs)
+    else:
+        notes.append(
+            f"The ranking model needs {LEAST_UNSOUND_BANKS_TO_RANK} unsound banks and there are "
+            f"{unsound_banks}, so the logit ranks the banks and no probability of failure is given."
+        )
+    model = _assemble(history, settings, filling, rule, ranker)
+    if settings.models.capacity:
+        latest = model.assess(history.values_of(history.latest_filings(), model.inputs))
+        rule = cutoffs_within(settings.models.capacity, rule, latest[latest["scorable"]])
+        model = replace(model, rule=rule)
+    if ranker:
+        model, notes = _with_probability(model, history, examples, sample)
+
+    flags = rule.assess(clipped)
+    for kind in KINDS:
+        errors = errors_of(flags[f"{kind}_flag"].to_numpy(), sample, costs)
+        statistics[kind]["cutoff"] |= errors | {"cutoff": rule.cutoffs[kind]}
+    statistics["rule"] = errors_of(flags["flagged"].to_numpy(), sample, costs) | {"curve": curve}
+    statistics |= {"candidates": list(values), "has_ranker": ranker is not None}
+    return Training(model, statistics=statistics, notes=notes)
+
+
+def _candidates(
+    history: History, rows: pd.DataFrame, keys: list[str], settings: Settings
+) -> pd.DataFrame:
+    """Return the rows' values of each indicator that the sources give, then as now."""
+    for key in settings.models.excluded:
+        check_indicator(key, "excluded", history)
+    values = history.values_of(rows, [key for key in keys if key not in settings.models.excluded])
+    latest = history.values_of(history.latest_filings(), values.columns)
+    groups = (values[rows["unsound"]], values[~rows["unsound"]], latest)
+    covered = np.all([np.isfinite(each).mean() >= LEAST_COVERAGE for each in groups], axis=0)
+    if not covered.any():
+        raise FitError(
+            "No indicator is known for half of the unsound, the sound and the latest filings. "
+            "`ews ratios` shows what the filings give."
+        )
+    return values.loc[:, covered]
+
+
+def _learn_filling(values: pd.DataFrame, sample: pd.DataFrame, signs: dict[str, int]) -> Filling:
+    unsound, weights = sample["unsound"].to_numpy(), sample["weight"].to_numpy()
+    medians, lows, highs = {}, {}, {}
+    for key in values:
+        column = values[key].to_numpy()
+        known = np.isfinite(column)
+        median = np.quantile(column[known], 0.5, weights=weights[known], method="inverted_cdf")
+        bounds = balanced_quantiles(column, unsound, weights, CLIPPED_AT[signs[key]])
+        medians[key], (lows[key], highs[key]) = float(median), bounds.tolist()
+    return Filling(medians, lows, highs)
+
+
+def _with_probability(
+    model: Model, history: History, examples: Examples, sample: pd.DataFrame
+) -> tuple[Model, list[str]]:
+    if (failed := examples.banks("failed")) < LEAST_FAILED_BANKS:
+        return model, [
+            f"A probability of failure needs {LEAST_FAILED_BANKS} failed banks and there are "
+            f"{failed}, so none is given."
+        ]
+    values = history.values_of(sample, model.inputs)
+    scores = model.assess(values)["score"].to_numpy()
+    usable = ~np.isnan(scores) & ~is_insolvent(values)
+    rows = sample[usable]
+    if not rows["failed"].any():
+        return model, ["Only insolvent banks have failed, so no probability of failure is given."]
+    failure = calibrate(scores[usable], rows["failed"].to_numpy(), rows["weight"].to_numpy())
+    return replace(model, failure=failure), []
+
+
+def _by_the_paper(history: History, examples: Examples, settings: Settings) -> Training:
+    rows = examples.rows
+    fit = fit_paper(
+        _candidates(history, rows, list(CORE_RATIOS), settings),
+        rows["unsound"],
+        sizes=rows["total_assets"],
+        periods=rows["period"],
+        years=rows["period"].dt.year,
+        held_out=later_rows(rows["period"], rows["unsound"]),
+    )
+    model = _assemble(history, settings, fit.filling, fit.model)
+    return Training(model, statistics=fit.statistics)
+
+
+def _published(history: History, settings: Settings) -> Training:
+    keys = KAZAKHSTAN.variables
+    if not history.filings.empty:
+        latest = history.values_of(history.latest_filings(), keys)
+        if lacking := [key for key in keys if not latest[key].count()]:
+            names = [f"{key} ({mid_sentence(history.indicators[key].label)})" for key in lacking]
+            raise FitError(
+                f"The published equations need {listed(names)}, which the latest filings lack."
+            )
+    values = (0.0, -FAR_BEYOND_ANY_RATIO, FAR_BEYOND_ANY_RATIO)
+    filling = Filling(*(dict.fromkeys(keys, value) for value in values))
+    model = _assemble(history, settings, filling, KAZAKHSTAN)
+    return Training(replace(model, published=True, caveats=(KAZAKHSTAN_CAVEAT,)))
+
+
+def _assemble(
+    history: History,
+    settings: Settings,
+    filling: Filling,
+    rule: IntegratedModel,
+    ranker: Scorecard | None = None,
+) -> Model:
+    """Without a ranker the logit ranks. The model keeps the filling of its own inputs only."""
+    scorecard = ranker or Scorecard.of_equation(rule.equations["logit"], filling)
+    if not scorecard.curves or not rule.variables:
+        raise FitError("No indicator tells the unsound banks from the sound ones.")
+    used = [key for key in filling.medians if key in scorecard.curves or key in rule.variables]
+    parts = (filling.medians, filling.lows, filling.highs)
+    kept = Filling(*({key: part[key] for key in used} for part in parts))
+    return Model(history.indicators, kept, rule, scorecard, None, settings.horizon_months)

@@ -1,0 +1,125 @@
+"""Governing models: which is active, how its challengers differ, and how far it has drifted."""
+
+from typing import TYPE_CHECKING
+
+from ews.errors import EwsError, NotFoundError
+from ews.operations.workspace import Workspace
+from ews.render.listing import Listing
+from ews.settings import Settings
+from ews.store import models, runs
+from ews.store.database import Connection, Record
+from ews.store.scores import scores_in
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ews.ratios.standing import Standing
+    from ews.sector import Sector
+
+# Each run scores this many challengers at most, the newest.
+CHALLENGERS_SCORED = 3
+LISTED = (
+    "model_id", "status", "preset", "labels", "trained_as_of", "trained_at", "first_period",
+    "last_period", "filings", "banks", "unsound_banks", "failed_banks", "activated_at",
+    "activated_by", "reason", "program_version",
+)  # fmt: skip
+
+
+def list_models(workspace: Workspace) -> Listing:
+    with workspace.database.reading() as connection:
+        return Listing.of_records(LISTED, models.list_models(connection))
+
+
+def show_model(workspace: Workspace, model_id: int | None = None) -> Record:
+    """Return a version's summary and definition, with its health if the last run used it."""
+    with workspace.database.reading() as connection:
+        if model_id is None and not (model_id := models.active_model_id(connection)):
+            raise NotFoundError("No model is active. Train one with `ews train`.")
+        summary = models.model_summary(connection, model_id)
+        summary["definition"] = models.model_definition(connection, model_id)
+        last = runs.assessment_on(connection, workspace.today())
+        if last and last["model_id"] == model_id:
+            return summary | model_health(connection, last["assessment_id"])
+    return summary | {"drift": [], "challengers": []}
+
+
+def activate(workspace: Workspace, model_id: int, reason: str, *, by: str) -> bool:
+    """Make a version the one that runs use. Return whether that changed anything."""
+    if not reason.strip():
+        raise EwsError("An activation needs a reason, for the record. Give one with --reason.")
+    with workspace.database.writing() as connection:
+        if models.model_summary(connection, model_id)["status"] == "active":
+            return False
+        models.add_activation(connection, model_id, workspace.now(), by, reason.strip())
+    return True
+
+
+def record_challengers(
+    connection: Connection,
+    assessment_id: int,
+    sector: "Sector",
+    standing: "Standing",
+    settings: Settings,
+) -> None:
+    """Score the challengers on the same filings as the active model. They open no alerts."""
+    from ews.models.model import Model
+    from ews.models.scoring import model_inputs
+    from ews.store.bulk import insert_frame
+    from ews.store.tables.models import challenger_scores
+
+    for model_id in models.challenger_ids(connection, sector.as_of)[:CHALLENGERS_SCORED]:
+        model = Model.from_json(models.model_definition(connection, model_id))
+        values, _ = model_inputs(model, sector, standing, settings)
+        scored = model.assess(values)[["flagged", "score", "probability"]]
+        rows = scored.rename_axis("bank_id").reset_index()
+        insert_frame(
+            connection, challenger_scores, rows, assessment_id=assessment_id, model_id=model_id
+        )
+
+
+def model_health(connection: Connection, assessment_id: int) -> Record:
+    """Return the drift of an assessment's model, and how each challenger differed from it."""
+    import pandas as pd
+
+    rows = scores_in(connection, assessment_id, columns=("bank_id", "flagged", "score", "inputs"))
+    active = pd.DataFrame(rows, columns=["bank_id", "flagged", "score", "inputs"])
+    challengers = pd.DataFrame(
+        models.challenger_scores_in(connection, assessment_id),
+        columns=["model_id", "bank_id", "flagged", "score"],
+    )
+    both = challengers.merge(active, on="bank_id", suffixes=("", "_active"))
+    model_id = runs.assessment_by_id(connection, assessment_id)["model_id"]
+    return {
+        "drift": _drift(models.model_summary(connection, model_id), active)
+        if model_id and rows
+        else [],
+        "challengers": [_compared(each) for _, each in both.groupby("model_id")],
+    }
+
+
+def _drift(summary: Record, scored: "pd.DataFrame") -> list[Record]:
+    import pandas as pd
+
+    from ews.evaluation.drift import drift
+
+    values = pd.DataFrame(scored["inputs"].tolist(), columns=summary["inputs"])
+    table = drift(summary["reference"], values.assign(score=scored["score"]).astype(float))
+    labels = {key: each["label"] for key, each in summary["indicators"].items()}
+    return [row | {"label": labels.get(row["variable"], "The score")} for row in table]
+
+
+def _compared(both: "pd.DataFrame") -> Record:
+    from ews.models.linear import plain
+
+    flagged, by_active = both["flagged"], both["flagged_active"]
+    ranks = both[["score", "score_active"]].astype(float).corr("spearman")
+    comparison = {
+        "model_id": both["model_id"].iloc[0],
+        "banks": len(both),
+        "flagged": flagged.sum(),
+        "flagged_by_both": (flagged & by_active).sum(),
+        "only_challenger": (flagged & ~by_active).sum(),
+        "only_active": (~flagged & by_active).sum(),
+        "rank_correlation": ranks.iloc[0, 1],
+    }
+    return plain(comparison)

@@ -1,0 +1,150 @@
+"""Training a model on the workspace's history, and keeping it as a version."""
+
+import hashlib
+import json
+import logging
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING
+
+from ews import __version__
+from ews.errors import EwsError
+from ews.operations.workspace import Workspace
+from ews.periods import month_end, months_between
+from ews.settings import Settings
+from ews.settings.models import Labels, Preset
+from ews.store import filings, models
+from ews.store.database import Record
+
+if TYPE_CHECKING:
+    from ews.models.model import Model
+
+log = logging.getLogger(__name__)
+
+# Published equations learn nothing from history: this is enough to see that they can be applied.
+MONTHS_FOR_PUBLISHED = 24
+
+
+@dataclass(frozen=True)
+class Trained:
+    model_id: int
+    is_new: bool
+    summary: Record
+
+
+@dataclass(frozen=True)
+class _Draft:
+    model: "Model"
+    as_of: date
+    columns: Record
+
+
+def train(
+    workspace: Workspace,
+    *,
+    as_of: date | None = None,
+    preset: Preset | str | None = None,
+    labels: Labels | str | None = None,
+    challenger: bool = False,
+    by: str = "ews",
+) -> Trained:
+    """Fit a model on what was known on a day, and activate it unless it is a challenger."""
+    today = workspace.today()
+    if as_of and as_of > today:
+        raise EwsError(f"{as_of} has not come yet. Leave out --as-of to train as of today.")
+    draft = _fit(workspace, as_of or today, with_method(workspace.settings, preset, labels))
+    return _keep(workspace, draft, None if challenger else "Activated on training.", by)
+
+
+def model_for_run(
+    workspace: Workspace, as_of: date, *, store: bool = True
+) -> tuple[int | None, "Model | None", str | None]:
+    """Return the id and model for a run, training one if there is none. Else say why not."""
+    from ews.models.model import Model
+
+    with workspace.database.reading() as connection:
+        if model_id := models.active_model_id(connection, as_of):
+            return model_id, Model.from_json(models.model_definition(connection, model_id)), None
+
+    from ews.models.sample import FitError
+
+    try:
+        draft = _fit(workspace, as_of, workspace.settings)
+    except FitError as why_not:
+        return None, None, str(why_not)
+    if not store:
+        return None, draft.model, None
+    kept = _keep(workspace, draft, f"The run as of {as_of} found no model and trained one.", None)
+    log.info("No model had been trained by %s, so the run trained model %d.", as_of, kept.model_id)
+    return kept.model_id, draft.model, None
+
+
+def retrain_if_due(workspace: Workspace) -> Trained | None:
+    """Train a challenger if the newest model is old enough and data has come since."""
+    months, today = workspace.settings.schedule.retrain_every_months, workspace.today()
+    if not months:
+        return None
+    with workspace.database.reading() as connection:
+        versions, load_id = models.list_models(connection), filings.last_load_id(connection)
+    if not versions or versions[0]["last_load_id"] == load_id:
+        return None
+    last = versions[0]["trained_as_of"] or versions[0]["trained_at"].date()
+    if months_between(last, today) - (today.day < last.day) < months:
+        return None
+    active = next((each for each in versions if each["status"] == "active"), versions[0])
+    # A published model is challenged by what the settings would train.
+    preset = active["preset"] if active["labels"] else None
+    trained = train(workspace, preset=preset, labels=active["labels"], challenger=True)
+    if trained.is_new:
+        log.info("Trained model %d as a challenger.", trained.model_id)
+    return trained
+
+
+def with_method(
+    settings: Settings, preset: Preset | str | None, labels: Labels | str | None
+) -> Settings:
+    """Return the settings with a preset and labels in place of their own, where given."""
+    given = {key: value for key, value in {"preset": preset, "labels": labels}.items() if value}
+    chosen = settings.models.model_validate(settings.models.model_dump() | given)
+    if labels and chosen.preset == Preset.KAZAKHSTAN:
+        raise EwsError("The published equations are not fitted, so they take no --labels.")
+    return settings.model_copy(update={"models": chosen})
+
+
+def _fit(workspace: Workspace, as_of: date, settings: Settings) -> _Draft:
+    from ews.evaluation.labels import History
+    from ews.models.summary import summarise
+    from ews.models.training import train_model
+    from ews.operations.sector import load_sector
+
+    with workspace.database.reading() as connection:
+        periods, since = filings.periods_available(connection, as_of), None
+        if periods and settings.models.preset == Preset.KAZAKHSTAN:
+            since = month_end(periods[-1], -MONTHS_FOR_PUBLISHED)
+        history = History.of(load_sector(workspace, connection, as_of, since=since), settings)
+        load_id = filings.last_load_id(connection)
+    training = train_model(history, settings)
+    definition = training.model.to_json()
+    identity = json.dumps([settings.models.preset, training.labels, definition])
+    columns = {
+        "preset": settings.models.preset,
+        "labels": training.labels,
+        "trained_as_of": None if training.model.published else as_of,
+        "last_load_id": load_id,
+        "program_version": __version__,
+        "fingerprint": hashlib.sha256(identity.encode()).hexdigest(),
+        "definition": definition,
+        "summary": summarise(training, history, settings),
+    }
+    return _Draft(training.model, as_of, columns)
+
+
+def _keep(workspace: Workspace, draft: _Draft, activation: str | None, by: str | None) -> Trained:
+    """Store a model unless its twin is there, and activate it if a reason for that is given."""
+    now = workspace.now()
+    with workspace.database.writing() as connection:
+        twin = models.find_model(connection, draft.columns["fingerprint"], draft.as_of)
+        model_id = twin or models.add_model(connection, trained_at=now, **draft.columns)
+        if activation and models.active_model_id(connection) != model_id:
+            models.add_activation(connection, model_id, now, by, activation)
+        return Trained(model_id, twin is None, models.model_summary(connection, model_id))

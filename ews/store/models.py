@@ -1,0 +1,120 @@
+"""Model versions, their activations and backtests. Nothing here needs pandas."""
+
+from datetime import date, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from ews.errors import NotFoundError
+from ews.store.database import Connection, Record, records
+from ews.store.tables.models import backtests, challenger_scores, model_activations, models
+
+HEADINGS = ("model_id", "preset", "labels", "trained_as_of", "trained_at", "program_version")
+
+
+def governance_fingerprint(connection: Connection) -> str:
+    """Return text that changes whenever a model is added or activated."""
+    ids = (models.c.model_id, model_activations.c.activation_id)
+    return ".".join(str(connection.scalar(sa.select(sa.func.max(each))) or 0) for each in ids)
+
+
+def _known_by(day: date | None) -> sa.ColumnElement[bool]:
+    return models.c.trained_as_of.is_(None) | (models.c.trained_as_of <= (day or date.max))
+
+
+def active_model_id(connection: Connection, as_of: date | None = None) -> int | None:
+    """Return the model that a run as of a day uses: none that has seen a later day's data.
+
+    The last that a person activated comes first, then the newest that a run trained for itself.
+    """
+    made = model_activations.c
+    by_person = sa.case((made.actor.is_not(None), made.activation_id), else_=0)
+    query = sa.select(made.model_id).join(models).where(_known_by(as_of))
+    newest = (models.c.trained_as_of.desc().nulls_last(), made.activation_id.desc())
+    return connection.scalar(query.order_by(by_person.desc(), *newest).limit(1))
+
+
+def challenger_ids(connection: Connection, as_of: date | None = None) -> list[int]:
+    """Return the models that have never been active, newest first."""
+    never_active = models.c.model_id.not_in(sa.select(model_activations.c.model_id))
+    query = sa.select(models.c.model_id).where(never_active, _known_by(as_of))
+    return list(connection.scalars(query.order_by(models.c.model_id.desc())))
+
+
+def list_models(connection: Connection, model_id: int | None = None) -> list[Record]:
+    """Return each version's status, data window and last activation, newest first."""
+    window = models.c.summary["window"].label("window")
+    query = sa.select(*models.c[HEADINGS], models.c.last_load_id, window)
+    if model_id is not None:
+        query = query.where(models.c.model_id == model_id)
+    active = active_model_id(connection)
+    last = {each["model_id"]: each for each in activations(connection)}
+    versions = records(connection, query.order_by(models.c.model_id.desc()))
+    for version in versions:
+        activation = last.get(version["model_id"], {})
+        former = "retired" if activation else "challenger"
+        version |= version.pop("window") | {
+            "status": "active" if version["model_id"] == active else former,
+            "activated_at": activation.get("activated_at"),
+            "activated_by": activation.get("actor"),
+            "reason": activation.get("reason"),
+        }
+    return versions
+
+
+def activations(connection: Connection, model_id: int | None = None) -> list[Record]:
+    query = sa.select(model_activations).order_by(model_activations.c.activation_id)
+    if model_id is not None:
+        query = query.where(model_activations.c.model_id == model_id)
+    return records(connection, query)
+
+
+def model_summary(connection: Connection, model_id: int) -> Record:
+    """Return a version's row of `list_models`, with its statistics and all its activations."""
+    summary = _stored(connection, models.c.summary, model_id)
+    (version,) = list_models(connection, model_id)
+    return version | summary | {"activations": activations(connection, model_id)}
+
+
+def model_definition(connection: Connection, model_id: int) -> Record:
+    return _stored(connection, models.c.definition, model_id)
+
+
+def _stored(connection: Connection, column: sa.Column[Any], model_id: int) -> Record:
+    # Checked against the ids first: PostgreSQL would refuse a number too large to be one.
+    if model_id not in connection.scalars(sa.select(models.c.model_id)).all():
+        raise NotFoundError(f"There is no model {model_id}. `ews models list` shows them all.")
+    return connection.execute(sa.select(column).where(models.c.model_id == model_id)).scalar_one()
+
+
+def find_model(connection: Connection, fingerprint: str, as_of: date) -> int | None:
+    query = sa.select(models.c.model_id).where(models.c.fingerprint == fingerprint)
+    return connection.scalar(query.where(_known_by(as_of)).order_by(models.c.model_id.desc()))
+
+
+def add_model(connection: Connection, **columns: Any) -> int:
+    insert = models.insert().values(**columns).returning(models.c.model_id)
+    return int(connection.execute(insert).scalar_one())
+
+
+def add_activation(
+    connection: Connection, model_id: int, at: datetime, actor: str | None, reason: str
+) -> None:
+    values = {"model_id": model_id, "activated_at": at, "actor": actor, "reason": reason}
+    connection.execute(model_activations.insert(), values)
+
+
+def challenger_scores_in(connection: Connection, assessment_id: int) -> list[Record]:
+    scored = challenger_scores.c
+    query = sa.select(challenger_scores).where(scored.assessment_id == assessment_id)
+    return records(connection, query.order_by(scored.model_id, scored.bank_id))
+
+
+def add_backtest(connection: Connection, made_at: datetime, results: Record) -> None:
+    connection.execute(backtests.insert(), {"made_at": made_at, "results": results})
+
+
+def latest_backtest(connection: Connection) -> Record | None:
+    query = sa.select(backtests).order_by(backtests.c.backtest_id.desc()).limit(1)
+    row = connection.execute(query).first()
+    return row and {"made_at": row.made_at, **row.results}
