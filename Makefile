@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+BENCH_DATA ?= $(or $(EWS_TEST_DATA),../shared/data)
+BENCH_SCRIPT ?= $(BENCH_DATA)/../tools/plain_pipeline.py
 
 .PHONY: demo test lint bench faults reference samples lock system-libraries
 
@@ -17,7 +19,7 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 bench: $(READY) system-libraries  ## Beside the plain script: see docs/speed.md
-	$(BIN)/python -m benchmarks.against_script $(ARGS)
+	$(BIN)/python -m benchmarks.against_script --data $(BENCH_DATA) --script $(BENCH_SCRIPT) $(ARGS)
 
 faults: $(READY) system-libraries  ## The fault tests at full length
 	EWS_TEST_KILLS=200 scripts/with-postgres $(BIN)/pytest tests/faults --numprocesses auto

@@ -12,6 +12,10 @@ class NotFoundError(EwsError):
     """No such bank, alert, model or report."""
 
 
+class DatabaseError(EwsError):
+    """The database could not be reached, or could not do what was asked."""
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """Return a sentence to append that offers the nearest known word, or nothing."""
     nearest = get_close_matches(word, list(known), n=1)

@@ -16,6 +16,8 @@ def list_scores(
     period: date | str | None = None,
     bank: str | None = None,
     as_of: date | None = None,
+    limit: int | None = None,
+    offset: int = 0,
 ) -> Listing:
     """Return each live bank's latest score, or the last one given for a period, or for "all"."""
     with workspace.database.reading() as connection:
@@ -23,14 +25,20 @@ def list_scores(
         rows = []
         if period:
             day = None if period == "all" else period_of(date.fromisoformat(str(period)))
-            rows = scores.scores_by_period(connection, period=day, bank_ids=bank_ids, until=as_of)
+            rows = scores.scores_by_period(
+                connection, period=day, bank_ids=bank_ids, until=as_of, limit=limit, offset=offset
+            )
         elif bank_ids:
             # A bank that has left the sector still has a latest score.
-            rows = scores.scores_by_period(connection, bank_ids=bank_ids, until=as_of)[-1:]
+            rows = scores.scores_by_period(connection, bank_ids=bank_ids, until=as_of)[-1:][offset:]
         elif assessment := runs.assessment_on(connection, as_of):
             made = {"as_of": assessment["as_of"], "model_id": assessment["model_id"]}
             found = scores.scores_in(
-                connection, assessment["assessment_id"], columns=scores.SCORE_COLUMNS
+                connection,
+                assessment["assessment_id"],
+                columns=scores.SCORE_COLUMNS,
+                limit=limit,
+                offset=offset,
             )
             rows = [row | made for row in found]
     return Listing.of_records(COLUMNS, rows)

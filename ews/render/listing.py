@@ -6,7 +6,7 @@ import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING, Any, Self
 
 from ews.errors import EwsError
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+DATE_COLUMNS = ("period", "as_of", "since")
 EXCEL_MAX_ROWS = 1_048_575
 
 
@@ -34,6 +35,13 @@ class Listing:
         frame = frame.replace([math.inf, -math.inf], math.nan)
         frame = frame.assign(**{key: frame[key].dt.date for key in frame.select_dtypes("datetime")})
         return cls(list(frame.columns), frame.to_numpy(object, na_value=None).tolist())
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        frame = pd.DataFrame(self.rows, columns=list(self.columns))
+        days = [key for key in frame if key in DATE_COLUMNS or key.endswith(("_on", "_until"))]
+        return frame.astype(dict.fromkeys(days, "datetime64[us]"))
 
     def records(self) -> list[dict[str, Any]]:
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
@@ -70,6 +78,8 @@ def to_workbook(
         "default_date_format": "yyyy-mm-dd",
     }
     with xlsxwriter.Workbook(content := io.BytesIO(), options) as workbook:
+        # A fixed moment, so that the same figures give the same bytes.
+        workbook.set_properties({"created": datetime(2000, 1, 1, tzinfo=UTC)})
         bold = workbook.add_format({"bold": True, "bottom": 1})
         for name, listing in sheets.items():
             if len(listing.rows) > EXCEL_MAX_ROWS:

@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from ews.errors import EwsError
+from ews.errors import DatabaseError, EwsError
 from ews.files import OWNER_ONLY_FILE
 
 __all__ = ["BusyError", "Connection", "Database", "Record", "records"]
@@ -95,7 +95,7 @@ class Database:
                 yield connection
         except (sa.exc.OperationalError, driver.OperationalError) as error:
             cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
-            raise EwsError(f"The database {self} failed: {cause}") from error
+            raise DatabaseError(f"The database {self} failed: {cause}") from error
 
 
 def records(connection: Connection, query: sa.Executable) -> list[Record]:

@@ -24,11 +24,12 @@ def scores_in(
     *,
     columns: Sequence[str] | None = None,
     limit: int | None = None,
+    offset: int = 0,
 ) -> list[Record]:
     """Return an assessment's rows, riskiest first. Name `columns` to skip the large ones."""
     query = sa.select(*(scores.c[name] for name in columns or scores.c.keys()))
     query = _of_banks(query.where(scores.c.assessment_id == assessment_id), bank_ids)
-    return records(connection, query.order_by(*RISKIEST_FIRST).limit(limit))
+    return records(connection, query.order_by(*RISKIEST_FIRST).limit(limit).offset(offset))
 
 
 def scores_by_period(
@@ -38,6 +39,8 @@ def scores_by_period(
     bank_ids: Collection[str] | None = None,
     until: date | None = None,
     columns: Sequence[str] = SCORE_COLUMNS,
+    limit: int | None = None,
+    offset: int = 0,
 ) -> list[Record]:
     """Return the last score that each filing was given, with its `as_of` and `model_id`."""
     made = sa.select(assessments.c.assessment_id).where(assessments.c.as_of <= (until or date.max))
@@ -52,7 +55,7 @@ def scores_by_period(
         .select_from(keys.join(scores, same).join(assessments))
         .order_by(scores.c.period, *RISKIEST_FIRST)
     )
-    return records(connection, query)
+    return records(connection, query.limit(limit).offset(offset))
 
 
 def _of_banks(query: sa.Select[Any], bank_ids: Collection[str] | None) -> sa.Select[Any]:

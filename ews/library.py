@@ -1,0 +1,160 @@
+"""The supported Python interface: the same operations as the command line, giving DataFrames."""
+
+from __future__ import annotations
+
+from datetime import date, datetime
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, overload
+
+from ews.alerts.question import Question
+from ews.errors import EwsError
+from ews.operations import alerts, scores, workflow
+from ews.operations.workspace import Workspace
+from ews.severity import Severity
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ews.operations.ingest.summary import IngestSummary
+    from ews.operations.nightly import Night
+
+# A date, a pandas Timestamp, or text such as "2024-03-31".
+Day = date | str
+
+
+class Supervision:
+    """One workspace. A `bank` is an id or part of a name. Mistakes raise `ews.EwsError`."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._workspace.database.close()
+
+    def alerts(
+        self,
+        *,
+        as_of: Day | None = None,
+        bank: str | None = None,
+        status: str | None = None,
+        severity: str | None = None,
+        kind: str | None = None,
+        since: Day | None = None,
+        untouched_days: int | None = None,
+        assignee: str | None = None,
+        examiner: str | None = None,
+        region: str | None = None,
+    ) -> pd.DataFrame:
+        """Alerts, worst first. Closed ones need `status="closed"` or `status="all"`."""
+        question = Question(
+            as_of=_day(as_of),
+            bank=_bank(bank),
+            status=status,
+            severity=severity,
+            kind=kind,
+            since=_day(since),
+            untouched_days=untouched_days,
+            assignee=assignee,
+            examiner=examiner,
+            region=region,
+        )
+        return alerts.list_alerts(self._workspace, question).to_frame()
+
+    def watch_list(self, *, as_of: Day | None = None) -> pd.DataFrame:
+        """One row for each bank on alert, worst first, with its reasons."""
+        question = Question(as_of=_day(as_of))
+        return alerts.watch_list(self._workspace, question).to_frame()
+
+    def timeline(self, bank: str) -> pd.DataFrame:
+        """All that runs and people did about one bank, oldest first."""
+        return alerts.timeline(self._workspace, str(bank)).to_frame()
+
+    def scores(
+        self, *, period: Day | None = None, bank: str | None = None, as_of: Day | None = None
+    ) -> pd.DataFrame:
+        """Recorded scores: each bank's latest, those of one period, or of `period="all"`."""
+        listing = scores.list_scores(self._workspace, _period(period), _bank(bank), _day(as_of))
+        return listing.to_frame()
+
+    def ratios(self, *, period: Day | None = None, bank: str | None = None) -> pd.DataFrame:
+        """R1 to R15 and the other indicators, as fractions. `period` is as for `scores`."""
+        from ews.operations.ratios import list_ratios
+
+        return list_ratios(self._workspace, _period(period), _bank(bank))
+
+    def filings(self, *, period: Day | None = None, bank: str | None = None) -> pd.DataFrame:
+        """The items as filed. `period` is as for `scores`."""
+        from ews.operations.filings import list_filings
+
+        return list_filings(self._workspace, _period(period), _bank(bank))
+
+    def ingest(self, *paths: str | PathLike[str], profile: str | None = None) -> IngestSummary:
+        """Load files or folders. The result's `problems` explain whatever was set aside."""
+        from ews.operations.ingest import ingest
+
+        return ingest(self._workspace, [Path(path) for path in paths], profile=profile)
+
+    def train(self, *, as_of: Day | None = None, preset: str | None = None) -> int:
+        """Train a model, make it the active one, and return its version."""
+        from ews.operations.train import train
+
+        return train(self._workspace, as_of=_day(as_of), preset=preset).model_id
+
+    def run(self, *, as_of: Day | None = None, reports: bool = True) -> Night:
+        """Do one nightly run. The result has a `summary` and `warnings`."""
+        from ews.operations.nightly import run_night
+
+        return run_night(self._workspace, as_of=_day(as_of), reports=reports)
+
+    def open_alert(self, bank: str, reason: str, severity: str = "watch", *, by: str) -> int:
+        """Open an alert by hand, and return its id."""
+        if severity not in list(Severity):
+            raise EwsError(f"{severity!r} is no severity. Choose from {', '.join(Severity)}.")
+        return workflow.open_alert(self._workspace, str(bank), reason, Severity(severity), by=by)
+
+    def acknowledge(self, alert_id: int, note: str | None = None, *, by: str) -> None:
+        """Record that someone has taken an alert up."""
+        workflow.acknowledge(self._workspace, int(alert_id), note, by=by)
+
+    def assign(self, alert_id: int, to: str, *, by: str) -> None:
+        """Give an alert to a person or a team."""
+        workflow.assign(self._workspace, int(alert_id), to, by=by)
+
+    def note(self, alert_id: int, text: str, *, by: str) -> None:
+        """Add a note to an alert."""
+        workflow.add_note(self._workspace, int(alert_id), text, by=by)
+
+    def snooze(self, alert_id: int, until: Day, note: str | None = None, *, by: str) -> None:
+        """Snooze an alert until a day. An escalation wakes it."""
+        workflow.snooze(self._workspace, int(alert_id), _day(until), note, by=by)
+
+    def close_alert(
+        self, alert_id: int, reason: str, review_on: Day | None = None, *, by: str
+    ) -> None:
+        """Close an alert. It reopens at a higher severity, for a new reason, or on `review_on`."""
+        workflow.close(self._workspace, int(alert_id), reason, _day(review_on), by=by)
+
+
+@overload
+def _day(day: Day) -> date: ...
+@overload
+def _day(day: None) -> None: ...
+def _day(day: Day | None) -> date | None:
+    if day is None or isinstance(day, date):
+        return day.date() if isinstance(day, datetime) else day
+    try:
+        return date.fromisoformat(day)
+    except ValueError:
+        raise EwsError(f"{day!r} is not a date. Write it as 2024-03-31.") from None
+
+
+def _period(period: Day | None) -> str | None:
+    return None if period is None else "all" if period == "all" else _day(period).isoformat()
+
+
+def _bank(bank: str | None) -> str | None:
+    return None if bank is None else str(bank)
