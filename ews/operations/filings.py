@@ -10,8 +10,8 @@ from ews.operations.sector import Viewpoint
 from ews.operations.workspace import Workspace
 from ews.periods import period_of
 from ews.store.filings import find_bank
-from ews.store.filings_loads import amended_periods, files_by_load
-from ews.store.filings_versions import read_versions
+from ews.store.filings.loads import amended_periods, files_by_load
+from ews.store.filings.versions import read_versions
 
 NAMING = ["bank_id", "bank_name", "period"]
 PROVENANCE = ["version", "source", "available_on", "caveat"]

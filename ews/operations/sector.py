@@ -15,9 +15,9 @@ from ews.periods import MONTHS_PER_FILING
 from ews.sector import Sector
 from ews.store import filings as queries
 from ews.store.database import Connection
-from ews.store.filings_register import last_periods_ever, read_events, read_register
-from ews.store.filings_set_aside import filings_in_doubt
-from ews.store.filings_versions import read_versions
+from ews.store.filings.register import last_periods_ever, read_events, read_register
+from ews.store.filings.set_aside import filings_in_doubt
+from ews.store.filings.versions import read_versions
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from ews.errors import EwsError
 from ews.filings.set_aside import JUMP, REFUSED, UNMAPPED, Status
 from ews.operations.workspace import Workspace
 from ews.render.listing import Listing
-from ews.store import filings_set_aside as store
 from ews.store.database import Connection
 from ews.store.filings import find_bank
-from ews.store.filings_set_aside import Row
+from ews.store.filings import set_aside as store
+from ews.store.filings.set_aside import Row
 
 COLUMNS = (
     *("set_aside_id", "file", "row", "column", "bank_id", "bank_name", "period", "cause"),
@@ -37,7 +37,7 @@ def accept(
     workspace: Workspace, ids: Sequence[int] = (), *, file: str | None = None, reason: str, by: str
 ) -> int:
     """Put rows to use as they were filed, all or none. Return how many they were."""
-    from ews.operations.ingest_intake import Intake
+    from ews.operations.ingest.intake import Intake
 
     with workspace.database.writing() as connection:
         rows = _chosen(connection, ids, file, reason)
@@ -57,7 +57,7 @@ def dismiss(
     workspace: Workspace, ids: Sequence[int] = (), *, file: str | None = None, reason: str, by: str
 ) -> int:
     """Leave rows or files out for good. Return how many they were."""
-    from ews.operations.ingest_intake import Intake
+    from ews.operations.ingest.intake import Intake
 
     with workspace.database.writing() as connection:
         rows = _chosen(connection, ids, file, reason)

@@ -26,12 +26,16 @@ def insert_frame(
     """
     if frame.empty:
         return
-    columns = [_storable(frame[name], table.c[name].type, connection) for name in frame.columns]
+    conversions = {
+        name: _storable(frame[name], table.c[name].type, connection)
+        for name, dtype in frame.dtypes.items()
+        if not (isinstance(table.c[name].type, sa.Float) and dtype == "float64")
+    }
     fixed = [_constant(value, table.c[name].type, connection) for name, value in constants.items()]
     quote = connection.dialect.identifier_preparer.quote
     target = f"{quote(table.name)} ({', '.join(map(quote, [*constants, *frame.columns]))})"
     insert = _insert_values if connection.dialect.name == "sqlite" else _copy_in
-    insert(connection, target, fixed, columns)
+    insert(connection, target, fixed, frame.assign(**conversions))
 
 
 def read_frame(connection: Connection, select: sa.Select[Any]) -> pd.DataFrame:
@@ -82,27 +86,24 @@ def _storable(
         case sa.Float():
             return column.astype("float64")
         case sa.Integer() | sa.Boolean():
-            return column.astype("Int64")
+            # Both databases take 3.0, as it is bound or written here, for the integer 3.
+            return column.astype("float64" if column.hasnans else "int64")
         case sa.String():
             return column.astype("str")
         case sa.Date():
-            return pd.Series(pa.array(column).cast(pa.date32()).cast(pa.string()), dtype="str")
+            days = pa.array(column).cast(pa.date32()).cast(pa.string())
+            return pd.Series(days, column.index, dtype="str")
     written = column.map(lambda value: _constant(value, sql_type, connection), na_action="ignore")
     return written.astype("str")
 
 
 def _insert_values(
-    connection: Connection, target: str, fixed: list[Any], columns: list[pd.Series]
+    connection: Connection, target: str, fixed: list[Any], frame: pd.DataFrame
 ) -> None:
-    one_row = f"({','.join('?' * len(columns))})"
-    for start in range(0, len(columns[0]), ROWS_PER_CHUNK):
+    one_row = f"({','.join('?' * frame.shape[1])})"
+    for start in range(0, len(frame), ROWS_PER_CHUNK):
         # The driver binds NaN, which SQLite stores as NULL, several times faster than None.
-        cells = np.column_stack(
-            [
-                column.iloc[start : start + ROWS_PER_CHUNK].to_numpy(object, na_value=np.nan)
-                for column in columns
-            ]
-        )
+        cells = frame.iloc[start : start + ROWS_PER_CHUNK].to_numpy(object)
         for rows in np.split(cells, range(ROWS_PER_STATEMENT, len(cells), ROWS_PER_STATEMENT)):
             values = ",".join([one_row] * len(rows))
             _driver(connection).execute(
@@ -111,10 +112,11 @@ def _insert_values(
             )
 
 
-def _copy_in(
-    connection: Connection, target: str, fixed: list[Any], columns: list[pd.Series]
-) -> None:
-    arrays = [*(pa.repeat(value, len(columns[0])) for value in fixed), *map(pa.array, columns)]
+def _copy_in(connection: Connection, target: str, fixed: list[Any], frame: pd.DataFrame) -> None:
+    arrays = [
+        *(pa.repeat(value, len(frame)) for value in fixed),
+        *(pa.array(frame[name]) for name in frame),
+    ]
     table = pa.table(arrays, names=[str(number) for number in range(len(arrays))])
     statement = f"COPY {target} FROM STDIN (FORMAT csv)"
     with _driver(connection).cursor() as cursor, cursor.copy(statement) as copy:

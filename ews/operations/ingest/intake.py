@@ -13,18 +13,18 @@ from ews.filings.delivery import Delivery, Rejection, Source
 from ews.filings.events import Event
 from ews.filings.register import ALWAYS, aliases_in
 from ews.filings.set_aside import REFUSED, UNMAPPED, Status
-from ews.operations import ingest_rejections as rejections
-from ews.operations.ingest_jumps import review_jumps
-from ews.operations.ingest_summary import FileOutcome
-from ews.operations.ingest_versions import add_supplies
+from ews.operations.ingest import rejections
+from ews.operations.ingest.jumps import review_jumps
+from ews.operations.ingest.summary import FileOutcome
+from ews.operations.ingest.versions import add_supplies
 from ews.operations.workspace import Workspace
-from ews.store import filings_loads as records
 from ews.store.database import Connection
 from ews.store.filings import jurisdiction_loaded, known_aliases, periods_available
-from ews.store.filings_loads import Load, Origin
-from ews.store.filings_register import add_aliases, add_events, add_register_entries
-from ews.store.filings_set_aside import Row, close_set_aside, list_set_aside
-from ews.store.filings_versions import write_versions
+from ews.store.filings import loads as records
+from ews.store.filings.loads import Load, Origin
+from ews.store.filings.register import add_aliases, add_events, add_register_entries
+from ews.store.filings.set_aside import Row, close_set_aside, list_set_aside
+from ews.store.filings.versions import write_versions
 
 
 class Intake:

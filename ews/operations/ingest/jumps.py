@@ -12,9 +12,9 @@ from typing import Any
 from ews.filings.plausibility import SMALLEST_JUMP, Jump, find_jumps
 from ews.filings.set_aside import JUMP, Status
 from ews.store.database import Connection
-from ews.store.filings_loads import Load, banks_spanning
-from ews.store.filings_set_aside import Row, add_set_aside, close_set_aside, list_set_aside
-from ews.store.filings_versions import read_asset_history
+from ews.store.filings.loads import Load, banks_spanning
+from ews.store.filings.set_aside import Row, add_set_aside, close_set_aside, list_set_aside
+from ews.store.filings.versions import read_asset_history
 
 DECIDED = (Status.ACCEPTED, Status.DISMISSED)
 

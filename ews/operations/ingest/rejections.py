@@ -11,9 +11,9 @@ from ews.filings.delivery import Delivery, Rejection
 from ews.filings.merge import KEY
 from ews.filings.set_aside import JUMP, REFUSED, UNMAPPED, Status
 from ews.store.database import Connection
-from ews.store.filings_loads import Load
-from ews.store.filings_set_aside import Row, add_set_aside, close_set_aside, list_set_aside
-from ews.store.filings_versions import figures_of
+from ews.store.filings.loads import Load
+from ews.store.filings.set_aside import Row, add_set_aside, close_set_aside, list_set_aside
+from ews.store.filings.versions import figures_of
 
 # Two set-aside rows that agree in these are the same, whichever file they came in.
 IDENTITY = ("bank_id", "unmapped_id", "period", "cause", "message", "figures")

@@ -8,9 +8,9 @@ import pandas as pd
 
 from ews.filings import merge
 from ews.filings.merge import Supply
-from ews.store import filings_versions as store
 from ews.store.database import Connection
-from ews.store.filings_loads import Load, source_ranks
+from ews.store.filings import versions as store
+from ews.store.filings.loads import Load, source_ranks
 
 
 def add_supplies(

@@ -16,10 +16,10 @@ from ews.filings.options import ReadOptions
 from ews.filings.profiles import source_named
 from ews.filings.reader import read_file
 from ews.filings.starter import UnrecognisedFileError
-from ews.operations.ingest_inbox import Stamp, stamp_of
+from ews.operations.ingest.inbox import Stamp, stamp_of
 from ews.operations.workspace import Workspace
 from ews.store.filings import files_read_in_full
-from ews.store.filings_loads import Origin
+from ews.store.filings.loads import Origin
 
 HASH_DIGITS_IN_PATH = 16
 
@@ -37,6 +37,8 @@ class Arrival:
 
 
 class Reception:
+    """Holds no connection, so that it can be sent to another process."""
+
     def __init__(
         self, workspace: Workspace, profile: str | None, *, dry_run: bool, from_inbox: bool
     ) -> None:
@@ -44,7 +46,12 @@ class Reception:
             # A misspelt profile is one error, not a refusal of every file.
             source_named(profile, workspace.profiles)
         settings = workspace.settings
-        self.workspace, self.dry_run, self.from_inbox = workspace, dry_run, from_inbox
+        self.root, self.archive, self.profiles = (
+            workspace.root,
+            workspace.archive,
+            workspace.profiles,
+        )
+        self.dry_run, self.from_inbox = dry_run, from_inbox
         self.options = ReadOptions(
             today=workspace.today(),
             profile=profile,
@@ -75,17 +82,17 @@ class Reception:
         if arrival.delivery is None and not self.from_inbox:
             return arrival
         folder = origin.sha256[:HASH_DIGITS_IN_PATH] if origin.sha256 else str(stamp.modified_ns)
-        kept = self.workspace.archive / folder / origin.file
+        kept = self.archive / folder / origin.file
         if arrival.delivery and not self.dry_run and not kept.exists():
             write_whole(kept, content)
-        archived_as = kept.relative_to(self.workspace.root).as_posix()
+        archived_as = kept.relative_to(self.root).as_posix()
         return replace(arrival, origin=replace(arrival.origin, archived_as=archived_as))
 
     def clear_away(self, path: Path, stamp: Stamp | None, origin: Origin) -> None:
         """Move a file that is on record from inbox to archive, unless it has changed since."""
         if origin.archived_as is None or stamp_of(path) != stamp:
             return
-        kept = self.workspace.root / origin.archived_as
+        kept = self.root / origin.archived_as
         if origin.sha256 and kept.exists():
             path.unlink(missing_ok=True)
         else:
@@ -99,7 +106,7 @@ class Reception:
             return str(error)
         if self.dry_run:
             return f"{error} A starting profile:\n\n{error.starter}"
-        example = self.workspace.profiles / f"{path.stem[:100]}.toml.example"
+        example = self.profiles / f"{path.stem[:100]}.toml.example"
         if not example.exists():
             write_whole(example, error.starter.encode())
         return f"{error} To describe it, complete {example} and drop the `.example`."
@@ -107,5 +114,5 @@ class Reception:
     def _digest_of_options(self) -> str:
         """Digest all that could make the same file read differently."""
         options = replace(self.options, today=date.min, profiles_folder=None)
-        profiles = [path.read_bytes() for path in sorted(self.workspace.profiles.glob("*.toml"))]
+        profiles = [path.read_bytes() for path in sorted(self.profiles.glob("*.toml"))]
         return hashlib.sha256(repr((__version__, options, profiles)).encode()).hexdigest()

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ews.errors import EwsError
-from ews.operations.ingest_inbox import files_in, settled, stamp_of
-from ews.operations.ingest_summary import FileOutcome, IngestSummary
+from ews.operations.ingest.inbox import files_in, settled, stamp_of
+from ews.operations.ingest.summary import FileOutcome, IngestSummary
 from ews.operations.workspace import Workspace
 
 __all__ = ["IngestSummary", "ingest", "ingest_inbox"]
@@ -21,7 +21,7 @@ def ingest(
     """Load files and folders in the order given. The originals stay where they are."""
     files = [file for path in paths for file in _files_at(Path(path))]
 
-    from ews.operations.ingest_batches import load_files
+    from ews.operations.ingest.batches import load_files
 
     return load_files(workspace, files, profile=profile, dry_run=dry_run)
 
@@ -34,7 +34,7 @@ def ingest_inbox(
     if not stamps:
         return IngestSummary()
 
-    from ews.operations.ingest_batches import load_files
+    from ews.operations.ingest.batches import load_files
 
     ready = settled(stamps, workspace.settings.ingest.settle_seconds)
     summary = load_files(workspace, ready, profile=profile, dry_run=dry_run, from_inbox=True)

@@ -17,7 +17,7 @@ from ews.filings.merge import Supply, figure_columns
 from ews.store.bulk import insert_frame, read_blobs, read_frame
 from ews.store.database import Connection
 from ews.store.filings import Rows, periods_available
-from ews.store.filings_loads import Load
+from ews.store.filings.loads import Load
 from ews.store.tables.filings import (
     filing_blocks,
     filings,
@@ -50,7 +50,7 @@ def write_versions(
     connection: Connection, load: Load, period: date, available_on: date, versions: pd.DataFrame
 ) -> None:
     """Store a period's new versions: bank_id, version, source, row, bank_name, caveat, figures."""
-    versions = versions.sort_values("bank_id").dropna(axis="columns", how="all")
+    versions = versions.loc[:, versions.notna().any()].sort_values("bank_id")
     shared = {"period": period, "load_id": load.load_id, "available_on": available_on}
     connection.execute(load_periods.insert(), shared)
     _extend_block(connection, period, _as_columns(versions, shared | {"loaded_on": load.loaded_on}))
@@ -155,8 +155,17 @@ def _as_columns(versions: pd.DataFrame, shared: dict[str, Any]) -> pa.Table:
         ).cast(field.type)
         for field in DESCRIPTION
     }
-    figures = {key: versions[key].to_numpy("float64") for key in figure_columns(versions)}
+    keys = figure_columns(versions)
+    figures = dict(zip(keys, map(_compact, versions[keys].to_numpy("float64").T), strict=True))
     return pa.table(columns | figures)
+
+
+def _compact(values: np.ndarray) -> pa.Array:
+    """Keep whole amounts in half the space, which makes both writing and reading quicker."""
+    is_blank = np.isnan(values)
+    with np.errstate(invalid="ignore"):
+        whole = values.astype("int32")
+    return pa.array(whole if ((whole == values) | is_blank).all() else values, mask=is_blank)
 
 
 def _extend_block(connection: Connection, period: date, added: pa.Table) -> None:
@@ -170,7 +179,7 @@ def _extend_block(connection: Connection, period: date, added: pa.Table) -> None
 
 
 def _joined(tables: Iterable[pa.Table]) -> pa.Table:
-    return pa.concat_tables([DESCRIPTION.empty_table(), *tables], promote_options="default")
+    return pa.concat_tables([DESCRIPTION.empty_table(), *tables], promote_options="permissive")
 
 
 def _from_blocks(connection: Connection, periods: Sequence[date]) -> pa.Table:
@@ -199,7 +208,7 @@ def _sorted_frame(table: pa.Table, wanted_rows: np.ndarray) -> pd.DataFrame:
     present = set(table.column_names)
     others = sorted(present - {*ITEMS, *DESCRIPTION.names})
     for key in [*filter(present.__contains__, ITEMS), *others]:
-        values = table[key].to_numpy()[order]
+        values = table[key].to_numpy()[order].astype("float64", copy=False)
         if not np.isnan(values).all():
             columns[key] = values
     return pd.DataFrame(columns, copy=False)

@@ -1,24 +1,22 @@
 """Loading many files: the next are read while one is stored, and whole files commit together."""
 
 import time
-from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
 
 from ews.filings.set_aside import REFUSED, Status
-from ews.operations.ingest_intake import Intake
-from ews.operations.ingest_reception import Arrival, Reception
-from ews.operations.ingest_summary import FileOutcome, IngestSummary
+from ews.operations.ingest.ahead import read_ahead
+from ews.operations.ingest.intake import Intake
+from ews.operations.ingest.reception import Arrival, Reception
+from ews.operations.ingest.summary import FileOutcome, IngestSummary
 from ews.operations.workspace import Workspace
 from ews.progress import track
 from ews.store.database import Connection
 from ews.store.filings import last_load_id
-from ews.store.filings_set_aside import list_set_aside
+from ews.store.filings.set_aside import list_set_aside
 
-FILES_READ_AHEAD = 2
 # Other writers get their turn about this often, and a killed load loses no more work than this.
 SECONDS_PER_TRANSACTION = 5
 
@@ -35,7 +33,7 @@ def load_files(
     with workspace.database.reading() as connection:
         load_id_before = last_load_id(connection)
     summary = IngestSummary()
-    with closing(_read_ahead(reception.receive, paths)) as being_read:
+    with closing(read_ahead(reception, paths)) as being_read:
         arrivals = track(being_read, "Loading", len(paths))
         for first in arrivals:
             batch = chain([first], arrivals) if dry_run else _for_a_while(first, arrivals)
@@ -53,19 +51,6 @@ def load_files(
                 for each in stored:
                     reception.clear_away(*each)
     return summary
-
-
-def _read_ahead(
-    receive: Callable[[Path], Arrival], paths: Sequence[Path]
-) -> Generator[Arrival, None, None]:
-    with ThreadPoolExecutor(max_workers=1) as reader:
-        ahead: deque[Future[Arrival]] = deque()
-        for path in paths:
-            ahead.append(reader.submit(receive, path))
-            if len(ahead) > FILES_READ_AHEAD:
-                yield ahead.popleft().result()
-        while ahead:
-            yield ahead.popleft().result()
 
 
 def _for_a_while(first: Arrival, others: Iterator[Arrival]) -> Iterator[Arrival]:
