@@ -1,4 +1,4 @@
--- When did we first warn about :bank_id, and who did what about it?
+-- When did we first warn about this bank, and who did what about it?
 SELECT happened_on, alert_id, kind, action, severity, actor, reason, note
 FROM alert_timeline
 WHERE bank_id = :bank_id

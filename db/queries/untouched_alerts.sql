@@ -1,4 +1,4 @@
--- Which alerts has nobody touched since :day? For thirty days, give the date thirty days ago.
+-- Which alerts has nobody touched since a given day, such as thirty days ago?
 SELECT alert_id, bank_id, bank_name, kind, severity, opened_on, touched_on, assignee
 FROM alerts_now
 WHERE status <> 'closed' AND coalesce(touched_on, opened_on) <= :day

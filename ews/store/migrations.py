@@ -1,5 +1,7 @@
 """Bringing a database to the schema that this release expects."""
 
+from collections.abc import Iterator
+
 import sqlalchemy as sa
 
 from ews.errors import EwsError
@@ -7,6 +9,13 @@ from ews.resources import resource_folder
 from ews.store.database import Connection, Database
 
 VIEWS = ("alerts_now", "alert_history", "alert_timeline", "score_history", "watch_list")
+REFUSED_CHANGES = (
+    ("update", "alert_events"),
+    ("delete", "alert_events"),
+    ("delete", "alerts"),
+    ("update", "scores"),
+    ("delete", "scores"),
+)
 
 
 def known_revisions() -> list[str]:
@@ -36,11 +45,33 @@ def migrate(connection: Connection, revision: str = "head") -> None:
 
     settings = config.Config(attributes={"connection": connection})
     settings.set_main_option("script_location", str(resource_folder("alembic")).replace("%", "%%"))
-    # Views hold no data and would stand in the way of a change to their tables.
-    for view in reversed(VIEWS):
-        connection.exec_driver_sql(f"DROP VIEW IF EXISTS {view}")
+    # Views and triggers hold no data, and do not survive a change to their tables.
+    _drop_views_and_triggers(connection)
     command.upgrade(settings, revision)
     if revision == "head":
-        views = (resource_folder("db") / "views.sql").read_text("utf-8")
-        for statement in views.split(";\n")[:-1]:
+        views = (resource_folder("db") / "views.sql").read_text("utf-8").split(";\n")[:-1]
+        for statement in (*views, *_triggers(connection.dialect.name)):
             connection.exec_driver_sql(statement)
+
+
+def _triggers(dialect: str) -> Iterator[str]:
+    refusal = "'This record is permanent.'"
+    action = f"BEGIN SELECT RAISE(ABORT, {refusal}); END"
+    if dialect == "postgresql":
+        action = "EXECUTE FUNCTION refuse_change()"
+        yield (
+            "CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql"
+            f" AS $$ BEGIN RAISE EXCEPTION {refusal}; END $$"
+        )
+    for change, table in REFUSED_CHANGES:
+        yield f"CREATE TRIGGER no_{change}_{table} BEFORE {change} ON {table} FOR EACH ROW {action}"
+
+
+def _drop_views_and_triggers(connection: Connection) -> None:
+    statements = [f"DROP VIEW IF EXISTS {view}" for view in VIEWS]
+    if connection.dialect.name == "postgresql":
+        statements.append("DROP FUNCTION IF EXISTS refuse_change CASCADE")
+    else:
+        statements += [f"DROP TRIGGER IF EXISTS no_{c}_{table}" for c, table in REFUSED_CHANGES]
+    for statement in statements:
+        connection.exec_driver_sql(statement)
