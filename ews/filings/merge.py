@@ -63,7 +63,7 @@ def already_supplied(new: Supply, earlier: Sequence[Supply]) -> bool:
 
 def merged(supplies: Sequence[Supply]) -> Supply:
     """Per item the higher rank wins, then the later load. Give supplies in order of loading."""
-    result, *stronger = sorted(supplies, key=lambda supply: supply.rank)
+    result, *stronger = _in_one_unit(sorted(supplies, key=lambda supply: supply.rank))
     for supply in stronger:
         # A caveat is about the balance sheet, and goes when that is replaced.
         kept_caveat = None if "total_assets" in supply.figures else result.caveat
@@ -84,18 +84,22 @@ def changes_the_filing(before: Supply, after: Supply) -> bool:
 
 def restated_from(new: Supply, earlier: Sequence[Supply]) -> float | None:
     """Return the source's former profit if this moves it by over 5%, as any change of sign does."""
-    own = [supply for supply in earlier if supply.source == new.source]
-    old = _comparable(merged(own), new).get("net_income") if own else None
+    *own, _ = _in_one_unit([supply for supply in (*earlier, new) if supply.source == new.source])
+    old = merged(own).figures.get("net_income") if own else None
     if old is None or "net_income" not in new.figures:
         return None
     return old if abs(new.figures["net_income"] - old) > RESTATED_BEYOND * abs(old) else None
 
 
+def _in_one_unit(supplies: Sequence[Supply]) -> list[Supply]:
+    """Leave out the supplies whose total assets are a thousand-fold off the last ones given."""
+    sizes = [supply.figures.get("total_assets") for supply in supplies]
+    last = next(filter(None, reversed(sizes)), None)
+    return [each for each, size in zip(supplies, sizes, strict=True) if not is_jump(size, last)]
+
+
 def _comparable(weaker: Supply, stronger: Supply) -> Figures:
-    """Return the weaker supply's figures, less those in another unit or over other months."""
-    sizes = weaker.figures.get("total_assets"), stronger.figures.get("total_assets")
-    if is_jump(*sizes):
-        return {}
+    """Return the weaker supply's figures, less income that covers other months."""
     if weaker.source == stronger.source or stronger.figures.keys().isdisjoint(INCOME):
         return weaker.figures
     if all(weaker.figures.get(key) == stronger.figures.get(key) for key in INCOME_BASIS):

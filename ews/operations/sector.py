@@ -96,15 +96,16 @@ class Viewpoint:
         return dict(zip(filed["bank_id"], filed["period"].dt.date, strict=True))
 
     def _undoubted(self, versions: pd.DataFrame, day: date | None) -> pd.DataFrame:
-        doubted = {
-            (row.bank_id, pd.Timestamp(row.period), row.figures["total_assets"])
-            for row in filings_in_doubt(self.connection, day, self.load_id)
-        }
+        doubted = filings_in_doubt(self.connection, day, self.load_id)
         if not doubted or "total_assets" not in versions:
             return versions
         is_suspect = versions["total_assets"].isin([assets for _, _, assets in doubted])
         suspects = versions.loc[is_suspect, [*KEY, "total_assets"]]
-        hidden = [row[0] for row in suspects.itertuples(name=None) if row[1:] in doubted]
+        hidden = [
+            index
+            for index, bank_id, period, assets in suspects.itertuples()
+            if (bank_id, period.date(), assets) in doubted
+        ]
         return versions.drop(index=hidden) if hidden else versions
 
     def _under_present_ids(self, filings: pd.DataFrame) -> pd.DataFrame:

@@ -132,6 +132,16 @@ def test_correcting_the_unit_leaves_no_trace_in_the_figures_and_is_no_restatemen
     assert desk.ask(queries.restatements, date.max, date.min) == []
 
 
+def test_an_amendment_to_a_dismissed_jump_is_set_aside_anew(sqlite_desk):
+    desk = sqlite_desk
+    desk.load(desk.filing("A", Q1, 900), desk.filing("A", Q2, 950_000))
+    dismiss(desk.workspace, [1], reason="Asked the bank to refile", by="olena")
+
+    assert desk.load(desk.filing("A", Q2, assets=None, net_income=9)).problems
+    accept(desk.workspace, [2], reason="It was right after all", by="olena")
+    assert desk.column("total_assets") == [900, 950_000]
+
+
 def test_an_amendment_in_the_wrong_unit_leaves_the_earlier_version_in_use(sqlite_desk):
     desk = sqlite_desk
     desk.load(desk.filing("A", Q1, 900), desk.filing("A", Q2, 950, cash=7, net_income=9))

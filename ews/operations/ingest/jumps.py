@@ -21,7 +21,7 @@ DECIDED = (Status.ACCEPTED, Status.DISMISSED)
 
 @dataclass(frozen=True)
 class Size:
-    """A filing's present total assets, with the version that brought them and their first day."""
+    """A filing's present total assets, in its latest version, and the day they became known."""
 
     version: Row
     known_on: date
@@ -57,24 +57,32 @@ def _present_sizes(versions: list[Row]) -> dict[date, Size]:
             sizes[version.period] = Size(version, version.available_on)
         elif sizes[version.period].version.total_assets != version.total_assets:
             sizes[version.period] = Size(version, version.loaded_on)
+        else:
+            sizes[version.period] = Size(version, sizes[version.period].known_on)
     return sizes
 
 
 def _record(
     connection: Connection, load: Load, jump: Jump, sizes: dict[date, Size], row: Row | None
 ) -> None:
+    size = sizes[jump.period]
     confirmed_on = sizes[jump.confirmed_in].known_on if jump.confirmed_in else None
-    if row is not None:
-        if row.status == Status.OPEN and confirmed_on:
-            close_set_aside(
-                connection, [row], Status.RELEASED, load.load_id, closed_from=confirmed_on
-            )
-        is_unchanged = row.status == Status.RELEASED and row.closed_from == confirmed_on
-        if row.status in (Status.OPEN, *DECIDED) or is_unchanged:
-            return
+    if row is None or row.status == Status.SUPERSEDED:
+        _add(connection, load, jump, size, confirmed_on)
+    elif row.status == Status.OPEN and confirmed_on:
+        close_set_aside(connection, [row], Status.RELEASED, load.load_id, closed_from=confirmed_on)
+    elif row.status == Status.DISMISSED and size.version.load_id > row.closed_load_id:
+        # An amendment that leaves the doubted figure standing must not vanish along with it.
+        _add(connection, load, jump, size, confirmed_on)
+    elif row.status == Status.RELEASED and row.closed_from != confirmed_on:
         # A filing that arrived out of turn has changed the verdict.
         _release_outright(connection, load, row)
-    size = sizes[jump.period]
+        _add(connection, load, jump, size, confirmed_on)
+
+
+def _add(
+    connection: Connection, load: Load, jump: Jump, size: Size, confirmed_on: date | None
+) -> None:
     new: dict[str, Any] = {
         "file_load_id": size.version.load_id,
         "file_row": size.version.file_row,

@@ -9,8 +9,8 @@ import sqlalchemy as sa
 from ews.filings.events import Event
 from ews.store.bulk import insert_frame, read_frame
 from ews.store.database import Connection
-from ews.store.filings import loaded_by
 from ews.store.filings.loads import Load
+from ews.store.filings.queries import loaded_by
 from ews.store.tables.filings import aliases, banks, events, register
 
 EVENT_COLUMNS = (events.c.bank_id, events.c.date, events.c.event)

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from ews.errors import NotFoundError
 from ews.filings.set_aside import JUMP, Status
 from ews.store.database import Connection
-from ews.store.filings import Rows, loaded_by, set_aside_rows
+from ews.store.filings.queries import Rows, loaded_by, set_aside_rows
 from ews.store.tables.filings import loads, set_aside
 
 Row = sa.Row[Any]
@@ -78,8 +78,10 @@ def set_aside_row(connection: Connection, set_aside_id: int) -> Row:
     raise NotFoundError(f"Nothing set aside has the id {set_aside_id}. See `ews set-aside list`.")
 
 
-def filings_in_doubt(connection: Connection, as_of: date | None, load_id: int | None) -> Rows:
-    """Return bank_id, period and figures of the jumps that were unconfirmed on a day.
+def filings_in_doubt(
+    connection: Connection, as_of: date | None, load_id: int | None
+) -> set[tuple[str, date, float]]:
+    """Return bank, period and total assets of the jumps that were unconfirmed on a day.
 
     Without a day, each is judged on the day when it became available.
     """
@@ -88,7 +90,11 @@ def filings_in_doubt(connection: Connection, as_of: date | None, load_id: int | 
         set_aside.c.closed_from <= (as_of or set_aside.c.available_on),
         loaded_by(set_aside.c.closed_load_id, load_id),
     )
-    query = sa.select(set_aside.c.bank_id, set_aside.c.period, set_aside.c.figures).where(
-        set_aside.c.cause == JUMP, loaded_by(set_aside.c.load_id, load_id), ~is_cleared
+    query = sa.select(set_aside, is_cleared.label("is_cleared")).where(
+        set_aside.c.cause == JUMP, loaded_by(set_aside.c.load_id, load_id)
     )
-    return connection.execute(query).all()
+    latest_verdicts = {
+        (row.bank_id, row.period, row.figures["total_assets"]): row.is_cleared
+        for row in connection.execute(query.order_by(set_aside.c.set_aside_id))
+    }
+    return {filing for filing, is_cleared in latest_verdicts.items() if not is_cleared}

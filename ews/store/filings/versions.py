@@ -16,8 +16,8 @@ from ews.filings.items import ITEMS
 from ews.filings.merge import Supply, figure_columns
 from ews.store.bulk import insert_frame, read_blobs, read_frame
 from ews.store.database import Connection
-from ews.store.filings import Rows, periods_available
 from ews.store.filings.loads import Load
+from ews.store.filings.queries import Rows, periods_available
 from ews.store.tables.filings import (
     filing_blocks,
     filings,

@@ -1,0 +1,61 @@
+"""Finding a bank by its id or name. Nothing here needs pandas."""
+
+import sqlalchemy as sa
+
+from ews.errors import EwsError, NotFoundError, did_you_mean
+from ews.store.database import Connection
+from ews.store.filings.queries import loaded_by
+from ews.store.tables.filings import aliases, banks
+
+CANDIDATES_NAMED = 5
+
+
+def known_aliases(connection: Connection, kind: str, load_id: int | None = None) -> dict[str, str]:
+    """Map each other id or name of one kind to its bank."""
+    query = sa.select(aliases.c.alias, aliases.c.bank_id).where(
+        aliases.c.kind == kind, loaded_by(aliases.c.load_id, load_id)
+    )
+    latest = {row.alias: row.bank_id for row in connection.execute(query.order_by("load_id"))}
+    return {alias: bank_id for alias, bank_id in latest.items() if alias != bank_id}
+
+
+def bank_names(connection: Connection) -> dict[str, str]:
+    query = sa.select(banks.c.bank_id, banks.c.bank_name)
+    return {row.bank_id: row.bank_name for row in connection.execute(query)}
+
+
+def bank_name(connection: Connection, bank_id: str) -> str:
+    name = connection.scalar(sa.select(banks.c.bank_name).where(banks.c.bank_id == bank_id))
+    return name or bank_id
+
+
+def search_banks(connection: Connection, text: str) -> list[str]:
+    """Return the bank with this id, else the ids of all that have the text in a name."""
+    former_ids = known_aliases(connection, "id")
+    bank_id = former_ids.get(text.strip(), text.strip())
+    if connection.scalar(sa.select(banks.c.bank_id).where(banks.c.bank_id == bank_id)):
+        return [bank_id]
+    # SQLite folds the case of Latin letters only, so names are compared here.
+    wanted = text.strip().casefold()
+    names = bank_names(connection)
+    other_names = ((bank_id, name) for name, bank_id in known_aliases(connection, "name").items())
+    found = (each for each, name in [*names.items(), *other_names] if wanted in name.casefold())
+    return sorted({former_ids.get(each, each) for each in found})
+
+
+def find_bank(connection: Connection, id_or_part_of_name: str) -> str:
+    """Return the id of the one bank that is meant."""
+    text = id_or_part_of_name.strip()
+    found = search_banks(connection, text)
+    if len(found) == 1:
+        return found[0]
+    names = bank_names(connection)
+    if not found:
+        hint = did_you_mean(text, names.values())
+        raise NotFoundError(f"No bank has the id or name {text!r}.{hint}")
+    named_exactly = [each for each in found if names[each].casefold() == text.casefold()]
+    if len(named_exactly) == 1:
+        return named_exactly[0]
+    some = ", ".join(f"{each} ({names[each]})" for each in found[:CANDIDATES_NAMED])
+    more = " and others" if len(found) > CANDIDATES_NAMED else ""
+    raise EwsError(f"{len(found):,} banks match {text!r}: {some}{more}. Give the id.")

@@ -1,0 +1,154 @@
+"""Quick questions about what has been filed. Nothing here needs pandas."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
+from itertools import groupby, pairwise
+from typing import Any
+
+import sqlalchemy as sa
+
+from ews.filings.set_aside import JUMP, REFUSED, Status
+from ews.periods import MONTHS_PER_FILING, months_between
+from ews.store.database import Connection
+from ews.store.tables import filings as tables
+from ews.store.tables.filings import filings, load_periods, loads, set_aside
+
+Rows = Sequence[sa.Row[Any]]
+
+# The frequency is judged by this many banks' filings over this many periods.
+SAMPLE_BANKS, SAMPLE_PERIODS = 60, 25
+
+
+def last_load_id(connection: Connection) -> int:
+    """Return a number that grows whenever filings, events, register or set-aside rows change."""
+    latest = sa.select(sa.func.max(loads.c.load_id)).where(loads.c.changed_anything)
+    return connection.scalar(latest) or 0
+
+
+def next_available_on(connection: Connection, after: date) -> date | None:
+    """Return the next day on which anything that is stored becomes known."""
+    columns = (
+        load_periods.c.available_on,
+        loads.c.loaded_on,
+        tables.events.c.date,
+        tables.register.c.valid_from,
+        set_aside.c.available_on,
+    )
+    days = (connection.scalar(sa.select(sa.func.min(day)).where(day > after)) for day in columns)
+    return min(filter(None, days), default=None)
+
+
+def periods_available(
+    connection: Connection, as_of: date, load_id: int | None = None
+) -> list[date]:
+    """Return the periods with any filing known on a day, oldest first."""
+    period = load_periods.c.period
+    query = sa.select(period).where(
+        load_periods.c.available_on <= as_of, loaded_by(load_periods.c.load_id, load_id)
+    )
+    return list(connection.scalars(query.distinct().order_by(period)))
+
+
+def loaded_by(column: sa.Column[int], load_id: int | None) -> sa.ColumnElement[bool]:
+    return sa.true() if load_id is None else column <= load_id
+
+
+def period_counts(connection: Connection, as_of: date, last: int = 8) -> dict[date, int]:
+    """Return how many banks had filed each of the newest periods, oldest first."""
+    periods = periods_available(connection, as_of)[-last:]
+    query = (
+        sa.select(filings.c.period, sa.func.count(filings.c.bank_id.distinct()))
+        .where(filings.c.period.in_(periods), filings.c.available_on <= as_of)
+        .group_by(filings.c.period)
+        .order_by(filings.c.period)
+    )
+    return {period: count for period, count in connection.execute(query)}  # noqa: C416
+
+
+def months_per_filing(connection: Connection, as_of: date, load_id: int | None = None) -> int:
+    """Find the frequency from the usual gap between a bank's latest filings."""
+    periods = periods_available(connection, as_of, load_id)[-SAMPLE_PERIODS:]
+    known = (filings.c.available_on <= as_of) & loaded_by(filings.c.load_id, load_id)
+    of_period = sa.select(filings.c.bank_id).where(known).order_by(filings.c.bank_id)
+    sample = {
+        bank_id
+        for period in periods[-4:]
+        for bank_id in connection.scalars(
+            of_period.where(filings.c.period == period).limit(SAMPLE_BANKS)
+        )
+    }
+    filed = connection.execute(
+        sa.select(filings.c.bank_id, filings.c.period)
+        .where(known, filings.c.period.in_(periods), filings.c.bank_id.in_(sample))
+        .distinct()
+        .order_by(filings.c.bank_id, filings.c.period)
+    )
+    steps = Counter(
+        max(step for step in MONTHS_PER_FILING.values() if months_between(a, b) % step == 0)
+        for _, rows in groupby(filed, lambda row: row.bank_id)
+        for a, b in pairwise([row.period for row in rows][-4:])
+    )
+    if steps:
+        return max(sorted(steps), key=steps.__getitem__)
+    return 1 if any(period.month % 3 for period in periods) else 3
+
+
+def sources_loaded(connection: Connection, load_id: int | None = None) -> Rows:
+    """Return source, rank, jurisdiction and stand_ins of the sources in use, lowest rank first."""
+    sources = tables.sources
+    used = sa.select(loads.c.source).where(loaded_by(loads.c.load_id, load_id))
+    query = sa.select(sources).where(sources.c.source.in_(used))
+    return connection.execute(query.order_by(sources.c.rank, sources.c.source)).all()
+
+
+def jurisdiction_loaded(connection: Connection, load_id: int | None = None) -> str | None:
+    named = (source.jurisdiction for source in sources_loaded(connection, load_id))
+    return next(filter(None, named), None)
+
+
+def set_aside_rows() -> sa.Select[Any]:
+    """Select set-aside rows along with the file that each came from."""
+    file = (loads.c.file, loads.c.archived_as, loads.c.sha256, loads.c.source, loads.c.loaded_on)
+    return (
+        sa.select(set_aside, *file)
+        .join(loads, loads.c.load_id == set_aside.c.file_load_id)
+        .order_by(set_aside.c.set_aside_id)
+    )
+
+
+def files_read_in_full(connection: Connection, read_with: str) -> set[str]:
+    """Return the hashes of the files in which reading them the same way would find nothing new."""
+    unfinished = set_aside_rows().where(
+        set_aside.c.status == Status.OPEN, set_aside.c.cause != JUMP
+    )
+    read = sa.select(loads.c.sha256).where(loads.c.read_with == read_with)
+    return set(connection.scalars(read)) - {row.sha256 for row in connection.execute(unfinished)}
+
+
+def open_rejections(connection: Connection, as_of: date | None = None) -> Rows:
+    """Return the rows that are set aside: bank_id, period, cause, message, file and more."""
+    is_open = set_aside.c.status == Status.OPEN
+    if as_of is not None:
+        is_open = (set_aside.c.available_on <= as_of) & (
+            is_open | (set_aside.c.closed_from > as_of)
+        )
+    return connection.execute(set_aside_rows().where(is_open, set_aside.c.cause != REFUSED)).all()
+
+
+def set_aside_files(connection: Connection) -> Rows:
+    """Return the files that were refused whole: file, message, loaded_on and more."""
+    query = set_aside_rows().where(set_aside.c.status == Status.OPEN, set_aside.c.cause == REFUSED)
+    return connection.execute(query).all()
+
+
+def restatements(connection: Connection, as_of: date, since_period: date) -> Rows:
+    """Return bank_id, period, loaded_on, old and new for each restated profit, oldest first."""
+    restated = tables.restatements.c
+    old, new = restated.old_net_income.label("old"), restated.new_net_income.label("new")
+    return connection.execute(
+        sa.select(restated.bank_id, restated.period, loads.c.loaded_on, old, new)
+        .join_from(tables.restatements, loads)
+        .where(restated.period >= since_period, loads.c.loaded_on <= as_of)
+        .order_by(restated.load_id, restated.period, restated.bank_id)
+    ).all()
