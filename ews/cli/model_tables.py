@@ -38,7 +38,7 @@ def model_tables(summary: Summary) -> list[str | Table]:
         ),
         Table(
             "Drift",
-            f"Drift in the last run: {len(drifted)} of {len(summary.get('drift', []))} have shifted",
+            f"Drift in the last run: {len(drifted)} of {len(summary.get('drift', []))} shifted",
             summary.get("drift", [])[:LONGEST_LIST],
             {"label": "", "psi": ".2f", "reading": "", "missing_then": ".0%", "missing_now": ".0%"},
         ),

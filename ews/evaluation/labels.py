@@ -24,9 +24,10 @@ ADVERSE_EVENTS: Final = ("failure", "distress")
 
 @dataclass(frozen=True)
 class History:
-    """Every filing that became usable before its bank's exit.
+    """A sector's filings and events, with the indicators worked out once.
 
-    filings: bank_id, period, usable_on, total_assets, and `bank`, a number for each bank_id.
+    filings: bank_id, period, usable_on, total_assets; `bank`, a number for each bank_id; and
+        `too_late`, where the bank had gone by the day that the filing became usable.
     values: the indicators, to be looked up by the index of `filings`.
     events: bank_id, bank, date, event.
     """
@@ -49,9 +50,9 @@ class History:
         )
         events = sector.events.assign(bank=bank_ids.get_indexer(sector.events["bank_id"]))
         exits = events[events["event"].isin(EXITS)].groupby("bank")["date"].max()
-        gone = exits.reindex(numbers).to_numpy() <= filings["usable_on"].to_numpy()
+        filings["too_late"] = exits.reindex(numbers).to_numpy() <= filings["usable_on"].to_numpy()
         values = compute_indicators(filed, indicators, sector.stand_ins)
-        return cls(sector.as_of, filings[~gone], values, events[events["bank"] >= 0], indicators)
+        return cls(sector.as_of, filings, values, events[events["bank"] >= 0], indicators)
 
     def known_on(self, day: date) -> Self:
         filings = self.filings[self.filings["usable_on"] <= pd.Timestamp(day)]
@@ -70,15 +71,16 @@ class History:
         return self.filings[self.filings["period"] == period]
 
     def outcomes(self, horizon_months: int) -> pd.DataFrame:
-        """Add to the filings what followed within the horizon, and whether that window has `closed`.
+        """Add to the filings what followed each within the horizon.
 
-        `event` is a failure or distress; `days_to_event` counts to the next one, however far off.
+        `event` is a failure or distress, and `days_to_event` counts to the next, however far off.
+        An outcome is `settled` if the filing came in time and its whole window has passed.
         """
         horizon_days = DAYS_IN_YEAR * horizon_months // 12
         days_open = (pd.Timestamp(self.as_of) - self.filings["usable_on"]).dt.days
         days_to_event = self._days_to_next(ADVERSE_EVENTS)
         return self.filings.assign(
-            closed=days_open >= horizon_days,
+            settled=(days_open >= horizon_days) & ~self.filings["too_late"],
             failed=self._days_to_next(["failure"]) <= horizon_days,
             event=days_to_event <= horizon_days,
             days_to_event=days_to_event,

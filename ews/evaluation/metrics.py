@@ -1,5 +1,6 @@
 """How well a score ranks, and how true a probability is."""
 
+from itertools import pairwise
 from typing import Any, Final
 
 import numpy as np
@@ -10,7 +11,7 @@ from ews.models.linear import Flags, Floats
 RESAMPLES: Final = 500
 INTERVAL: Final = (2.5, 97.5)
 CURVE_POINTS: Final = 100
-PROBABILITY_BANDS: Final = np.array([0, 0.001, 0.01, 0.05, 0.1, 0.25, 0.5, 1])
+PROBABILITY_BANDS: Final = (0.0, 0.001, 0.01, 0.05, 0.1, 0.25, 0.5, 1.0)
 
 
 class Ranking:
@@ -71,12 +72,12 @@ def calibration(
     predicted, outcomes = np.asarray(probabilities, dtype=float), np.asarray(happened, dtype=float)
     counts = np.ones(len(predicted)) if weights is None else np.asarray(weights)
     table = []
-    for lower, upper in zip(PROBABILITY_BANDS[:-1], PROBABILITY_BANDS[1:], strict=True):
+    for lower, upper in pairwise(PROBABILITY_BANDS):
         if (rows := (predicted >= lower) & (predicted < upper)).any():
             table.append(
                 {
-                    "lower": float(lower),
-                    "upper": float(upper),
+                    "lower": lower,
+                    "upper": upper,
                     "filings": round(counts[rows].sum()),
                     "predicted": float(np.average(predicted[rows], weights=counts[rows])),
                     "observed": float(np.average(outcomes[rows], weights=counts[rows])),

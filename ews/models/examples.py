@@ -63,7 +63,7 @@ def label(history: History, labels: Labels, settings: Settings) -> Examples:
     meaning = f"Within {settings.horizon_months} months the bank fails or is in distress"
     if tests:
         meaning += f", or reports any of: {'; '.join(tests)}"
-    return Examples(rows.assign(unsound=unsound)[rows["closed"]], f"{meaning}.", notes)
+    return Examples(rows.assign(unsound=unsound)[rows["settled"]], f"{meaning}.", notes)
 
 
 def declared_signs(history: History) -> dict[str, int]:

@@ -52,7 +52,7 @@ def score_banks(
 def model_inputs(
     model: Model, sector: Sector, standing: Standing, settings: Settings
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return each bank's inputs in its latest filing and the one before, as the model defines them."""
+    """Return each bank's inputs, as the model defines them, now and one filing before."""
     catalogue = indicator_catalogue(settings.indicators)
     if all(catalogue.get(key) == each for key, each in model.definitions.items()):
         return model.inputs_of(standing.values), model.inputs_of(standing.previous)

@@ -75,7 +75,7 @@ def _chosen_labels(history: History, settings: Settings) -> Labels:
     if not history.events["event"].isin(ADVERSE_EVENTS).any():
         raise FitError(
             f"No failure or distress was on record on {history.as_of}, so no model can be fitted. "
-            "Load a table of events, or train on breaches alone with `ews train --labels thresholds`."
+            "Load a table of events, or learn from breaches: `ews train --labels thresholds`."
         )
     return Labels.THRESHOLDS
 

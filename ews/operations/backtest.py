@@ -1,0 +1,114 @@
+"""Measuring the models on the workspace's own history."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from ews.errors import EwsError
+from ews.evaluation.backtest import BASELINE, predict_year, years_with_filings
+from ews.evaluation.labels import History
+from ews.evaluation.track_record import track_record
+from ews.models.integrated import KINDS
+from ews.models.model import FLAGS
+from ews.operations.sector import load_sector
+from ews.operations.train import with_method
+from ews.operations.workspace import Workspace
+from ews.progress import track
+from ews.settings.models import Labels, Preset
+from ews.store import models
+from ews.store.database import Record
+
+if TYPE_CHECKING:
+    from ews.models.estimators.challengers import Challenger
+
+PREDICTED = [*KINDS, *FLAGS, "score", "probability", "has_model"]
+ALWAYS_MEASURED = {*KINDS, "score", "integrated", BASELINE}
+FEW_BANKS = 10
+
+
+@dataclass(frozen=True)
+class Backtest:
+    results: Record
+    predictions: pd.DataFrame
+
+
+def backtest(
+    workspace: Workspace,
+    first_year: int,
+    last_year: int,
+    *,
+    horizon_months: int | None = None,
+    preset: Preset | str | None = None,
+    labels: Labels | str | None = None,
+    challengers: Sequence[str] = (),
+) -> Backtest:
+    """Refit once a year, score every filing as it was first known, and keep the results."""
+    if first_year > last_year:
+        raise EwsError(f"--from {first_year} is later than --to {last_year}.")
+    rivals = _challengers_named(challengers)
+    horizon_months = horizon_months or workspace.settings.horizon_months
+    settings = with_method(workspace.settings, preset, labels)
+    settings = settings.model_copy(update={"horizon_months": horizon_months})
+    with workspace.database.reading() as connection:
+        until = date(last_year, 12, 31)
+        sector = load_sector(
+            workspace, connection, workspace.today(), until=until, as_first_known=True
+        )
+    history = History.of(sector, settings)
+    if not (years := years_with_filings(history, first_year, last_year)):
+        raise EwsError(f"No filing is of {first_year} to {last_year}. `ews filings` lists them.")
+    walked = [
+        predict_year(year, sector, history, settings, rivals) for year in track(years, "Refitting")
+    ]
+    predicted = pd.concat(year.predictions for year in walked)
+    predicted = predicted.reindex(columns=[*PREDICTED, *rivals, BASELINE])
+    rows = history.outcomes(horizon_months).join(predicted, how="inner")
+    judged, refits = rows[rows["settled"]], [year.refit for year in walked]
+    has_distress = (judged["event"] != judged["failed"]).any()
+    results = {
+        "first_year": years[0],
+        "last_year": years[-1],
+        "horizon_months": horizon_months,
+        "preset": settings.models.preset,
+        "outcome": "failure or distress" if has_distress else "failure",
+        "filings": len(judged),
+        "positives": int(judged["event"].sum()),
+        "positive_banks": int(judged.loc[judged["event"], "bank"].nunique()),
+        "unscored_share": float(rows["score"].isna().mean()),
+        "refits": refits,
+        **track_record(judged, {name: each.title for name, each in rivals.items()}),
+    }
+    results["notes"] = _notes(results, rows) + [f"{each.describe()}." for each in rivals.values()]
+    with workspace.database.writing() as connection:
+        models.add_backtest(connection, workspace.now(), results)
+    predictions = rows[["bank_id", "period", *PREDICTED, *rivals]]
+    predictions = predictions.astype(dict.fromkeys(FLAGS, "boolean"))
+    return Backtest(results, predictions.sort_values(["period", "bank_id"], ignore_index=True))
+
+
+def _challengers_named(names: Sequence[str]) -> dict[str, "Challenger"]:
+    if not (wanted := [name for name in names if name not in ALWAYS_MEASURED]):
+        return {}
+    from ews.models.estimators.challengers import CHALLENGERS, challenger
+
+    return dict(CHALLENGERS) if "all" in wanted else {name: challenger(name) for name in wanted}
+
+
+def _notes(results: Record, rows: pd.DataFrame) -> list[str]:
+    notes = []
+    if without := [refit for refit in results["refits"] if refit["no_model_because"]]:
+        years = ", ".join(str(refit["year"]) for refit in without)
+        notes.append(
+            f"There was no model in {years}, so banks were ranked by weakest component. "
+            + without[-1]["no_model_because"]
+        )
+    if still_open := int((~rows["settled"] & ~rows["too_late"]).sum()):
+        notes.append(f"{still_open:,} filings are not measured: their horizon has yet to pass.")
+    if not results["positives"]:
+        notes.append("No failure or distress followed these filings, so no ranking is measured.")
+    elif results["positive_banks"] < FEW_BANKS:
+        notes.append(f"Under {FEW_BANKS} banks had an event: too few to tell the models apart.")
+    return notes
