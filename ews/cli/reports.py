@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from os.path import commonpath
 from pathlib import Path
 from typing import Annotated
 
@@ -71,7 +72,7 @@ def monthly(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Make the examiners' report, as PDF and workbook, as things stood at the end of a month."""
-    from ews.operations.reports_monthly import monthly_report
+    from ews.operations.reports.monthly import monthly_report
 
     _print_paths(
         monthly_report(workspace_at(workspace), month, examiner=examiner, region=region, out=out)
@@ -87,7 +88,7 @@ def model(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Make the validators' report on a model: statistics, backtest, drift and limits."""
-    from ews.operations.reports_model import model_report
+    from ews.operations.reports.model import model_report
 
     _print_paths(model_report(workspace_at(workspace), model_id, out=out))
 
@@ -117,8 +118,6 @@ def list_issued(
 
 def _print_paths(paths: Sequence[Path]) -> None:
     if len(paths) > PATHS_PRINTED:
-        from os.path import commonpath
-
         typer.echo(f"{len(paths):,} reports are in {commonpath(paths)}")
     else:
         for path in paths:

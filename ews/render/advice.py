@@ -16,7 +16,7 @@ WEAK_COMPONENT, WEAK_RATIO = 0.75, 0.95
 FOR_ALERT = {
     Kind.NEGATIVE_EQUITY: (
         "Solvency",
-        "Verify the loss, and whether the owners can recapitalise at once. Ready a resolution plan.",
+        "Verify the loss, ask if the owners can recapitalise at once, and ready a resolution plan.",
     ),
     "run_risk": (
         "Run risk",
@@ -41,7 +41,7 @@ FOR_COMPONENT = {
 }
 FOR_INDICATOR = {
     "construction_to_assets": "Review concentration limits, appraisals and interest reserves.",
-    "foreclosed_to_assets": "Check the carrying values of foreclosed property against recent sales.",
+    "foreclosed_to_assets": "Check the book values of foreclosed property against recent sales.",
     "past_due_to_loans": "Review early arrears, and loans that were rolled over or restructured.",
     "asset_growth": "Establish what drove the change in size, and how it was funded.",
     "loan_growth": "Establish what drove the change in lending, and sample recent loans.",

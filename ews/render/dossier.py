@@ -18,7 +18,7 @@ Figures = Mapping[str, Sequence[float | None]]
 SCORECARD_PERIODS = 5
 KEY_ITEMS = ("total_assets", "gross_loans", "total_deposits", "total_equity", "net_income")
 # The alerts whose reasons are the score's own.
-MODEL_KINDS = (Kind.UNSOUND, Kind.WEAK_COMPONENT)
+MODEL_KINDS = (Kind.UNSOUND, Kind.FAILURE_RISK, Kind.WEAK_COMPONENT)
 HEADLINE_RATIOS = ("R2", "R1")
 RULE_OUTCOMES = ("breached", "passed", "not_assessed")
 # A component that moves by fewer percentile points than this is steady.
@@ -103,7 +103,8 @@ class Dossier:
     def peer_note(self) -> str:
         if not self.peers:
             return ""
-        return f"Peer group: {self.peers['peer_group']} ({words.counted(self.peers['banks'], 'bank')})."
+        size = words.counted(self.peers["banks"], "bank")
+        return f"Peer group: {self.peers['peer_group']} ({size})."
 
     @property
     def headline_ratio(self) -> ScorecardRow | None:
@@ -199,7 +200,8 @@ class Dossier:
         notes = [f"Amended after first filing: {words.listed(amended)}."] if amended else []
         if len(self.periods) == 1:
             notes.append("There is a single filing, so no change or trend can be shown.")
-        return [*(self.score["caveats"] if self.score else ()), *notes]
+        on_score = self.score["caveats"] if self.score else ()
+        return list(dict.fromkeys([*on_score, *notes, *(self.model or {}).get("notes", ())]))
 
     def quartiles(self, key: str, period: date) -> Sequence[float | None]:
         by_period = self.peers.get("quartiles", {}).get(key, {})

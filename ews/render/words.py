@@ -22,6 +22,13 @@ def number(value: float | None, decimals: int = 0) -> str:
     return f"{value:z,.{decimals}f}".replace("-", "−")
 
 
+def statistic(value: float | None, decimals: int = 3) -> str:
+    """Write a number of any size in a narrow column, and never a small one as zero."""
+    if value and math.isfinite(value) and not 10**-decimals <= abs(value) < 1e7:
+        return f"{value:.2e}".replace("-", "−").replace("+", "") if decimals or value > 1 else "0"
+    return number(value, decimals)
+
+
 def percent(fraction: float | None, decimals: int = 1) -> str:
     if fraction is None or not math.isfinite(fraction):
         return MISSING
@@ -98,7 +105,7 @@ def _date(value: date | str) -> date:
 FILTERS = {
     each.__name__: each
     for each in (
-        number, percent, probability, p_value, percentile, amount, day, short_day, month,
+        number, statistic, percent, shown, probability, p_value, percentile, amount, day, short_day, month,
         short_month, counted, listed, mid_sentence, caption, sentence,
     )
 }  # fmt: skip

@@ -1,4 +1,4 @@
-"""Making, issuing and listing reports. What is slow to import is imported when there is work."""
+"""Reports on banks. What is slow to import is imported when there is work."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -6,21 +6,18 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ews.errors import EwsError, did_you_mean
-from ews.operations import reports_archive as archive
-from ews.operations.reports_archive import Report, Subject
-from ews.operations.reports_due import banks_due, bases_of
+from ews.errors import EwsError
+from ews.operations.reports import archive
+from ews.operations.reports.archive import Report, Subject, stationery_of
+from ews.operations.reports.due import banks_due, bases_of
 from ews.operations.workspace import Workspace
-from ews.periods import month_end
 from ews.progress import track
-from ews.render.file_names import bank_report_name, monthly_report_stem
-from ews.render.listing import Listing
+from ews.render.file_names import bank_report_name
 from ews.store import reports as store
 from ews.store import runs
 from ews.store.database import Connection, Record
 from ews.store.filings import find_bank
 from ews.store.scores import scores_in
-from ews.store.tables.reports import KINDS
 
 if TYPE_CHECKING:
     from ews.render.dossier import Dossier
@@ -89,56 +86,6 @@ def bank_pdf(workspace: Workspace, bank_id: str, as_of: date | None = None) -> t
     dossier, stationery = load_dossier(workspace, bank_id, as_of), stationery_of(workspace)
     html = stationery.fill("bank.html", dossier=dossier)
     return Path(_subject_of(dossier).series).name, to_pdf(html, stationery)
-
-
-def issue_monthly_report_if_due(workspace: Workspace) -> Outcome:
-    """Issue last month's report, once, from the day of the month that the settings name."""
-    today = workspace.today()
-    is_early = today.day < workspace.settings.schedule.monthly_report_day
-    month = month_end(today, -2 if is_early else -1)
-    series = f"monthly/{monthly_report_stem(month, None, None)}.pdf"
-    archive.settle(workspace)
-    with workspace.database.reading() as connection:
-        issued = store.find_reports(connection, series=series, limit=1)
-        if issued or not runs.assessment_on(connection, month):
-            return Outcome()
-    from ews.operations.reports_monthly import monthly_report
-
-    return Outcome(monthly_report(workspace, month))
-
-
-def list_reports(
-    workspace: Workspace,
-    *,
-    kind: str | None = None,
-    bank_id: str | None = None,
-    limit: int | None = None,
-    offset: int = 0,
-    verify: bool = False,
-) -> Listing:
-    """Return issued reports, newest first. `verify` adds whether each file is as recorded."""
-    if kind and kind not in KINDS:
-        raise EwsError(
-            f"{kind!r} is no kind of report.{did_you_mean(kind, KINDS)}"
-            f" Choose from {', '.join(KINDS)}."
-        )
-    with workspace.database.reading() as connection:
-        bank_id = bank_id and find_bank(connection, bank_id)
-        found = store.find_reports(
-            connection, kind=kind or None, bank_id=bank_id or None, limit=limit, offset=offset
-        )
-    for report in found if verify else ():
-        report["file"] = archive.condition(workspace.reports / report["path"], report["sha256"])
-    return Listing.of_records([*store.LISTED, *(["file"] if verify else [])], found)
-
-
-issued_file = archive.read_issued
-
-
-def stationery_of(workspace: Workspace) -> "Stationery":
-    from ews.render.templates import Stationery
-
-    return Stationery.of(workspace.settings.reports, workspace.root)
 
 
 def latest_assessment(connection: Connection) -> Record:

@@ -1,4 +1,4 @@
-"""Which banks' reports no longer show how things stand. A quiet night gets no further."""
+"""Which reports are due. A quiet night gets no further than this."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -6,12 +6,16 @@ from datetime import date
 
 from ews.operations.workspace import Workspace
 from ews.periods import month_end, months_between
+from ews.render.file_names import monthly_report_stem
 from ews.store import reports as store
 from ews.store.database import Connection, Record
+from ews.store.runs import assessment_on
 from ews.store.scores import scores_in
 
 # How far back a bank's amended filings can change what its report shows.
 AMENDMENT_MONTHS = 48
+# The basis of a monthly report that was made after its month had ended.
+WHOLE_MONTH = "whole month"
 
 
 def banks_due(workspace: Workspace, connection: Connection, assessment: Record) -> list[str]:
@@ -51,6 +55,17 @@ def bases_of(
         bank_id: f"{filed.get(bank_id, 'no filing')}, {events.get(bank_id, 0)} alert events"
         for bank_id in bank_ids
     }
+
+
+def month_due(workspace: Workspace) -> date | None:
+    """Return the month whose report the calendar calls for, unless it is out or had no run."""
+    today = workspace.today()
+    is_early = today.day < workspace.settings.schedule.monthly_report_day
+    month = month_end(today, -2 if is_early else -1)
+    series = f"monthly/{monthly_report_stem(month, None, None)}.pdf"
+    with workspace.database.reading() as connection:
+        issued = store.find_reports(connection, series=series, basis=WHOLE_MONTH, limit=1)
+        return month if not issued and assessment_on(connection, month) else None
 
 
 def _months_up_to(periods: Collection[date]) -> set[date]:

@@ -10,16 +10,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ews.errors import EwsError, NotFoundError
+from ews.errors import EwsError
 from ews.files import OWNER_ONLY_FOLDER, write_whole
 from ews.operations.workspace import Workspace
 from ews.render.file_names import with_edition
 from ews.store import reports as store
 from ews.store.database import Connection
 
+if TYPE_CHECKING:
+    from ews.render.templates import Stationery
+
 STAGING = ".staging"
-LARGEST_ID = 2**31 - 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +39,12 @@ class Subject:
 
 
 Report = tuple[Subject, bytes]
+
+
+def stationery_of(workspace: Workspace) -> "Stationery":
+    from ews.render.templates import Stationery
+
+    return Stationery.of(workspace.settings.reports, workspace.root)
 
 
 def hand_out(
@@ -67,21 +76,6 @@ def settle(workspace: Workspace) -> None:
         with workspace.database.writing() as connection:
             for staged in list(staging.iterdir()):
                 _put_in_place(workspace, connection, staged)
-
-
-def read_issued(workspace: Workspace, report_id: int) -> tuple[str, bytes]:
-    """Return an issued report's file name and content, if the file is as it was recorded."""
-    with workspace.database.reading() as connection:
-        found = 0 < report_id <= LARGEST_ID and store.find_reports(connection, report_id=report_id)
-    if not found:
-        raise NotFoundError(f"There is no report {report_id}. See `ews report list`.")
-    path = workspace.reports / found[0]["path"]
-    if not path.is_file():
-        raise NotFoundError(f"The file of report {report_id} is missing. Restore it from a backup.")
-    content = path.read_bytes()
-    if digest(content) != found[0]["sha256"]:
-        raise EwsError(f"Report {report_id} was altered after issue. Restore it from a backup.")
-    return path.name, content
 
 
 def condition(path: Path, sha256: str) -> str:

@@ -1,0 +1,51 @@
+"""Looking up the reports that were issued."""
+
+from ews.errors import EwsError, NotFoundError, did_you_mean
+from ews.operations.reports import archive
+from ews.operations.workspace import Workspace
+from ews.render.listing import Listing
+from ews.store import reports as store
+from ews.store.filings import find_bank
+from ews.store.tables.reports import KINDS
+
+LARGEST_ID = 2**31 - 1
+
+
+def list_reports(
+    workspace: Workspace,
+    *,
+    kind: str | None = None,
+    bank_id: str | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+    verify: bool = False,
+) -> Listing:
+    """Return issued reports, newest first. `verify` adds whether each file is as recorded."""
+    if kind and kind not in KINDS:
+        raise EwsError(
+            f"{kind!r} is no kind of report.{did_you_mean(kind, KINDS)}"
+            f" Choose from {', '.join(KINDS)}."
+        )
+    with workspace.database.reading() as connection:
+        bank_id = bank_id and find_bank(connection, bank_id)
+        found = store.find_reports(
+            connection, kind=kind or None, bank_id=bank_id or None, limit=limit, offset=offset
+        )
+    for report in found if verify else ():
+        report["file"] = archive.condition(workspace.reports / report["path"], report["sha256"])
+    return Listing.of_records([*store.LISTED, *(["file"] if verify else [])], found)
+
+
+def issued_file(workspace: Workspace, report_id: int) -> tuple[str, bytes]:
+    """Return an issued report's file name and content, if the file is as it was recorded."""
+    with workspace.database.reading() as connection:
+        found = 0 < report_id <= LARGEST_ID and store.find_reports(connection, report_id=report_id)
+    if not found:
+        raise NotFoundError(f"There is no report {report_id}. See `ews report list`.")
+    path = workspace.reports / found[0]["path"]
+    if not path.is_file():
+        raise NotFoundError(f"The file of report {report_id} is missing. Restore it from a backup.")
+    content = path.read_bytes()
+    if archive.digest(content) != found[0]["sha256"]:
+        raise EwsError(f"Report {report_id} was altered after issue. Restore it from a backup.")
+    return path.name, content

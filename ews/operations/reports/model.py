@@ -1,0 +1,47 @@
+"""The validators' report on a model."""
+
+from pathlib import Path
+
+from ews.errors import EwsError
+from ews.operations.models import model_health
+from ews.operations.reports import archive
+from ews.operations.workspace import Workspace
+from ews.render.model_review import ModelReview
+from ews.render.pdf import to_pdf
+from ews.store import models, runs
+from ews.store.database import Connection, Record
+
+
+def model_report(
+    workspace: Workspace, model_id: int | None = None, *, out: Path | None = None
+) -> list[Path]:
+    """Report on a model, by default the active one. Where none is fitted, say why."""
+    stationery = archive.stationery_of(workspace)
+    with workspace.database.reading() as connection:
+        review = _review(connection, model_id)
+    archive.check_destination(workspace, out)
+    name = review.model["model_id"] if review.model else "none"
+    subject = archive.Subject(
+        kind="model", series=f"models/model_{name}.pdf", as_of=workspace.today()
+    )
+    pdf = to_pdf(stationery.fill("model.html", review=review), stationery)
+    return archive.hand_out(workspace, [(subject, pdf)], out)
+
+
+def _review(connection: Connection, model_id: int | None) -> ModelReview:
+    if model_id is None:
+        model_id = models.active_model_id(connection)
+    model = None if model_id is None else models.model_summary(connection, model_id)
+    used = [each for each in runs.assessment_history(connection) if each["model_id"] == model_id]
+    if not model and not used:
+        raise EwsError("There is no model to report on yet. Start `ews train` or `ews run`.")
+    health: Record = {"drift": [], "challengers": []}
+    if used:
+        health = model_health(connection, used[-1]["assessment_id"])
+    return ModelReview(
+        model=model,
+        versions=models.list_models(connection),
+        last_use=used[-1] if used else None,
+        health=health,
+        backtest=models.latest_backtest(connection),
+    )

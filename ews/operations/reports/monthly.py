@@ -1,0 +1,141 @@
+"""The examiners' monthly report, from what runs had recorded by the end of the month."""
+
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+
+from ews.alerts.question import Question
+from ews.errors import EwsError, did_you_mean
+from ews.operations.models import model_health
+from ews.operations.reports import archive
+from ews.operations.reports.banks import latest_assessment
+from ews.operations.reports.due import WHOLE_MONTH
+from ews.operations.workspace import Workspace
+from ews.periods import month_end
+from ews.render import words
+from ews.render.file_names import monthly_report_stem
+from ews.render.monthly import MonthlyReview
+from ews.render.monthly_workbook import workbook_of
+from ews.render.pdf import to_pdf
+from ews.render.snapshot import SCORE_FIELDS, Snapshot
+from ews.store import alert_queries, runs
+from ews.store.database import Connection, Record
+from ews.store.models import model_summary
+from ews.store.reports import runs_between
+from ews.store.scores import scores_by_period, scores_in
+
+InScope = Callable[[Record], bool]
+
+
+def monthly_report(
+    workspace: Workspace,
+    month: date | None = None,
+    *,
+    examiner: str | None = None,
+    region: str | None = None,
+    out: Path | None = None,
+) -> list[Path]:
+    """Make the PDF and the workbook for the month that holds a day; by default, the last run's."""
+    stationery = archive.stationery_of(workspace)
+    review = monthly_review(workspace, month, examiner=examiner, region=region)
+    archive.check_destination(workspace, out)
+    pdf = to_pdf(stationery.fill("monthly.html", review=review), stationery)
+    workbook = workbook_of(review, stationery)
+    stem = monthly_report_stem(review.month, review.examiner, review.region)
+    reports = [
+        (
+            archive.Subject(
+                kind=kind,
+                series=f"monthly/{stem}.{ending}",
+                as_of=review.now.day,
+                period=review.now.assessment["period"],
+                basis=WHOLE_MONTH if review.month < workspace.today() else "month to date",
+            ),
+            content,
+        )
+        for kind, ending, content in (("monthly", "pdf", pdf), ("workbook", "xlsx", workbook))
+    ]
+    return archive.hand_out(workspace, reports, out)
+
+
+def monthly_review(
+    workspace: Workspace,
+    month: date | None = None,
+    *,
+    examiner: str | None = None,
+    region: str | None = None,
+) -> MonthlyReview:
+    with workspace.database.reading() as connection:
+        latest = latest_assessment(connection)
+        month = month_end(month or runs.last_day_assessed(connection) or latest["as_of"])
+        first_day, day = month.replace(day=1), min(month, workspace.today())
+        assessment = _assessment_for(connection, month, day)
+        placed = scores_in(connection, assessment["assessment_id"], columns=["examiner", "region"])
+        examiner, region = _known("examiner", examiner, placed), _known("region", region, placed)
+
+        def in_scope(row: Record) -> bool:
+            return examiner in (None, row.get("examiner")) and region in (None, row.get("region"))
+
+        def of_banks_in_scope(rows: list[Record]) -> list[Record]:
+            return _placed_in(connection, rows, day, in_scope) if examiner or region else rows
+
+        def snapshot(on: date, taken: Record) -> Snapshot:
+            scores = scores_in(connection, taken["assessment_id"], columns=SCORE_FIELDS)
+            question = Question(as_of=on)
+            found = alert_queries.matching(question, on, None)
+            alerts = alert_queries.alert_page(connection, found, question)
+            return Snapshot(on, taken, of_banks_in_scope(scores), of_banks_in_scope(alerts))
+
+        month_before = month_end(month, -1)
+        earlier = runs.assessment_on(connection, month_before)
+        model_id = assessment["model_id"]
+        return MonthlyReview(
+            month=month,
+            examiner=examiner,
+            region=region,
+            now=snapshot(day, assessment),
+            before=snapshot(month_before, earlier) if earlier else None,
+            events=of_banks_in_scope(alert_queries.events(connection, since=first_day, until=day)),
+            stopped_filing=of_banks_in_scope(assessment["stopped_filing"]),
+            history=runs.assessment_history(connection, day),
+            runs=runs_between(connection, first_day, day),
+            model=model_summary(connection, model_id) if model_id else None,
+            health=model_health(connection, assessment["assessment_id"]),
+            amount_unit=workspace.settings.amount_unit,
+        )
+
+
+def _assessment_for(connection: Connection, month: date, day: date) -> Record:
+    if day < month.replace(day=1):
+        raise EwsError(f"{words.month(month)} has not begun. Name an earlier month.")
+    assessment = runs.assessment_on(connection, day)
+    if assessment is None:
+        first = runs.assessment_history(connection)[0]["as_of"]
+        raise EwsError(
+            f"No run had been recorded by the end of {words.month(month)}."
+            f" The first month with a report is {first:%Y-%m}."
+        )
+    return assessment
+
+
+def _known(field: str, wanted: str | None, rows: list[Record]) -> str | None:
+    """Return the register's spelling. A misspelt name must not pass for a clean sheet."""
+    if wanted is None:
+        return None
+    names = sorted({row[field] for row in rows if row[field]})
+    alike = [name for name in names if name.casefold() == wanted.strip().casefold()]
+    if not alike:
+        hint = did_you_mean(wanted, names) if names else " The bank register names none."
+        raise EwsError(f"No bank had the {field} {wanted!r} in that month.{hint}")
+    return wanted if wanted in alike else alike[0]
+
+
+def _placed_in(
+    connection: Connection, rows: list[Record], day: date, in_scope: InScope
+) -> list[Record]:
+    """Keep the rows of banks that were in scope when last scored, which covers those that left."""
+    columns = ("bank_id", "examiner", "region")
+    bank_ids = {row["bank_id"] for row in rows}
+    scored = scores_by_period(connection, bank_ids=bank_ids, until=day, columns=columns)
+    last = {score["bank_id"]: score for score in scored}
+    return [row for row in rows if in_scope(last.get(row["bank_id"], {}))]
