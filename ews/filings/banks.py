@@ -30,7 +30,7 @@ class Banks:
 
 
 def read_banks(table: Table, profile: Profile, triage: Triage, has_content: Mask) -> Banks:
-    """Read ids and names. Rows not in `has_content` are notes or blank, unless they name a bank."""
+    """Read ids and names. Rows without content, such as a date or a figure, are left out."""
     key = table.find(profile.columns.bank_id) or BANK
     ids, names = table.text(key), table.text(table.find(profile.columns.bank_name))
     for caption, pattern in profile.bank_id_inside.items():
@@ -39,14 +39,18 @@ def read_banks(table: Table, profile: Profile, triage: Triage, has_content: Mask
     _leave_out_by_design(table, profile, triage, ids)
     triage.leave_out(matches(ids, TOTAL), "totals")
     if ids.null_count:
-        labels = [cells for cells in table.columns.values() if pa.types.is_string(cells.type)]
+        labels = [cells for cells in table.cell_columns if pa.types.is_string(cells.type)]
         is_total = np.any([matches(cells, TOTAL) for cells in labels[:3]], axis=0)
         triage.leave_out(is_empty(ids) & is_total, "totals")
-    triage.leave_out(~has_content, None)
+    if not has_content.all():
+        triage.leave_out(np.all([is_empty(each) for each in table.cell_columns], axis=0), None)
+        triage.leave_out(~has_content, "headings and notes")
     if profile.bank_id_pattern:
         matching = map_distinct(ids, lambda each: _group(profile.bank_id_pattern, each))
         triage.leave_out(is_empty(matching), "not a bank")
     triage.set_aside_misaligned()
+    if profile.footnote_marks:
+        names = pc.utf8_trim(names, f"{profile.footnote_marks} ")
     if profile.ids_from_names:
         names = map_distinct(ids, plain_name)
         renames = {id_from_name(old): id_from_name(new) for old, new in profile.renames.items()}

@@ -14,8 +14,9 @@ def snake_case(caption: str) -> str:
 
 @lru_cache(maxsize=4096)
 def caption_key(caption: str) -> str:
-    """Reduce a caption to its bare letters and digits."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", caption).casefold()))
+    """Reduce a caption to its letters and digits. Account 1.11 stays apart from 11.1."""
+    plain = unicodedata.normalize("NFKD", caption).casefold()
+    return re.sub(r"(?<=\d)([\W_]+)(?=\d)|[\W_]+", lambda gap: "." if gap[1] else "", plain)
 
 
 def matching_keys(pattern: str, keys: Collection[str]) -> list[str]:

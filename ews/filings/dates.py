@@ -20,6 +20,9 @@ MONTHS = (
     "july", "august", "september", "october", "november", "december",
 )  # fmt: skip
 EXCEL_DAY_ZERO, UNIX_DAY_ZERO = date(1899, 12, 30), date(1970, 1, 1)
+# From 1970 on, so that 20241, meant as a quarter, is not taken for a day in 1955.
+EXCEL_DAYS = range(25_569, 80_000)
+UNIX_MIDNIGHTS = range(86_400_000, 86_400_000 * 50_000, 86_400_000)
 TIME_OF_DAY = re.compile(r"[t ]\d\d?:\d\d.*|(?<=\d)(st|nd|rd|th)\b|(?<=^\d{5})\.\d+(e0)?$|\.0$")
 Y, YY = r"(?P<year>(19|2\d)\d\d)", r"(?P<year>(19|2\d)?\d\d)"
 M, D, NAME = r"(?P<month>\d\d?)", r"(?P<day>\d\d?)", r"(?P<month>[a-z]{3,9})"
@@ -52,10 +55,11 @@ Parser = Callable[[str, DateOrder], date | None]
 
 def parse_day(text: str, order: DateOrder) -> date | None:
     words = _words(text)
-    if re.fullmatch(r"[2-7]\d{4}", words):
-        return EXCEL_DAY_ZERO + timedelta(int(words))
-    if re.fullmatch(r"\d{7,8}0{5}", words):
-        return UNIX_DAY_ZERO + timedelta(milliseconds=int(words))
+    number = int(words) if words.isdecimal() else 0
+    if number in EXCEL_DAYS:
+        return EXCEL_DAY_ZERO + timedelta(number)
+    if number in UNIX_MIDNIGHTS:
+        return UNIX_DAY_ZERO + timedelta(milliseconds=number)
     # Nobody who writes dots puts the month first.
     order = "dmy" if re.match(r"\d+\. ?\d+\.", text) else order
     return _first_form(words, (*DAY_FORMS, ORDERED_FORMS[order]), 12)

@@ -1,5 +1,6 @@
 """From a table's columns to named figures, as its profile says."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -14,6 +15,12 @@ from ews.filings.options import DecimalMark
 from ews.filings.profile import RESERVED, Profile
 from ews.filings.sheet import Floats, Mask
 from ews.filings.table import Table
+
+UNIT_WORDS = {
+    **dict.fromkeys(["thousand", "thousands"], 1e3),
+    **dict.fromkeys(["million", "millions", "mn", "mln"], 1e6),
+    **dict.fromkeys(["billion", "billions", "bn"], 1e9),
+}
 
 
 @dataclass
@@ -101,6 +108,19 @@ def notes_on_columns(table: Table, profile: Profile, figures: Mapping[str, Float
     if lost and not profile.columns_optional:
         notes.append(f"The profile {profile.name} could not fill: {', '.join(lost)}.")
     return notes
+
+
+def notes_on_unit(table: Table, profile: Profile, amount_unit: int) -> list[str]:
+    """Warn where the title, or a row of units, speaks of a unit that was not applied."""
+    first_row = (str(cells[0]) for cells in table.cell_columns)
+    said = set(re.findall(r"\b[a-z]+", " ".join([*table.titles, *first_row]).lower()))
+    unit = profile.unit or amount_unit
+    return [
+        f"The file speaks of {word}, but its amounts were read in units of {unit:,.0f}. "
+        "If that is wrong, set `unit` in a profile."
+        for word in sorted(said & UNIT_WORDS.keys())
+        if UNIT_WORDS[word] != unit
+    ]
 
 
 def _with_nearest_item(name: str) -> str:

@@ -67,6 +67,7 @@ class Profile(Section):
     bank_id_inside: dict[str, re.Pattern[str]] = Field(default_factory=dict)
     id_scheme: str | None = None
     maps_to_bank_id: str | None = None
+    footnote_marks: str = ""
     ids_from_names: bool = False
     renames: dict[str, str] = Field(default_factory=dict)
 

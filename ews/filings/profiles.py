@@ -23,7 +23,7 @@ class _ProfileFile(Profile):
     def _inherit(cls, given: dict[str, Any]) -> dict[str, Any]:
         if "extends" not in given:
             return given
-        name, files = str(given["extends"]), _files_in(BUILT_IN)
+        name, files = str(given["extends"]), _built_in_files()
         if name not in files:
             raise ValueError(f"no built-in profile is named {name}.{did_you_mean(name, files)}")
         base = tomllib.loads(files[name].read_text("utf-8"))
@@ -41,7 +41,7 @@ def candidate_profiles(folder: Path | None, name: str | None = None) -> list[Pro
     A name narrows those for filings to that one and its variants, so `fdic` takes in `fdic_sdi`.
     """
     own = _files_in(folder)
-    names = [*own, *(each for each in _files_in(BUILT_IN) if each not in own)]
+    names = [*own, *(each for each in _built_in_files() if each not in own)]
     if name is not None and name not in names:
         known = ", ".join(names)
         raise EwsError(f"There is no profile {name}.{did_you_mean(name, names)} Known: {known}.")
@@ -63,11 +63,16 @@ def source_named(name: str, profiles_folder: Path | None) -> Source:
     """Return a source's rank and stand-ins. One whose profile was deleted has no stand-ins."""
     if own := _files_in(profiles_folder).get(name):
         return _ProfileFile.load(own).source
-    return built_in_profile(name).source if name in _files_in(BUILT_IN) else Source(name, OWN_RANK)
+    return built_in_profile(name).source if name in _built_in_files() else Source(name, OWN_RANK)
 
 
 def is_built_in(profile: Profile) -> bool:
-    return profile.name in _files_in(BUILT_IN) and profile is built_in_profile(profile.name)
+    return profile.name in _built_in_files() and profile is built_in_profile(profile.name)
+
+
+@cache
+def _built_in_files() -> dict[str, Path]:
+    return _files_in(BUILT_IN)
 
 
 @cache

@@ -11,7 +11,7 @@ from ews.filings.delivery import Delivery
 from ews.filings.options import ReadOptions
 from ews.filings.profile import Profile
 from ews.filings.table import Table
-from ews.filings.text import as_strings, is_empty, map_distinct
+from ews.filings.text import as_strings, is_empty, map_distinct, matches
 from ews.filings.triage import Triage
 from ews.sector import EVENTS
 
@@ -23,8 +23,9 @@ def read_events(table: Table, profile: Profile, options: ReadOptions) -> Deliver
     known = {caption_key(word): event for word, event in profile.events.items()}
     known |= {event: event for event in EVENTS}
     events = map_distinct(written, lambda word: known.get(caption_key(word)))
-    has_content = ~np.isnat(days) | ~is_empty(events)
+    has_content = matches(table.text(date_key), r"\d") | ~is_empty(events)
     if event_key is None:
+        has_content |= matches(table.text(table.find(profile.columns.bank_id)), r"^\S*\d\S*$")
         events = pa.repeat(profile.every_event, len(table))
 
     triage = Triage(table)

@@ -12,12 +12,18 @@ from ews.filings.captions import quoted
 from ews.filings.dates import period_parser, read_dates
 from ews.filings.delivery import Delivery
 from ews.filings.duplicates import merge_duplicates
-from ews.filings.figures import basis_figures, compute_figures, notes_on_columns, read_cells
+from ews.filings.figures import (
+    basis_figures,
+    compute_figures,
+    notes_on_columns,
+    notes_on_unit,
+    read_cells,
+)
 from ews.filings.options import ReadOptions
 from ews.filings.profile import Profile
 from ews.filings.sheet import Days, Floats, Mask
 from ews.filings.table import BANK, PERIOD, Table
-from ews.filings.text import as_strings, is_empty
+from ews.filings.text import as_strings, is_empty, matches
 from ews.filings.triage import Triage
 from ews.filings.validation import validate
 
@@ -30,10 +36,10 @@ def read_filings(table: Table, profile: Profile, options: ReadOptions) -> Delive
 
     triage = Triage(table)
     has_numbers = _any_known(cells.values, len(table))
-    is_dated = ~np.isnat(days)
-    if period_key == PERIOD:
-        is_dated = ~is_empty(table.text(table.find(profile.columns.bank_id) or BANK))
-    banks = read_banks(table, profile, triage, has_content=has_numbers | is_dated)
+    has_content = (
+        has_numbers if has_numbers.all() else has_numbers | _meant_as_filing(table, profile)
+    )
+    banks = read_banks(table, profile, triage, has_content)
     periods = _check_periods(table, period_key, days, options.today, triage)
     for key, unreadable in cells.unreadable.items():
         why = partial(_not_a_number, table, key)
@@ -44,6 +50,7 @@ def read_filings(table: Table, profile: Profile, options: ReadOptions) -> Delive
     figures = compute_figures(table, profile, cells, options.amount_unit)
     triage.set_aside(~_any_known(figures, len(table)), "no_figures", "The filing has no figures.")
     notes = cells.notes + notes_on_columns(table, profile, figures)
+    notes += notes_on_unit(table, profile, options.amount_unit)
     figures = basis_figures(profile, len(table)) | figures
     validate(figures, periods, triage)
     if profile.caveat:
@@ -58,6 +65,13 @@ def read_filings(table: Table, profile: Profile, options: ReadOptions) -> Delive
         _other_ids(table, profile, banks),
         notes,
     )
+
+
+def _meant_as_filing(table: Table, profile: Profile) -> Mask:
+    """Tell a filing without figures from a heading: it has a date, or else a bank."""
+    if period_key := table.find(profile.columns.period):
+        return matches(table.text(period_key), r"\d")
+    return ~is_empty(table.text(table.find(profile.columns.bank_id) or BANK))
 
 
 def _any_known(columns: dict[str, Floats], rows: int) -> Mask:

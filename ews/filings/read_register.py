@@ -1,7 +1,6 @@
 """The bank register: who examines each bank, its peers, its rating and its other ids and names."""
 
 import re
-from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -10,54 +9,57 @@ from ews.filings.banks import read_banks
 from ews.filings.captions import quoted
 from ews.filings.dates import read_dates
 from ews.filings.delivery import Delivery
+from ews.filings.numbers import read_numbers
 from ews.filings.options import ReadOptions
 from ews.filings.profile import Profile
-from ews.filings.sheet import Days
+from ews.filings.sheet import Days, Floats
 from ews.filings.table import Table
-from ews.filings.text import as_strings, is_empty
-from ews.filings.triage import Triage
+from ews.filings.text import as_strings
+from ews.filings.triage import Cause, Triage
 
+ROLES = (
+    "bank_id", "valid_from", "bank_name", "examiner", "region",
+    "peer_group", "systemic", "rating", "other_ids", "other_names",
+)  # fmt: skip
 FLAGS = {
-    **dict.fromkeys(["true", "t", "yes", "y", "1", "x", "si", "так", "да"], True),
-    **dict.fromkeys(["false", "f", "no", "n", "0", "ні", "нет"], False),
+    **dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "x", "sí", "si", "так", "да"], True),
+    **dict.fromkeys(["false", "f", "no", "n", "0", "0.0", "ні", "нет"], False),
 }
-RATINGS = {str(rating): float(rating) for rating in range(1, 6)}
-DETAILS = ["bank_name", "examiner", "region", "peer_group", "other_ids", "other_names"]
+RATINGS = range(1, 6)
+BLANKS = ["-", "n/a", "N/A"]
 
 
 def read_register(table: Table, profile: Profile, options: ReadOptions) -> Delivery:
-    keys = {role: table.find(captions) for role, captions in profile.columns}
-    written = pd.DataFrame(
-        {role: as_strings(table.text(keys[role])) for role in (*DETAILS, "systemic", "rating")}
-    )
-    triage = Triage(table)
-    days = _read_days(table, keys["valid_from"], profile, options)
-    has_content = written.notna().any(axis=1).to_numpy() | ~np.isnat(days)
-    banks = read_banks(table, profile, triage, has_content)
-    dates = table.text(keys["valid_from"])
-    triage.set_aside(
-        np.isnat(days) & ~is_empty(dates),
-        "bad_date",
-        lambda i: f"{quoted(dates[i])} is not a date like 2024-03-31.",
-        "valid_from",
-    )
+    keys = {role: table.find(captions) for role, captions in profile.columns if captions}
+    written = pd.DataFrame({role: as_strings(table.text(keys.get(role))) for role in ROLES})
+    written = written.mask(written.isin(BLANKS))
+    days: Days = np.full(len(table), np.datetime64("NaT", "D"))
+    if date_key := keys.get("valid_from"):
+        days = read_dates(table, date_key, profile.date_order or options.date_order)
     rows = written.assign(
-        row=table.rows,
-        bank_id=as_strings(banks.ids),
         valid_from=days.astype("datetime64[s]"),
-        systemic=_choose(written.systemic, FLAGS, "yes or no", triage).astype("boolean"),
-        rating=_choose(written.rating, RATINGS, "1 to 5", triage).astype(float),
+        region=_one_spelling(written.region),
+        peer_group=_one_spelling(written.peer_group),
+        systemic=written.systemic.str.lower().map(FLAGS).astype("boolean"),
+        rating=_ratings(table, keys.get("rating")),
     )
-    triage.leave_out(rows.drop(columns="row").duplicated().to_numpy(), "repeated rows")
-    twice = rows[triage.kept].duplicated(["bank_id", "valid_from"], keep=False)
-    triage.set_aside(
-        twice.reindex(rows.index, fill_value=False).to_numpy(),
-        "duplicate",
-        "Another row has the same bank and date but other details. Keep one, or date them.",
+
+    triage = Triage(table)
+    is_heading = written.bank_id.isin([table.captions[str(keys["bank_id"])]])
+    has_details = written.bank_id.notna() & (written.count(axis=1) > 1) & ~is_heading
+    has_content = has_details | rows[["valid_from", "examiner", "rating"]].notna().any(axis=1)
+    banks = read_banks(table, profile, triage, (has_content & ~is_heading).to_numpy())
+    rows["bank_id"] = as_strings(banks.ids)
+    _check_read(written.valid_from, rows, "bad_date", "a date like 2024-03-31", triage)
+    _check_read(written.systemic, rows, "bad_entry", "yes or no", triage)
+    _check_read(written.rating, rows, "bad_entry", "a whole number from 1 to 5", triage)
+    _check_duplicates(rows, triage)
+    rows = rows.assign(
+        row=table.rows,
+        other_ids=[_split(cell, r"[;|,]") for cell in rows.other_ids.fillna("")],
+        other_names=[_split(cell, r"[;|]") for cell in rows.other_names.fillna("")],
     )
-    rows["other_ids"] = [_split(cell, r"[;|,]") for cell in rows.other_ids.fillna("")]
-    rows["other_names"] = [_split(cell, r"[;|]") for cell in rows.other_names.fillna("")]
-    unread = [table.captions[key] for key in table.columns.keys() - keys.values() if key[0] != "_"]
+    unread = filter(None, (table.captions[key] for key in table.columns.keys() - keys.values()))
     return Delivery(
         "register",
         profile.source,
@@ -68,25 +70,36 @@ def read_register(table: Table, profile: Profile, options: ReadOptions) -> Deliv
     )
 
 
-def _read_days(table: Table, key: str | None, profile: Profile, options: ReadOptions) -> Days:
-    if key is None:
-        return np.full(len(table), np.datetime64("NaT", "D"))
-    return read_dates(table, key, profile.date_order or options.date_order)
+def _ratings(table: Table, key: str | None) -> Floats:
+    values = read_numbers(table, [key], ".")[key].values if key else np.full(len(table), np.nan)
+    return np.where(np.isin(values, RATINGS), values, np.nan)
 
 
-def _choose(
-    cells: pd.Series, known: Mapping[str, object], allowed: str, triage: Triage
-) -> pd.Series:
-    """Look each cell up, and set aside what is not known."""
-    words = cells.fillna("").str.lower().str.replace(r"[.,]0$", "", regex=True)
-    chosen = words.map(known.get)
+def _one_spelling(names: pd.Series) -> pd.Series:
+    """Keep `South` and `SOUTH` from being two groups."""
+    folded = names.fillna("").str.normalize("NFKC").str.casefold()
+    return names.groupby(folded).transform("first")
+
+
+def _check_read(
+    written: pd.Series, rows: pd.DataFrame, cause: Cause, allowed: str, triage: Triage
+) -> None:
     triage.set_aside(
-        (chosen.isna() & ~words.isin(["", "-", "n/a", "na"])).to_numpy(),
-        "bad_entry",
-        lambda i: f"{cells.name} is {quoted(cells.iloc[i])}; it must be {allowed}.",
-        str(cells.name),
+        (written.notna() & rows[written.name].isna()).to_numpy(),
+        cause,
+        lambda index: f"{written.name} is {quoted(written.iloc[index])}; it must be {allowed}.",
+        str(written.name),
     )
-    return chosen
+
+
+def _check_duplicates(rows: pd.DataFrame, triage: Triage) -> None:
+    triage.leave_out(rows.duplicated().to_numpy(), "repeated rows")
+    twice = rows[triage.kept].duplicated(["bank_id", "valid_from"], keep=False)
+    triage.set_aside(
+        twice.reindex(rows.index, fill_value=False).to_numpy(),
+        "duplicate",
+        "Another row has the same bank and date but other details. Keep one, or date them.",
+    )
 
 
 def _split(cell: str, separators: str) -> list[str]:

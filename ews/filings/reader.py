@@ -34,4 +34,5 @@ def read_file(path: Path, options: ReadOptions) -> Delivery:
     causes = {rejection.cause for rejection in delivery.rejections}
     if delivery.rows.empty and not delivery.left_out and causes <= {"no_figures"}:
         raise unrecognised(sheets, profiles)
-    return replace(delivery, notes=found.notes + delivery.notes)
+    notes = dict.fromkeys(note for sheet in sheets for note in sheet.notes)
+    return replace(delivery, notes=[*notes, *found.notes, *delivery.notes])

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from ews.errors import EwsError
 from ews.filings import layouts
-from ews.filings.captions import caption_key, matching_keys, quoted
+from ews.filings.captions import caption_key, matching_keys, quoted, snake_case
 from ews.filings.figure_names import FIGURE_BY_CAPTION_KEY
 from ews.filings.profile import Profile
 from ews.filings.profiles import is_built_in
@@ -69,13 +69,13 @@ def _fits(sheet: Sheet, profiles: Sequence[Profile]) -> list[_Fit]:
 def _first_fits(sheet: Sheet, profiles: Sequence[Profile]) -> list[_Fit]:
     for start, header in layouts.possible_headers(sheet):
         keys = _keys(header)
-        counts = ((profile, _captions_known(profile, keys)) for profile in profiles)
+        counts = ((profile, _captions_known(profile, header, keys)) for profile in profiles)
         if fits := [_Fit(each, sheet, start, header, count) for each, count in counts if count]:
             return fits
     return []
 
 
-def _captions_known(profile: Profile, keys: Collection[str]) -> int:
+def _captions_known(profile: Profile, header: Sequence[str], keys: Collection[str]) -> int:
     """Count the captions of a header that a profile knows, or return 0 if it cannot read it."""
     columns = profile.columns
     bank = [*columns.bank_id, *profile.bank_id_inside]
@@ -90,17 +90,23 @@ def _captions_known(profile: Profile, keys: Collection[str]) -> int:
     if profile.kind == "events" or profile.layout == "long":
         return known
     figures = sum(_has([caption], keys) for caption in profile.figure_captions)
-    if profile.columns_by_name:
+    if profile.columns_by_name and (by_name or _looks_deliberate(header)):
         return known + figures + by_name
     return known + figures if figures else 0
 
 
+def _looks_deliberate(header: Sequence[str]) -> bool:
+    """Tell a file of a supervisor's own figures, such as fx_loans, from one in a foreign layout."""
+    return all(caption.strip() == snake_case(caption) for caption in header)
+
+
 def _best(fits: Sequence[_Fit]) -> Profile:
-    """Prefer the workspace's own, then the one that knows most, then the more particular."""
+    """Prefer the workspace's own if most of it fits, then the one that knows most captions."""
+    keys = _keys([caption for fit in fits for caption in fit.header])
 
     def merit(fit: _Fit) -> tuple[bool, int, int, bool]:
         profile = fit.profile
-        is_own = not is_built_in(profile)
+        is_own = not is_built_in(profile) and _mostly_fits(profile, keys)
         return is_own, fit.captions_known, len(profile.recognised_by), profile.kind == "filings"
 
     best = max(fits, key=merit)
@@ -111,6 +117,13 @@ def _best(fits: Sequence[_Fit]) -> Profile:
             "Choose with --profile, or tell them apart with recognised_by."
         )
     return best.profile
+
+
+def _mostly_fits(profile: Profile, keys: Collection[str]) -> bool:
+    if profile.layout == "long" or profile.columns_optional or profile.recognised_by:
+        return True
+    found = [_has([caption], keys) for caption in profile.figure_captions]
+    return not found or 2 * sum(found) > len(found)
 
 
 def _fit_for_sheet(name: str, fits: Sequence[_Fit], profile: Profile) -> _Fit:

@@ -31,6 +31,7 @@ class Sheet:
     usual_mark: DecimalMark | None = None
     # How many cells each row has, where a row can have too few.
     widths: Integers | None = None
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def from_rows(cls, rows: Sequence[Iterable[object]], name: str = "") -> Self:

@@ -32,6 +32,11 @@ class Table:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @property
+    def cell_columns(self) -> list[pa.Array]:
+        """The columns that are in the file, and not supplied by its layout."""
+        return [cells for key, cells in self.columns.items() if not key.startswith("_")]
+
     def find(self, captions: Iterable[str]) -> str | None:
         """Return the key of the first of these captions that the table has."""
         for caption in captions:

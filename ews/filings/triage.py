@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
-from typing import Final
+from typing import Final, Literal, get_args
 
 import numpy as np
 import pyarrow as pa
@@ -16,22 +16,13 @@ from ews.filings.sheet import Days, Floats, Mask
 from ews.filings.table import MISALIGNED, SHEET, Table
 from ews.filings.text import is_empty
 
-CAUSES: Final = {
-    "misaligned_row": "The row has more or fewer cells than the header.",
-    "bad_bank_id": "The bank's id is missing or too long.",
-    "bad_period": "The period is missing, unreadable or not a month's end.",
-    "future_period": "The period has not ended yet.",
-    "bad_number": "An item's cell holds something other than a number.",
-    "no_figures": "Every figure of the filing is missing.",
-    "duplicate": "Rows for one bank and date disagree.",
-    "impossible_value": "No bank can have such a figure.",
-    "wrong_sign": "A column of costs or allowances is negative for most banks.",
-    "unbalanced": "Assets differ from liabilities plus equity by 1% or more.",
-    "percent_ratio": "Ratios are in percent where fractions are meant.",
-    "bad_date": "An event's or register entry's date is missing or unreadable.",
-    "bad_event": "The event is none of the known four.",
-    "bad_entry": "A register entry's rating or systemic flag is unreadable.",
-}
+# docs/filings.md explains each.
+Cause = Literal[
+    "misaligned_row", "bad_bank_id", "bad_period", "future_period", "bad_number", "no_figures",
+    "duplicate", "impossible_value", "wrong_sign", "unbalanced", "percent_ratio",
+    "bad_date", "bad_event", "bad_entry",
+]  # fmt: skip
+CAUSES: Final = get_args(Cause)
 
 # A sentence, or a function that gives one for the row at an index.
 Explanation = str | Callable[[int], str]
@@ -40,7 +31,7 @@ Explanation = str | Callable[[int], str]
 @dataclass(frozen=True)
 class _SetAside:
     index: int
-    cause: str
+    cause: Cause
     message: str
     column: str | None
 
@@ -62,9 +53,8 @@ class Triage:
         self.kept &= ~rows
 
     def set_aside(
-        self, rows: Mask, cause: str, why: Explanation, column: str | None = None
+        self, rows: Mask, cause: Cause, why: Explanation, column: str | None = None
     ) -> None:
-        assert cause in CAUSES
         indices = np.flatnonzero(rows & self.kept).tolist()
         if len(self._set_aside) + len(indices) > MAX_SET_ASIDE_ROWS:
             raise EwsError(

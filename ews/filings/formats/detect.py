@@ -1,8 +1,10 @@
 """Telling a file's format from its first bytes. Names mislead: many `.XLS` files are xlsx."""
 
+import lzma
 import zipfile
 import zlib
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
 import chardet
@@ -11,12 +13,23 @@ from ews.errors import EwsError
 from ews.filings.formats.call_reports import is_call_reports, read_call_reports
 from ews.filings.formats.delimited import read_delimited
 from ews.filings.formats.records import is_json, read_json, read_parquet
-from ews.filings.formats.workbook import check_xlsx_extent, is_zipped_workbook, read_workbook
+from ews.filings.formats.workbook import inspect_xlsx, is_zipped_workbook, read_workbook
 from ews.filings.formats.xbrl import read_xbrl
 from ews.filings.limits import MAX_UNPACKED_BYTES, check_file_size, check_limit
 from ews.filings.sheet import Sheet
 
 PARQUET, ZIP, OLD_EXCEL = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+# What spreadsheets write. Rarer encodings would only be wrong guesses for a few accented names.
+ENCODINGS = (
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
+    "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257",
+    "cp866", "koi8-u", "cp874", "cp932", "cp949", "gb18030", "big5",
+)  # fmt: skip
+ENCODING_ADVICE = "Save it as UTF-8, or set `encoding` in ews.toml."
+DAMAGED_ZIP = (
+    zipfile.BadZipFile, zlib.error, lzma.LZMAError,
+    EOFError, OSError, NotImplementedError, UnicodeDecodeError,
+)  # fmt: skip
 FORMATS = "CSV, TSV, xlsx, xls, JSON or Parquet"
 
 
@@ -33,12 +46,30 @@ def read_sheets(path: Path, encoding: str | None, captions: Collection[str]) -> 
         return _read_zip(path, captions)
     if signature == OLD_EXCEL:
         return read_workbook(path)
-    text = _decode(path.read_bytes(), encoding)
+    return [_read_text(path.read_bytes(), encoding)]
+
+
+def _read_text(content: bytes, stated_encoding: str | None) -> Sheet:
+    encoding = stated_encoding or _detect_encoding(content)
+    try:
+        text = content.decode(encoding).removeprefix("\ufeff")
+    except (UnicodeError, LookupError):
+        raise EwsError(f"It is not text in the encoding {encoding}. {ENCODING_ADVICE}") from None
     if not text or text.isspace():
         raise EwsError("The file is empty. Export it again.")
     if text.lstrip().startswith("<"):
-        return [read_xbrl(text)]
-    return [read_json(text) if is_json(text) else read_delimited(text)]
+        return read_xbrl(text)
+    sheet = read_json(text) if is_json(text) else read_delimited(text)
+    if stated_encoding or text.isascii() or encoding.lower().startswith("utf"):
+        return sheet
+    return replace(sheet, notes=(f"It was read as {encoding}. Names garbled? {ENCODING_ADVICE}",))
+
+
+def _detect_encoding(content: bytes) -> str:
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)
+    if found["encoding"] is None:
+        raise EwsError(f"It is not a table but {found['mime_type']}. Save it as {FORMATS}.")
+    return found["encoding"]
 
 
 def _read_zip(path: Path, captions: Collection[str]) -> list[Sheet]:
@@ -55,22 +86,7 @@ def _read_zip(path: Path, captions: Collection[str]) -> list[Sheet]:
                     "The zip is neither a workbook nor FFIEC bulk Call Reports. "
                     "Unpack it, and load the files in it."
                 )
-            check_xlsx_extent(archive)
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError):
+            notes = inspect_xlsx(archive)
+    except DAMAGED_ZIP:
         raise EwsError("The zip or workbook is cut short or damaged. Copy it again.") from None
-    return read_workbook(path)
-
-
-def _decode(content: bytes, encoding: str | None) -> str:
-    if encoding is None:
-        found = chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)
-        encoding = found["encoding"]
-        if encoding is None:
-            raise EwsError(f"It is not a table but {found['mime_type']}. Save it as {FORMATS}.")
-    try:
-        return content.decode(encoding).removeprefix("\ufeff")
-    except (UnicodeError, LookupError):
-        raise EwsError(
-            f"It is not text in the encoding {encoding}. "
-            "Save it as UTF-8, or set `encoding` in ews.toml."
-        ) from None
+    return [replace(sheet, notes=notes) for sheet in read_workbook(path)]

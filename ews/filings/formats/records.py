@@ -22,31 +22,40 @@ def read_parquet(path: Path) -> Sheet:
             check_shape(about.num_rows, about.num_columns)
             unpacked = sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups))
             check_limit(unpacked, MAX_UNPACKED_BYTES, "bytes when unpacked")
-            flat = [field.name for field in file.schema_arrow if not pa.types.is_binary(field.type)]
-            table = file.read(flat, use_threads=False)
-            table.validate(full=True)
-            return Sheet(
-                [_plain(column.combine_chunks()) for column in table.columns],
-                captions=table.column_names,
-                usual_mark=".",
-            )
-    except (pa.ArrowException, OSError, UnicodeDecodeError):
+            names = [field.name for field in file.schema_arrow if _is_readable(field.type)]
+            # One column at a time, so that the file is never in memory twice.
+            columns = [_plain(file.read([name], use_threads=False).column(name)) for name in names]
+            if any(len(cells) != about.num_rows for cells in columns):
+                raise pa.ArrowInvalid("columns differ in length")
+            return Sheet(columns, captions=names, usual_mark=".")
+    except (pa.ArrowException, OSError, UnicodeDecodeError, KeyError):
         raise EwsError("The Parquet file is cut short or damaged. Copy it again.") from None
 
 
-def _plain(cells: pa.Array) -> pa.Array:
+def _is_readable(kind: pa.DataType) -> bool:
+    return _is_list(kind) or not (pa.types.is_binary(kind) or pa.types.is_nested(kind))
+
+
+def _is_list(kind: pa.DataType) -> bool:
+    return pa.types.is_list(kind) or pa.types.is_large_list(kind)
+
+
+def _plain(column: pa.ChunkedArray) -> pa.Array:
     """Leave numbers as they are, and make all else text."""
+    column.validate(full=True)
+    cells = column.combine_chunks()
     if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
         return cells
     if pa.types.is_decimal(cells.type):
         return cells.cast(pa.float64())
-    if pa.types.is_list(cells.type) or pa.types.is_large_list(cells.type):
+    if _is_list(cells.type):
         return text_column(map(_flat_value, cells.to_pylist()))
-    return pa.nulls(len(cells), pa.string()) if cells.type.num_fields else cells.cast(pa.string())
+    return cells.cast(pa.string())
 
 
 def is_json(text: str) -> bool:
-    return re.match(r'\s*(\{|\[\s*([\[\]{"]|$))', text[:1000]) is not None
+    """Look past comments and code fences, so that the message is about them and not about CSV."""
+    return re.match(r'((```|//|#).*\n|\s)*(\{|\[\s*([\[\]{"]|$))', text[:1000]) is not None
 
 
 def read_json(text: str) -> Sheet:

@@ -18,22 +18,29 @@ from ews.filings.limits import check_shape
 from ews.filings.sheet import Sheet
 
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*[^/>]>|<c r="([A-Z]+)(\d+)">')
+FILLED_CELL = re.compile(rb'[<:]c [^<>]*?\br="([A-Z]{1,9})(\d{1,12})"[^<>]*(?<!/)>')
+UNCALCULATED = re.compile(rb'(?<!t="str")><f>[^<]*</f>(<v ?/>|<v></v>)?</c>')
 
 
 def is_zipped_workbook(archive: zipfile.ZipFile) -> bool:
     return not WORKBOOK_PARTS.isdisjoint(archive.namelist())
 
 
-def check_xlsx_extent(archive: zipfile.ZipFile) -> None:
-    """One stray cell far from the rest would have the library fill memory with empty ones."""
+def inspect_xlsx(archive: zipfile.ZipFile) -> tuple[str, ...]:
+    """Check each sheet's extent, and return a note if formulas have no results.
+
+    One stray cell far from the rest would have the library fill memory with empty ones.
+    """
+    uncalculated = False
     for name in archive.namelist():
         if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-            rows = columns = 0
-            for cell in FILLED_CELL.finditer(archive.read(name)):
-                rows = max(rows, int(cell[2] or cell[4]))
-                columns = max(columns, _column_number(cell[1] or cell[3]))
-            check_shape(rows, columns)
+            xml = archive.read(name)
+            rows = max((int(cell[2]) for cell in FILLED_CELL.finditer(xml)), default=0)
+            letters = {cell[1] for cell in FILLED_CELL.finditer(xml)}
+            check_shape(rows, max(map(_column_number, letters), default=0))
+            uncalculated |= UNCALCULATED.search(xml) is not None
+    note = "Some formulas have no saved result and count as missing. Open and save the workbook."
+    return (note,) if uncalculated else ()
 
 
 def _column_number(letters: bytes) -> int:
