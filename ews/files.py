@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 OWNER_ONLY_FOLDER = 0o700
 OWNER_ONLY_FILE = 0o600
+OWNER_ONLY_UMASK = 0o077
 
 
 @contextmanager

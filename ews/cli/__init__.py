@@ -1,51 +1,64 @@
-"""The `ews` command. Each module declares its commands and imports its operation when called."""
+"""The `ews` command. A command's module, and then its operation, are imported only when called."""
 
+import gc
 import os
 import sys
+from importlib import import_module
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from ews import __version__
-from ews.cli import (
-    alerts,
-    backtest,
-    backup,
-    demo,
-    fetch,
-    ingest,
-    models,
-    ratios,
-    reports,
-    runs,
-    serve,
-    study,
-)
 from ews.cli.options import WorkspaceOption
 from ews.cli.output import say
-from ews.errors import EwsError
+from ews.errors import EwsError, did_you_mean
+from ews.files import OWNER_ONLY_UMASK
 from ews.logs import log_to_stderr
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for module in (
-    demo,
-    runs,
-    fetch,
-    ingest,
-    ratios,
-    models,
-    alerts,
-    reports,
-    backtest,
-    study,
-    serve,
-    backup,
-):
-    app.add_typer(module.app)
+# Each command and its module, in the order that --help lists them.
+COMMANDS = {
+    "demo": "demo",
+    "init": "runs",
+    "fetch": "fetch",
+    "ingest": "ingest",
+    "train": "models",
+    "run": "runs",
+    "schedule": "runs",
+    "status": "runs",
+    "set-aside": "ingest",
+    "filings": "ingest",
+    "ratios": "ratios",
+    "scores": "runs",
+    "alerts": "alerts",
+    "report": "reports",
+    "models": "models",
+    "backtest": "backtest",
+    "study": "study",
+    "serve": "serve",
+    "users": "serve",
+    "notify": "serve",
+    "backup": "backup",
+    "restore": "backup",
+}
+PLAIN: dict[str, Any] = {"add_completion": False, "rich_markup_mode": None}
+# Imports and score sheets make many objects that all stay; collecting at every 700 finds nothing.
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+
+class Commands(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in COMMANDS:
+            ctx.fail(f"No such command {cmd_name!r}.{did_you_mean(cmd_name, COMMANDS)}")
+        holder = typer.Typer(**PLAIN)
+        holder.add_typer(import_module(f"ews.cli.{COMMANDS[cmd_name]}").app)
+        return typer.main.get_group(holder).commands[cmd_name]
+
+
+app = typer.Typer(cls=Commands, no_args_is_help=True, pretty_exceptions_enable=False, **PLAIN)
 
 
 def _print_version(asked: bool) -> None:
@@ -67,10 +80,14 @@ def before_any_command(
 
 
 def main() -> None:
-    os.umask(0o077)
+    os.umask(OWNER_ONLY_UMASK)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     log_to_stderr()
     try:
         app(prog_name="ews")
     except (EwsError, OSError) as error:
         say(f"Error: {error}")
         sys.exit(1)
+    finally:
+        # The process is ending, so a last search of every object would be wasted.
+        gc.freeze()

@@ -2,8 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
-from typing import Any
+from itertools import compress
 
 import pandas as pd
 
@@ -41,7 +40,7 @@ def score_sheet(
         rules=_outcomes(rules, filings.index),
     )
     sheet["inputs"] = [
-        values | _storable(own or {})
+        values | (own or {})
         for values, own in zip(
             _objects(standing.values)[sheet.index], scored["inputs"], strict=True
         )
@@ -74,18 +73,13 @@ def peer_groups(standing: Standing) -> list[Record]:
 
 
 def _objects(frame: pd.DataFrame) -> pd.Series:
-    keys = frame.columns.tolist()
-    rows = [_storable(dict(zip(keys, row, strict=True))) for row in frame.to_numpy().tolist()]
-    return pd.Series(rows, frame.index, dtype=object)
-
-
-def _storable(values: Mapping[str, Any]) -> Record:
-    """JSON has no infinity, so the worst case is written as text. What is missing is left out."""
-    return {
-        key: value if isinstance(value, str) or math.isfinite(value) else str(value)
-        for key, value in values.items()
-        if value is not None and value == value
-    }
+    """Turn rows into JSON objects. Gaps are left out, and infinity, which JSON lacks, is text."""
+    keys, numbers = frame.columns.tolist(), frame.to_numpy(float)
+    cells = numbers.astype(object)
+    cells[numbers == math.inf], cells[numbers == -math.inf] = "inf", "-inf"
+    rows = zip(cells.tolist(), frame.notna().to_numpy().tolist(), strict=True)
+    objects = [dict(compress(zip(keys, row, strict=True), known)) for row, known in rows]
+    return pd.Series(objects, frame.index, dtype=object)
 
 
 def _outcomes(rules: RuleResults, bank_ids: pd.Index) -> list[Record]:
