@@ -46,8 +46,8 @@ def send(workspace: WorkspaceOption = None) -> None:
     say("Nothing is left waiting.")
 
 
-@app.command(epilog="Example: ews notify test")
-def test(workspace: WorkspaceOption = None) -> None:
+@app.command("test", epilog="Example: ews notify test")
+def try_settings(workspace: WorkspaceOption = None) -> None:
     """Send an empty digest to each destination, to try the settings."""
     from ews.operations.notify import destinations, send_trial
 

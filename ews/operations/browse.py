@@ -1,0 +1,132 @@
+"""What the pages and the API ask for, a screenful at a time."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING
+
+from ews.alerts.question import Question
+from ews.errors import NotFoundError
+from ews.operations.alerts import alert_kinds, banks_by_severity, count_alerts, watch_list
+from ews.operations.workspace import Workspace
+from ews.render.history import title_of
+from ews.severity import Severity
+from ews.store import alert_queries, browse, models, reports, runs, scores
+from ews.store.database import Record
+from ews.store.filings import search_banks
+
+if TYPE_CHECKING:
+    from ews.render.dossier import Dossier
+
+NEGLECTED_AFTER_DAYS = 30
+REPORTS_ON_BANK_PAGE = 5
+ROWS_IN_OVERVIEW = 8
+
+
+@dataclass(frozen=True)
+class Overview:
+    assessment: Record
+    history: list[Record]
+    banks_on_alert: dict[Severity, int]
+    neglected_alerts: int
+    worst: list[Record]
+    changes: list[Record]
+
+
+@dataclass(frozen=True)
+class BankFile:
+    """A bank that no run has scored and nobody has alerted on has no dossier."""
+
+    bank_id: str
+    bank_name: str
+    dossier: "Dossier | None"
+    no_dossier_because: str | None
+    scores: list[Record]
+    reports: list[Record]
+
+
+def sector_overview(workspace: Workspace, as_of: date | None) -> Overview | None:
+    """Return the sector as it stood on a day, or None if no run had scored it by then."""
+    with workspace.database.reading() as connection:
+        assessment = runs.assessment_on(connection, as_of)
+        history = runs.assessment_history(connection, as_of)
+        changes = browse.latest_changes(connection, as_of, ROWS_IN_OVERVIEW)
+    if assessment is None:
+        return None
+    neglected = Question(as_of=as_of, untouched_days=NEGLECTED_AFTER_DAYS)
+    return Overview(
+        assessment=assessment,
+        history=list({each["as_of"]: _with_share(each) for each in history}.values()),
+        banks_on_alert=banks_by_severity(workspace, Question(as_of=as_of)),
+        neglected_alerts=count_alerts(workspace, neglected),
+        worst=watch_list(workspace, Question(as_of=as_of, limit=ROWS_IN_OVERVIEW)).records(),
+        changes=changes,
+    )
+
+
+def _with_share(totals: Record) -> Record:
+    assets, on_alert = totals["total_assets"], totals["assets_on_alert"] or 0
+    return totals | {"share_of_assets": on_alert / assets if assets else None}
+
+
+def list_banks(
+    workspace: Workspace, search: str | None, as_of: date | None, *, limit: int, offset: int
+) -> list[Record]:
+    """Return the live banks, or any that a search finds, each with its worst alert's severity."""
+    question = Question(as_of=as_of)
+    with workspace.database.reading() as connection:
+        if search:
+            found = search_banks(connection, search)
+            banks = browse.these_banks(connection, found, as_of, limit, offset)
+        else:
+            banks = browse.live_banks(connection, as_of, limit, offset)
+        theirs = alert_queries.matching(question, workspace.today(), [b["bank_id"] for b in banks])
+        worst_first = alert_queries.alert_page(connection, theirs, question)
+    severity = {alert["bank_id"]: alert["severity"] for alert in reversed(worst_first)}
+    return [bank | {"severity": severity.get(bank["bank_id"])} for bank in banks]
+
+
+def bank_file(workspace: Workspace, bank_id: str, as_of: date | None) -> BankFile:
+    # The dossier needs pandas, which no other page has to wait for.
+    from ews.operations.dossier import load_dossier
+
+    with workspace.database.reading() as connection:
+        found = browse.these_banks(connection, [bank_id], as_of, limit=1, offset=0)
+        if not found:
+            raise NotFoundError(f"No bank has the id {bank_id!r}. Search for it by name.")
+        ranks = scores.scores_by_period(
+            connection, bank_ids=[bank_id], until=as_of, columns=browse.STANDING
+        )
+        issued = reports.find_reports(connection, bank_id=bank_id, limit=REPORTS_ON_BANK_PAGE)
+    try:
+        dossier, why_not = load_dossier(workspace, bank_id, as_of), None
+    except NotFoundError as error:
+        dossier, why_not = None, str(error)
+    return BankFile(bank_id, found[0]["bank_name"], dossier, why_not, ranks, issued)
+
+
+def kind_titles(workspace: Workspace) -> dict[str, str]:
+    """Return each kind of alert, with its name in a reader's words."""
+    with workspace.database.reading() as connection:
+        assessment = runs.assessment_on(connection)
+        rules = assessment["rules"] if assessment else {}
+        return {kind: title_of(kind, rules) for kind in alert_kinds(connection)}
+
+
+def model_summary(workspace: Workspace, model_id: int) -> Record:
+    with workspace.database.reading() as connection:
+        return models.model_summary(connection, model_id)
+
+
+def latest_backtest(workspace: Workspace) -> Record | None:
+    with workspace.database.reading() as connection:
+        return models.latest_backtest(connection)
+
+
+def list_runs(workspace: Workspace, *, limit: int, offset: int) -> list[Record]:
+    with workspace.database.reading() as connection:
+        return runs.recent_runs(connection, limit, offset)
+
+
+def list_set_aside(workspace: Workspace, *, limit: int, offset: int) -> list[Record]:
+    with workspace.database.reading() as connection:
+        return browse.open_set_aside(connection, limit, offset)

@@ -1,0 +1,134 @@
+"""Questions, open to any token."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+
+from ews.operations import alerts, browse, models, reports, scores
+from ews.operations.status import status
+from ews.web.api import shapes
+from ews.web.guards import TheWorkspace
+from ews.web.inputs import (
+    AlertFilters,
+    BankFilters,
+    BankId,
+    Id,
+    LookBack,
+    Page,
+    Paging,
+    ReportFilters,
+    ScoreFilters,
+    TimelineFilters,
+)
+from ews.web.responses import download
+
+Paged = Annotated[Paging, Query()]
+
+router = APIRouter(tags=["Queries"])
+
+
+@router.get("/alerts", response_model=Page[shapes.ListedAlert])
+def list_alerts(
+    request: Request, workspace: TheWorkspace, filters: Annotated[AlertFilters, Query()]
+) -> Any:
+    """Alerts, worst first."""
+    return filters.page_of(alerts.list_alerts(workspace, filters.question()).records(), request)
+
+
+@router.get("/alerts/{alert_id}")
+def get_alert(workspace: TheWorkspace, alert_id: Id) -> shapes.AlertWithEvents:
+    """One alert, with all that has happened to it."""
+    alert, events = alerts.show_alert(workspace, alert_id)
+    return shapes.AlertWithEvents.model_validate(alert | {"events": events.records()})
+
+
+@router.get("/watchlist", response_model=Page[shapes.WatchedBank])
+def watch_list(
+    request: Request, workspace: TheWorkspace, filters: Annotated[AlertFilters, Query()]
+) -> Any:
+    """One row for each bank on alert, worst first."""
+    return filters.page_of(alerts.watch_list(workspace, filters.question()).records(), request)
+
+
+@router.get("/timeline", response_model=Page[shapes.Event])
+def timeline(
+    request: Request, workspace: TheWorkspace, filters: Annotated[TimelineFilters, Query()]
+) -> Any:
+    """All that runs and people did about one bank, oldest first."""
+    events = alerts.timeline(workspace, filters.bank, filters.as_of).records()
+    return filters.page_of(events[filters.offset :], request)
+
+
+@router.get("/banks", response_model=Page[shapes.Bank])
+def list_banks(
+    request: Request, workspace: TheWorkspace, filters: Annotated[BankFilters, Query()]
+) -> Any:
+    """The live banks, or any that a search finds, riskiest first."""
+    found = browse.list_banks(workspace, filters.search, filters.as_of, **filters.window)
+    return filters.page_of(found, request)
+
+
+@router.get("/banks/{bank_id:path}/report.pdf", response_class=Response)
+def bank_report(
+    workspace: TheWorkspace, bank_id: BankId, when: Annotated[LookBack, Query()]
+) -> Response:
+    """Any bank's report, made now."""
+    return download(*reports.bank_pdf(workspace, bank_id, when.as_of))
+
+
+@router.get("/scores", response_model=Page[shapes.Score])
+def list_scores(
+    request: Request, workspace: TheWorkspace, filters: Annotated[ScoreFilters, Query()]
+) -> Any:
+    """The scores that runs recorded, with their reasons."""
+    found = scores.list_scores(
+        workspace, filters.period, filters.bank, filters.as_of, **filters.window
+    )
+    return filters.page_of(found.records(), request)
+
+
+@router.get("/reports", response_model=Page[shapes.Report])
+def list_reports(
+    request: Request, workspace: TheWorkspace, filters: Annotated[ReportFilters, Query()]
+) -> Any:
+    """The reports that were issued, newest first."""
+    found = reports.list_reports(
+        workspace, kind=filters.kind, bank_id=filters.bank, **filters.window
+    )
+    return filters.page_of(found.records(), request)
+
+
+@router.get("/reports/{report_id}", response_class=Response)
+def issued_report(workspace: TheWorkspace, report_id: Id) -> Response:
+    """An issued report's file, checked against its recorded hash."""
+    return download(*reports.issued_file(workspace, report_id))
+
+
+@router.get("/runs", response_model=Page[shapes.Run])
+def list_runs(request: Request, workspace: TheWorkspace, paging: Paged) -> Any:
+    """Runs, newest first."""
+    return paging.page_of(browse.list_runs(workspace, **paging.window), request)
+
+
+@router.get("/set-aside", response_model=Page[shapes.SetAside])
+def list_set_aside(request: Request, workspace: TheWorkspace, paging: Paged) -> Any:
+    """The rows and files that wait for an analyst, newest first."""
+    return paging.page_of(browse.list_set_aside(workspace, **paging.window), request)
+
+
+@router.get("/models", response_model=Page[shapes.ModelVersion])
+def list_models(request: Request, workspace: TheWorkspace, paging: Paged) -> Any:
+    """Model versions, newest first."""
+    return paging.page_of(models.list_models(workspace).records()[paging.offset :], request)
+
+
+@router.get("/models/{model_id}")
+def get_model(workspace: TheWorkspace, model_id: Id) -> dict[str, Any]:
+    """A version's equations, cut-offs and statistics."""
+    return browse.model_summary(workspace, model_id)
+
+
+@router.get("/status", response_model=shapes.Health)
+def get_status(workspace: TheWorkspace) -> Any:
+    """The health of the system itself, for monitoring."""
+    return status(workspace)

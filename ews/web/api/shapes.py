@@ -1,0 +1,164 @@
+"""What the API returns. Dates are ISO, and probabilities are fractions."""
+
+from datetime import date, datetime
+
+from pydantic import BaseModel, Field
+
+from ews.alerts.vocabulary import Action, Ending, Status
+from ews.severity import Severity
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+class Ranked(BaseModel):
+    bank_id: str
+    bank_name: str
+    rank: int | None = Field(description="1 is the riskiest.")
+    score: float | None = Field(description="Higher is riskier.")
+    probability: float | None = Field(description="Of failure within the horizon.")
+
+
+class Bank(Ranked):
+    period: date | None = Field(description="Its latest filing. Null if it was not live.")
+    flagged: bool | None
+    unscorable: str | None
+    peer_group: str | None
+    severity: Severity | None = Field(description="That of its worst alert.")
+
+
+class Score(Ranked):
+    period: date
+    as_of: date
+    model_id: int | None
+    filing_version: int
+    mda: float | None
+    logit: float | None
+    probit: float | None
+    mda_flag: bool | None
+    logit_flag: bool | None
+    probit_flag: bool | None
+    flagged: bool = Field(description="By the integrated rule.")
+    peer_group: str
+    unscorable: str | None
+    reasons: list[str]
+    caveats: list[str]
+
+
+class WatchedBank(Ranked):
+    severity: Severity
+    since: date
+    kinds: list[str]
+    reasons: list[str]
+    alert_ids: list[int]
+    status: Status
+    assignee: str | None
+    period: date | None
+    examiner: str | None
+    region: str | None
+
+
+class Alert(BaseModel):
+    alert_id: int
+    bank_id: str
+    bank_name: str
+    kind: str
+    severity: Severity
+    status: Status
+    opened_on: date
+    closed_on: date | None
+    closed_as: Ending | None
+    reason: str
+    period: date | None
+    assignee: str | None
+    snoozed_until: date | None
+    review_on: date | None
+    touched_on: date | None = Field(description="When a person last acted on it.")
+
+
+class ListedAlert(Ranked, Alert):
+    examiner: str | None
+    region: str | None
+
+
+class Event(BaseModel):
+    event_id: int
+    happened_on: date
+    recorded_at: datetime
+    bank_id: str
+    bank_name: str
+    alert_id: int
+    kind: str
+    action: Action
+    actor: str | None = Field(description="Null where a run did it.")
+    run_id: int | None
+    severity: Severity | None
+    assignee: str | None
+    closed_as: Ending | None
+    reason: str | None
+    note: str | None
+
+
+class AlertWithEvents(Alert):
+    events: list[Event]
+
+
+class Report(BaseModel):
+    report_id: int
+    kind: str
+    bank_id: str | None
+    bank_name: str | None
+    period: date | None
+    as_of: date | None
+    edition: int
+    issued_at: datetime
+    sha256: str
+
+
+class Run(BaseModel):
+    run_id: int
+    as_of: date
+    started_at: datetime
+    finished_at: datetime | None
+    status: str
+    summary: str | None
+    warnings: list[str] | None
+    error: str | None
+
+
+class SetAside(BaseModel):
+    set_aside_id: int
+    file: str | None
+    file_row: int | None
+    file_column: str | None
+    bank_id: str | None
+    period: date | None
+    cause: str
+    message: str
+    loaded_on: date
+
+
+class ModelVersion(BaseModel):
+    model_id: int
+    status: str
+    preset: str
+    labels: str | None
+    trained_as_of: date | None
+    first_period: date | None
+    last_period: date | None
+    banks: int | None
+    unsound_banks: int | None
+    activated_at: datetime | None
+    activated_by: str | None
+    reason: str | None
+
+
+class Health(BaseModel):
+    problems: list[str] = Field(description="What needs someone to act. Empty when all is well.")
+    warnings: list[str]
+    period: date | None
+    banks: int | None
+    model: str
+    banks_on_alert: dict[Severity, int]
+    rows_set_aside: int

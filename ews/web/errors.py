@@ -1,0 +1,67 @@
+"""Turning each kind of failure into a page for people or JSON for programs."""
+
+import logging
+from collections.abc import Mapping
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from ews.errors import DatabaseError, EwsError, NotFoundError
+from ews.web.guards import SignInNeeded
+from ews.web.inputs import address, address_with
+from ews.web.responses import go_to, page
+
+log = logging.getLogger(__name__)
+
+
+def handle_errors(app: FastAPI) -> None:
+    app.exception_handler(SignInNeeded)(_ask_to_sign_in)
+    app.exception_handler(HTTPException)(_refused)
+    app.exception_handler(RequestValidationError)(_malformed)
+    app.exception_handler(EwsError)(_impossible)
+    app.exception_handler(DatabaseError)(_unavailable)
+
+
+def _ask_to_sign_in(request: Request, _: SignInNeeded) -> Response:
+    wanted = address_with(request) if request.method == "GET" else "/"
+    return go_to(request, address("/login", next=None if wanted == "/" else wanted))
+
+
+def _refused(request: Request, error: HTTPException) -> Response:
+    is_unknown = error.status_code == HTTPStatus.NOT_FOUND
+    message = "There is nothing at this address." if is_unknown else error.detail
+    return _answer(request, error.status_code, message, error.headers)
+
+
+def _malformed(request: Request, error: RequestValidationError) -> Response:
+    # The values are not repeated: one may be a password.
+    problems = (
+        ": ".join([*map(str, each["loc"][1:]), each["msg"].removeprefix("Value error, ")])
+        for each in error.errors()
+    )
+    return _answer(request, HTTPStatus.UNPROCESSABLE_ENTITY, "; ".join(problems))
+
+
+def _impossible(request: Request, error: EwsError) -> Response:
+    status = HTTPStatus.NOT_FOUND if isinstance(error, NotFoundError) else HTTPStatus.BAD_REQUEST
+    return _answer(request, status, str(error))
+
+
+def _unavailable(request: Request, error: DatabaseError) -> Response:
+    log.error("%s", error)
+    message = "The database is not answering. Try again shortly; the server's log has the cause."
+    return _answer(request, HTTPStatus.SERVICE_UNAVAILABLE, message)
+
+
+def _answer(
+    request: Request, status: int, message: str, headers: Mapping[str, str] | None = None
+) -> Response:
+    if request.scope["path"].startswith("/api/"):
+        return JSONResponse({"detail": message}, status, headers)
+    response = page(request, "error", status=status, message=message)
+    response.status_code = status
+    response.headers.update(headers or {})
+    return response

@@ -1,0 +1,151 @@
+"""What a request may say. Pages and API share these, so both mean the same by each word."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Annotated, Any, Generic, Literal, TypeVar
+from urllib.parse import urlencode
+
+from fastapi import Path, Request
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from ews.alerts.question import Order, Question
+from ews.errors import did_you_mean
+from ews.operations.alerts import LARGEST_ID
+from ews.operations.workflow import LONGEST_NAME, LONGEST_NOTE
+from ews.severity import Severity
+
+ROWS_PER_PAGE = 50
+MOST_ROWS_PER_PAGE = 1000
+
+# PostgreSQL cannot hold a NUL, nor compare anything with one.
+NO_NUL = r"^[^\x00]*$"
+Text = Annotated[str, Field(max_length=LONGEST_NAME, pattern=NO_NUL)]
+LongText = Annotated[str, Field(max_length=LONGEST_NOTE)]
+Day = Annotated[date, Field(ge=date(1900, 1, 1), le=date(2999, 12, 31))]
+Id = Annotated[int, Path(ge=1, le=LARGEST_ID)]
+BankId = Annotated[str, Path(max_length=LONGEST_NAME, pattern=NO_NUL)]
+
+Row = TypeVar("Row")
+
+
+class Input(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_blanks(cls, given: Any) -> Any:
+        """A form sends its empty fields, and a token that has been checked by now."""
+        if not isinstance(given, dict):
+            return given
+        given = {key: value for key, value in given.items() if value != "" and key != "csrf_token"}
+        # A misspelt filter must not pass for no filter.
+        for key in given.keys() - cls.model_fields.keys():
+            raise ValueError(f"{key!r} means nothing here.{did_you_mean(key, cls.model_fields)}")
+        return given
+
+
+@dataclass(frozen=True)
+class Page(Generic[Row]):
+    """Some rows, with the addresses of the pages before and after, where there are any."""
+
+    items: Sequence[Row]
+    previous: str | None
+    next: str | None
+
+
+class Paging(Input):
+    limit: int = Field(ROWS_PER_PAGE, ge=1, le=MOST_ROWS_PER_PAGE, description="Rows to give.")
+    offset: int = Field(0, ge=0, le=LARGEST_ID, description="Rows to skip.")
+
+    @property
+    def window(self) -> dict[str, Any]:
+        """Ask for one row more than is shown: it tells whether another page follows."""
+        return {"limit": self.limit + 1, "offset": self.offset}
+
+    def page_of(self, rows: Sequence[Row], request: Request) -> Page[Row]:
+        before, after = max(0, self.offset - self.limit), self.offset + self.limit
+        return Page(
+            items=rows[: self.limit],
+            previous=address_with(request, offset=before) if self.offset else None,
+            next=address_with(request, offset=after) if len(rows) > self.limit else None,
+        )
+
+
+def address_with(request: Request, **changes: Any) -> str:
+    """Return this request's path and query with some filters changed. Blank ones are dropped."""
+    return address(request.scope["raw_path"].decode(), **{**request.query_params, **changes})
+
+
+def address(path: str, /, **filters: Any) -> str:
+    query = urlencode({key: value for key, value in filters.items() if value})
+    return f"{path}?{query}" if query else path
+
+
+class LookBack(Input):
+    as_of: Day | None = Field(None, description="As things stood on this day.")
+
+
+class AlertFilters(Paging, LookBack):
+    bank: Text | None = Field(None, description="A bank's id, or part of a name.")
+    status: Literal["open", "acknowledged", "snoozed", "closed", "all"] | None = Field(
+        None, description="Unset: every alert that is not closed."
+    )
+    severity: Severity | None = None
+    kind: Text | None = None
+    since: Day | None = Field(None, description="Opened on or after this day.")
+    assignee: Text | None = None
+    examiner: Text | None = Field(None, description="The bank's examiner in the register.")
+    region: Text | None = None
+    untouched_days: int | None = Field(None, description="Nobody has acted for this many days.")
+    order: Order = "severity"
+    reverse: bool = False
+
+    def question(self, **changes: Any) -> Question:
+        return Question(**self.model_dump() | self.window | changes)
+
+
+class BankFilters(Paging, LookBack):
+    search: Text | None = Field(None, description="An id, or part of a name. Unset: live banks.")
+
+
+class TimelineFilters(Paging, LookBack):
+    bank: Text = Field(description="A bank's id, or part of its name.")
+
+
+class ScoreFilters(Paging, LookBack):
+    bank: Text | None = Field(None, description="A bank's id, or part of its name.")
+    period: Day | Literal["all"] | None = Field(None, description="Unset: each bank's latest.")
+
+
+class ReportFilters(Paging):
+    kind: Text | None = Field(None, description="bank, monthly, workbook or model.")
+    bank: Text | None = Field(None, description="A bank's id, or part of its name.")
+
+
+class Opening(Input):
+    bank: Text = Field(description="A bank's id, or part of its name.")
+    reason: LongText
+    severity: Severity = Severity.WATCH
+
+
+class Acknowledgement(Input):
+    note: LongText | None = None
+
+
+class Assignment(Input):
+    to: Text
+
+
+class Note(Input):
+    note: LongText
+
+
+class Snooze(Input):
+    until: Day
+    note: LongText | None = None
+
+
+class Closing(Input):
+    reason: LongText
+    review_on: Day | None = Field(None, description="Reopen it on this day if it still holds.")

@@ -1,0 +1,55 @@
+"""Signing in and out."""
+
+import re
+from http import HTTPStatus
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+
+from ews.web.guards import TheSessions
+from ews.web.responses import go_to, page
+
+# A path on this site. A browser would take //host or /\host to be another.
+LOCAL_PATH = re.compile(r"/\w[\w/.?&=%+~-]*", re.ASCII)
+
+FormText = Annotated[str, Form(max_length=2000)]
+
+router = APIRouter()
+
+
+@router.get("/login")
+def login_form(request: Request, next: str = "") -> Response:
+    return page(request, "login", next=next, name="", was_wrong=False)
+
+
+@router.post("/login")
+def sign_in(
+    request: Request,
+    sessions: TheSessions,
+    name: FormText = "",
+    password: FormText = "",
+    next: FormText = "",
+) -> Response:
+    user = sessions.check_password(name.strip(), password, client_address(request))
+    if user is None:
+        response = page(request, "login", next=next, name=name, was_wrong=True)
+        response.status_code = HTTPStatus.UNAUTHORIZED
+        return response
+    _forget_session(request, sessions)
+    request.session["key"] = sessions.begin(user)
+    return go_to(request, next if LOCAL_PATH.fullmatch(next) else "/")
+
+
+@router.post("/logout")
+def sign_out(request: Request, sessions: TheSessions) -> Response:
+    _forget_session(request, sessions)
+    return go_to(request, "/login", "You have signed out.")
+
+
+def client_address(request: Request) -> str:
+    return request.client.host if request.client else ""
+
+
+def _forget_session(request: Request, sessions: TheSessions) -> None:
+    sessions.end(request.session.get("key", ""))
+    request.session.clear()

@@ -1,0 +1,63 @@
+"""The three things that a page's route returns: a page, a redirect or a file."""
+
+import mimetypes
+from datetime import date, datetime
+from functools import partial
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import quote
+
+from fastapi import Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+
+from ews.operations.workspace import Workspace
+from ews.render import words
+from ews.render.templates import environment
+from ews.roles import Role
+from ews.web.guards import csrf_form
+from ews.web.inputs import address, address_with
+
+# Python knows this type only where the system lists it.
+mimetypes.add_type("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", ".xlsx")
+
+
+def page(request: Request, template: str, /, **context: Any) -> Response:
+    """Fill a template that extends web/layout.html."""
+    workspace: Workspace = request.app.state.workspace
+    user = getattr(request.state, "user", None)
+
+    def moment(at: datetime) -> str:
+        local = at.astimezone(workspace.settings.timezone)
+        return f"{words.short_day(local)}, {local:%H:%M}"
+
+    shared = {
+        "user": user,
+        "may_act": user and user.role.includes(Role.EXAMINER),
+        "settings": workspace.settings.reports,
+        "today": workspace.today(),
+        "as_of": None,
+        "notice": request.session.pop("notice", None),
+        "csrf_field": csrf_form(request)["csrf_token"](id=False),
+        "address": address,
+        "address_with": partial(address_with, request),
+        "bank_address": bank_address,
+        "moment": moment,
+    }
+    found = environment(workspace.templates).get_template(f"web/{template}.html")
+    return HTMLResponse(found.render(shared | context))
+
+
+def bank_address(bank_id: str, as_of: date | None = None, part: str = "") -> str:
+    return address(f"/banks/{quote(bank_id, safe='')}{part}", as_of=as_of)
+
+
+def go_to(request: Request, where: str, notice: str | None = None) -> Response:
+    """Redirect, with a sentence for the next page to show once."""
+    if notice:
+        request.session["notice"] = notice
+    return RedirectResponse(where, HTTPStatus.SEE_OTHER)
+
+
+def download(name: str, content: bytes) -> Response:
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
+    return Response(content, media_type=mimetypes.guess_type(name)[0], headers=headers)
