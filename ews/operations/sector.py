@@ -8,7 +8,7 @@ import pandas as pd
 
 from ews.filings import merge
 from ews.filings.events import Event, clean_events
-from ews.filings.merge import KEY
+from ews.filings.merge import KEY, figure_columns
 from ews.filings.register import current_register, distress_from_ratings
 from ews.operations.workspace import Workspace
 from ews.periods import MONTHS_PER_FILING
@@ -18,6 +18,8 @@ from ews.store.database import Connection
 from ews.store.filings.register import last_periods_ever, read_events, read_register
 from ews.store.filings.set_aside import filings_in_doubt
 from ews.store.filings.versions import read_versions
+
+SIZE = [*KEY, "total_assets"]
 
 
 @dataclass(frozen=True)
@@ -99,14 +101,19 @@ class Viewpoint:
         doubted = filings_in_doubt(self.connection, day, self.load_id)
         if not doubted or "total_assets" not in versions:
             return versions
-        is_suspect = versions["total_assets"].isin([assets for _, _, assets in doubted])
-        suspects = versions.loc[is_suspect, [*KEY, "total_assets"]]
+        filings = {(bank_id, period) for bank_id, period, _ in doubted}
+        is_suspect = versions["bank_id"].isin({bank_id for bank_id, _ in filings})
         hidden = [
             index
-            for index, bank_id, period, assets in suspects.itertuples()
+            for index, bank_id, period, assets in versions.loc[is_suspect, SIZE].itertuples()
+            # An income statement that came ahead of a doubted balance sheet shares the doubt.
             if (bank_id, period.date(), assets) in doubted
+            or (pd.isna(assets) and (bank_id, period.date()) in filings)
         ]
-        return versions.drop(index=hidden) if hidden else versions
+        if not hidden:
+            return versions
+        kept = versions.drop(index=hidden)
+        return kept.drop(columns=[key for key in figure_columns(kept) if kept[key].isna().all()])
 
     def _under_present_ids(self, filings: pd.DataFrame) -> pd.DataFrame:
         if not self.present_ids or not filings["bank_id"].isin(self.present_ids).any():

@@ -159,8 +159,8 @@ class Intake:
             for rejection in delivery.rejections
         ]
         if named := [row for row in rows if row["bank_id"]]:
-            self._know_banks(row["bank_id"] for row in named)
             names = pd.DataFrame(named, columns=["bank_id", "bank_name"])
+            self._know_banks(names["bank_id"])
             records.name_banks(self.connection, names.assign(named_on=pd.Timestamp(date.min)))
         return rejections.record_rejections(self.connection, load, delivery, rows)
 

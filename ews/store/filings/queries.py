@@ -14,7 +14,8 @@ from ews.store.database import Connection
 from ews.store.tables import filings as tables
 from ews.store.tables.filings import filings, load_periods, loads, set_aside
 
-Rows = Sequence[sa.Row[Any]]
+Row = sa.Row[*tuple[Any, ...]]
+Rows = Sequence[Row]
 
 # The frequency is judged by this many banks' filings over this many periods.
 SAMPLE_BANKS, SAMPLE_PERIODS = 60, 25

@@ -9,10 +9,8 @@ import sqlalchemy as sa
 from ews.errors import NotFoundError
 from ews.filings.set_aside import JUMP, Status
 from ews.store.database import Connection
-from ews.store.filings.queries import Rows, loaded_by, set_aside_rows
+from ews.store.filings.queries import Row, Rows, loaded_by, set_aside_rows
 from ews.store.tables.filings import loads, set_aside
-
-Row = sa.Row[Any]
 
 
 def add_set_aside(connection: Connection, load_id: int, rows: Sequence[Mapping[str, Any]]) -> None:
