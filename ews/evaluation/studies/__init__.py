@@ -1,0 +1,1 @@
+"""Published methods run on any labelled table. A case with the outcome is called unsound here."""

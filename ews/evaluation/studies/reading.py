@@ -1,0 +1,122 @@
+"""A file as a frame of numbers and text, read by the same parts that read filings."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ews.errors import EwsError
+from ews.filings.captions import caption_key, quoted
+from ews.filings.dates import period_parser, read_dates
+from ews.filings.formats.detect import read_sheets
+from ews.filings.layouts import possible_headers, table_below
+from ews.filings.limits import check_limit
+from ews.filings.numbers import MISSING, Numbers, read_numbers
+from ews.filings.options import ReadOptions
+from ews.filings.sheet import Sheet
+from ews.filings.table import MISALIGNED, Table
+from ews.filings.text import as_strings, is_empty
+
+MAX_ROWS = 200_000
+MAX_COLUMNS = 300
+# A column of numbers may have this share of stray words, which then count as missing.
+STRAY_SHARE = 0.1
+
+
+def read_table(
+    path: Path,
+    options: ReadOptions,
+    notes: list[str],
+    *,
+    expected: Collection[str],
+    time_column: str | None = None,
+    text_columns: Collection[str] = (),
+) -> pd.DataFrame:
+    """Return the table that has the `expected` captions, indexed by row in the file.
+
+    What is left out or read as missing is added to `notes`.
+    """
+    table = _find_table(read_sheets(path, options.encoding, ()), expected)
+    check_limit(len(table), MAX_ROWS, "rows")
+    check_limit(len(table.columns), MAX_COLUMNS, "columns")
+    table = _records_only(table, notes)
+    keys = [key for key in table.columns if key != MISALIGNED]
+    for key in table.repeated:
+        table.find([table.captions[key]])
+    time_key = caption_key(time_column or "")
+    text_keys = set(map(caption_key, text_columns))
+    columns = {key: _text(table, key) for key in keys}
+    if time_key in keys and (days := _days(table, time_key, options)) is not None:
+        columns[time_key] = days
+        text_keys.add(time_key)
+    numeric = [key for key in keys if key not in text_keys]
+    for key, numbers in read_numbers(table, numeric, options.decimal_mark).items():
+        if _holds_numbers(table, key, numbers, notes):
+            columns[key] = numbers.values
+    return pd.DataFrame({table.captions[key]: columns[key] for key in keys}, index=table.rows)
+
+
+def _find_table(sheets: Sequence[Sheet], expected: Collection[str]) -> Table:
+    wanted = set(map(caption_key, expected))
+
+    def merit(header: Sequence[str]) -> tuple[int, int]:
+        words = sum(any(map(str.isalpha, cell.removesuffix("e0"))) for cell in header)
+        return len(wanted.intersection(map(caption_key, header))), words
+
+    headers = [(sheet, *header) for sheet in sheets for header in possible_headers(sheet)]
+    found = max(headers, key=lambda each: merit(each[2]), default=None)
+    if found is None or not any(merit(found[2])):
+        raise EwsError("It holds no table: no row of captions was found.")
+    return table_below(*found)
+
+
+def _records_only(table: Table, notes: list[str]) -> Table:
+    """Leave out blank rows, footnotes and repeats of the header. Refuse cells that have slid."""
+    cells = {key: table.text(key) for key in table.columns if key != MISALIGNED}
+    filled = np.sum([~is_empty(column) for column in cells.values()], axis=0)
+    captions = [pc.equal(cells[key], table.captions[key]).fill_null(False) for key in cells]
+    is_header = np.all([each.to_numpy(zero_copy_only=False) for each in captions], axis=0)
+    is_remark = (filled == 1) & (len(cells) > 2)
+    if is_remark.any():
+        notes.append(
+            f"Rows with one cell were left out: {is_remark.sum():,}, "
+            f"the first being row {table.rows[is_remark.argmax()]}."
+        )
+    table = table.select((filled > 0) & ~is_remark & ~is_header)
+    if (slid := ~is_empty(table.text(MISALIGNED))).any():
+        raise EwsError(
+            f"Row {table.rows[slid.argmax()]} has more or fewer cells than the header. Mend it."
+        )
+    if not len(table):
+        raise EwsError("It has captions but no rows. Export it again.")
+    return table
+
+
+def _text(table: Table, key: str) -> pd.api.extensions.ExtensionArray:
+    text = table.text(key)
+    lower = pc.utf8_lower(text)
+    # Among words, "none" is a category rather than a gap.
+    is_gap = pc.and_(pc.match_substring_regex(lower, MISSING), pc.not_equal(lower, "none"))
+    return as_strings(pc.if_else(is_gap, pa.scalar(None, pa.string()), text))
+
+
+def _days(table: Table, key: str, options: ReadOptions) -> np.ndarray | None:
+    days = read_dates(table, key, options.date_order, period_parser())
+    return days if np.array_equal(np.isnat(days), pd.isna(_text(table, key))) else None
+
+
+def _holds_numbers(table: Table, key: str, numbers: Numbers, notes: list[str]) -> bool:
+    strays = table.text(key).filter(numbers.unreadable).to_pylist()
+    words = sum(any(map(str.isalnum, stray or "")) for stray in strays)
+    if words > STRAY_SHARE * np.isfinite(numbers.values).sum():
+        return False
+    if strays:
+        notes.append(
+            f"In {quoted(table.captions[key])}, cells that are not numbers count as missing: "
+            f"{len(strays):,}, such as {quoted(strays[0])} "
+            f"in row {table.rows[numbers.unreadable.argmax()]}."
+        )
+    return True

@@ -1,0 +1,81 @@
+"""Studies of a table in a file. They need no workspace, but use one's settings if there is one."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import pandas as pd
+
+from ews.errors import EwsError
+from ews.evaluation.studies.cases import Roles, is_text
+from ews.evaluation.studies.reading import read_table
+from ews.evaluation.studies.recipes import recipe_named
+from ews.evaluation.studies.results import Study
+from ews.evaluation.studies.run import run_study
+from ews.filings.options import ReadOptions
+from ews.operations.workspace import find_root, system_clock
+from ews.render.pdf import to_pdf
+from ews.render.study_figures import draw_curves, draw_tree
+from ews.render.study_tables import PRINTED_ROWS, columns_of, verdict
+from ews.render.templates import Stationery
+from ews.settings import Settings
+
+
+def study(
+    recipe: str,
+    path: Path,
+    roles: Roles,
+    *,
+    score: Path | None = None,
+    seed: int = 0,
+    root: Path | None = None,
+) -> Study:
+    """Run a recipe on the table in a file, and score the table in `score`."""
+    declared, settings = recipe_named(recipe), _settings(root)
+    options = ReadOptions(
+        today=system_clock().date(),
+        encoding=settings.encoding,
+        decimal_mark=settings.ingest.decimal_mark,
+        date_order=settings.ingest.date_order,
+    )
+    notes: list[str] = []
+
+    def read(file: Path, expected: Collection[str], texts: Collection[str] = ()) -> pd.DataFrame:
+        remarks: list[str] = []
+        try:
+            table = read_table(
+                file,
+                options,
+                remarks,
+                expected=expected,
+                time_column=roles.time,
+                text_columns=[*texts, roles.id or ""],
+            )
+        except EwsError as error:
+            raise EwsError(f"{file}: {error}") from error
+        notes.extend(f"{file.name}: {remark}" for remark in remarks)
+        return table
+
+    table = read(path, [roles.label.partition("=")[0]] if roles.label else [])
+    texts = [name for name in table if is_text(table[name])]
+    to_score = read(score, list(table), texts) if score else None
+    return run_study(declared, table, roles, to_score=to_score, seed=seed, notes=notes)
+
+
+def study_pdf(result: Study, table_name: str, *, root: Path | None = None) -> bytes:
+    stationery = Stationery.of(_settings(root).reports, find_root(root))
+    html = stationery.fill(
+        "study.html",
+        study=result,
+        table_name=table_name,
+        verdict=verdict(result),
+        columns_of=columns_of,
+        draw_curves=draw_curves,
+        draw_tree=draw_tree,
+        printed_rows=PRINTED_ROWS,
+    )
+    return to_pdf(html, stationery)
+
+
+def _settings(root: Path | None) -> Settings:
+    file = find_root(root) / "ews.toml"
+    return Settings.from_toml(file) if file.is_file() else Settings()
