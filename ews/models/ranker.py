@@ -19,13 +19,15 @@ from ews.models.linear import Flags, Floats, LinearScore
 from ews.models.scorecard import Curve, Scorecard
 
 # Quantiles from the safe end of an indicator to its risky end, where they lie closer together.
-KNOTS: Final = np.array([0.02, 0.15, 0.3, 0.45, 0.6, 0.7, 0.8, 0.88, 0.94, 0.97, 0.995])
+KNOTS: Final = np.array(
+    [0.02, 0.15, 0.3, 0.45, 0.6, 0.7, 0.8, 0.88, 0.94, 0.97, 0.985, 0.995, 0.999]
+)
 TWO_SIDED_KNOTS: Final = np.array([0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99])
-SHRINKAGE: Final = 30.0
-# How firmly the refit on events is held to the heights that the unsound label gave.
-REFIT_SHRINKAGE: Final = 100.0
+SHRINKAGE: Final = 50.0
+# With this many banks that failed or were in distress, they count for as much as the unsound label.
+HALF_CREDIBLE_BANKS: Final = 150
 # Sound filings together weigh at most this many times the unsound ones.
-SOUND_WEIGHT: Final = 5.0
+SOUND_WEIGHT: Final = 3.0
 # Enough to keep a fit finite where a score separates the classes, and too little to bias it.
 SLIGHT_SHRINKAGE: Final = 0.1
 # Far below any height that shrinkage allows: the bound of a term that may take either sign.
@@ -61,7 +63,10 @@ def fit_ranker(values: pd.DataFrame, sample: pd.DataFrame, signs: Mapping[str, i
     _, heights = _fit_logit(ramps, unsound, thinned, SHRINKAGE, floors)
     if event.any() and (event != unsound).any():
         slope = calibrate(heights @ ramps, event, thinned).coefficients["score"]
-        _, heights = _fit_logit(ramps, event, thinned, REFIT_SHRINKAGE, floors, slope * heights)
+        _, refitted = _fit_logit(ramps, event, thinned, SHRINKAGE, floors, slope * heights)
+        refitted *= calibrate(refitted @ ramps, unsound, thinned).coefficients["score"]
+        banks = sample["bank"][event].nunique()
+        heights += (refitted - heights) * banks / (banks + HALF_CREDIBLE_BANKS)
     scale = calibrate(heights @ ramps, unsound, weights)
     return Scorecard(scale.intercept, _curves(knots, scale.coefficients["score"] * heights))
 

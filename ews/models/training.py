@@ -33,7 +33,7 @@ BANKS_PER_VARIABLE, MAX_VARIABLES = 3, 10
 LEAST_COVERAGE: Final = 0.5
 # The equations clip inputs at these balanced quantiles. The safe side is cut harder: beyond some
 # point, more capital or profit makes a bank no safer, and must not hide a weakness elsewhere.
-CLIPPED_AT: Final = {1: (0.2, 0.95), -1: (0.05, 0.8), 0: (0.025, 0.975)}
+CLIPPED_AT: Final = {1: (0.3, 0.98), -1: (0.02, 0.7), 0: (0.025, 0.975)}
 # Published equations are not clipped: this bound only gives the worst case a number.
 FAR_BEYOND_ANY_RATIO: Final = 1e4
 
