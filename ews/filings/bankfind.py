@@ -10,7 +10,6 @@ import httpx
 import tenacity
 from pydantic import BaseModel, ValidationError
 
-from ews import __version__
 from ews.errors import EwsError
 from ews.filings.limits import MAX_ROWS
 from ews.filings.profiles import built_in_profile
@@ -60,7 +59,6 @@ class BankFind:
             self._client = httpx.Client(
                 base_url=str(settings.url),
                 params={"api_key": api_key} if api_key else None,
-                headers={"User-Agent": f"ews/{__version__}"},
                 timeout=settings.timeout_seconds,
                 proxy=proxy,
             )

@@ -18,7 +18,8 @@ from ews.filings.triage import Triage
 
 LONGEST_ID = 64
 TOTAL = (
-    r"(?i)^((grand |sub-?|sector )?totals?|sum|summe|gesamt|всього|усього|разом|итого|всего)"
+    r"(?i)^((grand |sub-?|sector )?totals?|(?-i:[Ss]um)|summe|gesamt"
+    r"|всього|усього|разом|итого|всего)"
     r"(:| (of|for|across|all|by|по) .*)?$"
 )
 
@@ -55,7 +56,7 @@ def read_banks(table: Table, profile: Profile, triage: Triage, has_content: Mask
         names = map_distinct(ids, plain_name)
         renames = {id_from_name(old): id_from_name(new) for old, new in profile.renames.items()}
         ids = map_distinct(names, lambda name: renames.get(id_from_name(name), id_from_name(name)))
-    return Banks(_checked(_without_decimal_zero(ids), triage, table.captions.get(key)), names)
+    return Banks(_checked(_as_typed(ids), triage, table.captions.get(key)), names)
 
 
 def plain_name(name: str) -> str:
@@ -72,9 +73,10 @@ def _leave_out_by_design(table: Table, profile: Profile, triage: Triage, ids: pa
     for caption, patterns in profile.leave_out.items():
         cells = ids if caption == "bank_id" else table.text(table.find([caption]))
         for value in filter(None, cells.unique().to_pylist()):
-            if any(fnmatchcase(value.casefold(), pattern.casefold()) for pattern in patterns):
-                rows = pc.is_in(cells, pa.array([value])).to_numpy(zero_copy_only=False)
-                triage.leave_out(rows, f"{caption} is {value}")
+            for pattern in patterns:
+                if fnmatchcase(value.casefold(), pattern.casefold()):
+                    rows = pc.is_in(cells, pa.array([value])).to_numpy(zero_copy_only=False)
+                    triage.leave_out(rows, f"{caption} is {pattern}")
 
 
 def _extract(cells: pa.Array, pattern: re.Pattern[str]) -> pa.Array:
@@ -86,8 +88,10 @@ def _group(pattern: re.Pattern[str] | None, text: str) -> str | None:
     return found[found.lastindex or 0] if found else None
 
 
-def _without_decimal_zero(ids: pa.Array) -> pa.Array:
-    """Undo what a program does to a column of whole numbers with a gap in it: 46 becomes 46.0."""
+def _as_typed(ids: pa.Array) -> pa.Array:
+    """Undo ="007" and '007, which keep zeros in Excel, and 46.0, which a gap in a column causes."""
+    if pc.any(pc.or_(pc.starts_with(ids, "="), pc.starts_with(ids, "'"))).as_py():
+        return pc.replace_substring_regex(ids, r"""^(?:="(\d+)"|'(\d+))$""", r"\1\2")
     if pc.all(pc.ends_with(ids, ".0")).as_py():
         return pc.replace_substring_regex(ids, r"^(\d+)\.0$", r"\1")
     return ids

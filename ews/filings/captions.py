@@ -5,6 +5,11 @@ import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 
+# The usual unit in brackets, or the exponent that marks an account code stored as a number.
+AFTERTHOUGHT = re.compile(
+    r"(?<=\w) ?\((in )?(\w{3},? |\W)?(thousands?|'?000s?)( of)?( \w+)?\)\s*$|(?<=\d)e0$"
+)
+
 
 @lru_cache(maxsize=4096)
 def snake_case(caption: str) -> str:
@@ -15,7 +20,7 @@ def snake_case(caption: str) -> str:
 @lru_cache(maxsize=4096)
 def caption_key(caption: str) -> str:
     """Reduce a caption to its letters and digits. Account 1.11 stays apart from 11.1."""
-    plain = unicodedata.normalize("NFKD", caption).casefold()
+    plain = AFTERTHOUGHT.sub("", unicodedata.normalize("NFKD", caption).casefold())
     return re.sub(r"(?<=\d)([\W_]+)(?=\d)|[\W_]+", lambda gap: "." if gap[1] else "", plain)
 
 

@@ -47,7 +47,7 @@ PERIOD_FORMS = (
     rf"{Y} {NAME}",
     rf"{M} {Y}",
     rf"{NAME} ?{YY}",
-    Y,
+    rf"(fy ?)?{Y}",
 )
 
 Parser = Callable[[str, DateOrder], date | None]

@@ -1,9 +1,7 @@
 """From a table's columns to named figures, as its profile says."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 
 import numpy as np
 
@@ -15,12 +13,6 @@ from ews.filings.options import DecimalMark
 from ews.filings.profile import RESERVED, Profile
 from ews.filings.sheet import Floats, Mask
 from ews.filings.table import Table
-
-UNIT_WORDS = {
-    **dict.fromkeys(["thousand", "thousands"], 1e3),
-    **dict.fromkeys(["million", "millions", "mn", "mln"], 1e6),
-    **dict.fromkeys(["billion", "billions", "bn"], 1e9),
-}
 
 
 @dataclass
@@ -36,12 +28,8 @@ class Cells:
 
 def read_cells(table: Table, profile: Profile, mark: DecimalMark | None) -> Cells:
     declared = _keys(table, profile.figure_captions)
-    ratios = _keys_behind(table, profile, profile.ratios) - _keys_behind(
-        table, profile, profile.items
-    )
     named = _named_columns(table, profile, declared) if profile.columns_by_name else {}
-    ratios |= {key for key, name in named.items() if name in READY_RATIOS}
-    amounts = _keys_behind(table, profile, [key for key in profile.items if key in ITEMS])
+    amounts = _keys_behind(table, profile, profile.items)
     amounts |= {key for key, name in named.items() if name in ITEMS}
     zero_is_missing = _keys(table, profile.zero_is_missing)
     cells = Cells()
@@ -50,7 +38,7 @@ def read_cells(table: Table, profile: Profile, mark: DecimalMark | None) -> Cell
             _keep_other_column(cells, table, key, named[key], numbers)
             continue
         values, unreadable = numbers.values, numbers.unreadable
-        if key in ratios and profile.ratios_in_percent:
+        if key not in amounts and profile.ratios_in_percent:
             values = np.where(numbers.has_percent_sign, values, values / 100)
         if key in amounts and numbers.has_percent_sign.any():
             unreadable = unreadable | numbers.has_percent_sign
@@ -91,42 +79,6 @@ def basis_figures(profile: Profile, rows: int) -> dict[str, Floats]:
         "fiscal_year_end_month": profile.fiscal_year_end_month,
     }
     return {name: np.full(rows, float(value)) for name, value in basis.items() if value}
-
-
-def notes_on_columns(table: Table, profile: Profile, figures: Mapping[str, Floats]) -> list[str]:
-    notes = []
-    if others := [name for name in figures if name not in (*KNOWN_FIGURES, *profile.formulas)]:
-        kept = ", ".join(map(_with_nearest_item, others))
-        notes.append(f"Columns that are no item were kept as they are: {kept}.")
-    absent = [caption for caption in profile.figure_captions if not table.find([caption])]
-    lost = [
-        f"{name} (no column {quoted(caption, 100)})"
-        for name, choices in profile.formulas.items()
-        for caption in [each for each in choices[0].captions if each in absent][:1]
-        if name not in figures
-    ]
-    if lost and not profile.columns_optional:
-        notes.append(f"The profile {profile.name} could not fill: {', '.join(lost)}.")
-    return notes
-
-
-def notes_on_unit(table: Table, profile: Profile, amount_unit: int) -> list[str]:
-    """Warn where the title, or a row of units, speaks of a unit that was not applied."""
-    first_row = (str(cells[0]) for cells in table.cell_columns)
-    said = set(re.findall(r"\b[a-z]+", " ".join([*table.titles, *first_row]).lower()))
-    unit = profile.unit or amount_unit
-    return [
-        f"The file speaks of {word}, but its amounts were read in units of {unit:,.0f}. "
-        "If that is wrong, set `unit` in a profile."
-        for word in sorted(said & UNIT_WORDS.keys())
-        if UNIT_WORDS[word] != unit
-    ]
-
-
-def _with_nearest_item(name: str) -> str:
-    nearest = [key for key in ITEMS if name.startswith(key) or key.endswith(f"_{name}")]
-    nearest = nearest or get_close_matches(name, ITEMS, 1, cutoff=0.85)
-    return f"{name} (did you mean {' or '.join(nearest[:2])}?)" if nearest else name
 
 
 def _keys(table: Table, captions: Iterable[str]) -> list[str]:

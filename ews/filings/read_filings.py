@@ -12,13 +12,8 @@ from ews.filings.captions import quoted
 from ews.filings.dates import period_parser, read_dates
 from ews.filings.delivery import Delivery
 from ews.filings.duplicates import merge_duplicates
-from ews.filings.figures import (
-    basis_figures,
-    compute_figures,
-    notes_on_columns,
-    notes_on_unit,
-    read_cells,
-)
+from ews.filings.figures import basis_figures, compute_figures, read_cells
+from ews.filings.notes import notes_on_columns, notes_on_unit
 from ews.filings.options import ReadOptions
 from ews.filings.profile import Profile
 from ews.filings.sheet import Days, Floats, Mask
@@ -35,10 +30,9 @@ def read_filings(table: Table, profile: Profile, options: ReadOptions) -> Delive
     cells = read_cells(table, profile, profile.decimal_mark or options.decimal_mark)
 
     triage = Triage(table)
-    has_numbers = _any_known(cells.values, len(table))
-    has_content = (
-        has_numbers if has_numbers.all() else has_numbers | _meant_as_filing(table, profile)
-    )
+    has_content = _any_known(cells.values, len(table))
+    if not has_content.all():
+        has_content |= _meant_as_filing(table, profile)
     banks = read_banks(table, profile, triage, has_content)
     periods = _check_periods(table, period_key, days, options.today, triage)
     for key, unreadable in cells.unreadable.items():
@@ -50,7 +44,7 @@ def read_filings(table: Table, profile: Profile, options: ReadOptions) -> Delive
     figures = compute_figures(table, profile, cells, options.amount_unit)
     triage.set_aside(~_any_known(figures, len(table)), "no_figures", "The filing has no figures.")
     notes = cells.notes + notes_on_columns(table, profile, figures)
-    notes += notes_on_unit(table, profile, options.amount_unit)
+    notes += notes_on_unit(table, profile, options.amount_unit, triage.kept)
     figures = basis_figures(profile, len(table)) | figures
     validate(figures, periods, triage)
     if profile.caveat:
@@ -90,7 +84,7 @@ def _check_periods(table: Table, key: str, days: Days, today: date, triage: Tria
     def why(index: int) -> str:
         if (cell := table.columns[key][index].as_py()) is None:
             return "The period is missing."
-        return f"The period {quoted(cell)} is not a month's end. Write it as 2024-03-31 or 2024Q1."
+        return f"{quoted(cell)} cannot be read as a month's end. Write 2024-03-31 or 2024Q1."
 
     caption = table.captions[key]
     triage.set_aside(~is_period, "bad_period", why, caption)

@@ -15,12 +15,17 @@ from ews.filings.sheet import Sheet
 SHOWN_CAPTIONS = 12
 HINTS = {
     "bank_id": ("id", "code", "codigo", "cert", "bank", "banco", "код"),
-    "period": ("period", "date", "quarter", "month", "year", "fecha", "datum", "дата"),
-    "bank_name": ("name", "nombre", "назва"),
+    "period": ("period", "date", "quarter", "month", "year", "day", "fecha", "datum", "дата"),
+    "bank_name": ("name", "title", "nombre", "назва"),
 }
+
+
+def _sorted_words(caption: str) -> str:
+    return " ".join(sorted(snake_case(caption).split("_")))
+
+
 NEAREST = {
-    **FIGURE_BY_CAPTION_KEY,
-    **{caption_key(item.label): item.key for item in ITEMS.values()},
+    **{_sorted_words(name): item.key for item in ITEMS.values() for name in (item.key, item.label)},
     "assets": "total_assets",
     "liabilities": "total_liabilities",
     "loans": "gross_loans",
@@ -49,8 +54,8 @@ def unrecognised(sheets: Sequence[Sheet], profiles: Sequence[Profile]) -> EwsErr
     return UnrecognisedFileError(
         f"No profile fits it. Columns recognised: {_listed(recognised)}. "
         f"Not recognised: {_listed(others)}. "
-        "Filings need bank_id, period and figures; events need bank_id, date and event. "
-        "Rename the columns, or describe the layout in a profile.",
+        "Filings need bank_id, period and items; events need bank_id, date and event. "
+        "Rename the columns, or give the layout a profile.",
         starter_profile(captions),
     )
 
@@ -77,7 +82,7 @@ def starter_profile(captions: Sequence[str]) -> str:
     ]
     for caption in left:
         exact = FIGURE_BY_CAPTION_KEY.get(caption_key(caption))
-        near = get_close_matches(caption_key(caption), NEAREST, 1, cutoff=0.75)
+        near = get_close_matches(_sorted_words(caption), NEAREST, 1, cutoff=0.8)
         guess = NEAREST[near[0]] if near else "item"
         lines.append(f"{exact or '# ' + guess} = {_toml(caption)}")
     return "\n".join(lines) + "\n"

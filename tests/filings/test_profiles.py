@@ -68,9 +68,10 @@ def test_a_long_layout_has_one_row_for_each_figure(read):
     assert {(each.bank_id, each.cause) for each in delivery.rejections} == {("B", "duplicate")}
 
 
-def test_account_codes_that_differ_only_in_their_dots_stay_apart(read):
+def test_account_codes_that_differ_only_in_their_dots_stay_apart(read, workbook):
     profile = COLUMNS + '[items]\ncash = "1.11"\nsecurities = "11.1"'
-    rows = read("Código,Fecha,1.11,11.1\nA,2024Q1,5,7\n", {"mine": profile}).rows
+    content = workbook(Data=[["Código", "Fecha", 1.11, 11.1], ["A", "2024Q1", 5, 7]])
+    rows = read(content, {"mine": profile}).rows
 
     assert (rows.cash[0], rows.securities[0]) == (5, 7)
 

@@ -48,6 +48,8 @@ SAVED = {
     "a total with a period": PLAIN + "TOTAL,2024-03-31,,1239567.5,\n",
     "a row of units": PLAIN.replace("income\n", "income\n,,,UAH,UAH\n"),
     "two files joined": PLAIN + PLAIN,
+    "ids guarded against Excel": PLAIN.replace("007", '="007"'),
+    "a unit in a caption": PLAIN.replace("total_assets", "Total assets (UAH thousands)"),
     "a trailing separator": PLAIN.replace("\n", ",\n"),
     "one figure a row": "bank_id,period,bank_name,item,value\n"
     "007,2024Q1,Ощадбанк,total_assets,1234567.5\n"
@@ -131,7 +133,7 @@ def test_a_title_that_speaks_of_another_unit_is_mentioned(read):
     [
         (b"", "empty"),
         (b" \r\n", "empty"),
-        (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR" + bytes(range(256)), "not a table but image/png"),
+        (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR" + bytes(range(256)), "image/png, not a table"),
         (b"PK\x03\x04" + bytes(100), "cut short"),
         (as_parquet(FRAME)[:-20], "cut short"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "not a workbook"),

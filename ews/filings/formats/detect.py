@@ -68,7 +68,7 @@ def _read_text(content: bytes, stated_encoding: str | None) -> Sheet:
 def _detect_encoding(content: bytes) -> str:
     found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)
     if found["encoding"] is None:
-        raise EwsError(f"It is not a table but {found['mime_type']}. Save it as {FORMATS}.")
+        raise EwsError(f"Its content is {found['mime_type']}, not a table. Save it as {FORMATS}.")
     return found["encoding"]
 
 

@@ -1,0 +1,54 @@
+"""What to tell someone about a file of filings that loaded, in case it is not what they meant."""
+
+import re
+from collections.abc import Mapping
+from difflib import get_close_matches
+
+from ews.filings.captions import quoted
+from ews.filings.figure_names import KNOWN_FIGURES
+from ews.filings.items import ITEMS
+from ews.filings.profile import Profile
+from ews.filings.sheet import Floats, Mask
+from ews.filings.table import Table
+
+UNIT_WORDS = {
+    **dict.fromkeys(["thousand", "thousands"], 1e3),
+    **dict.fromkeys(["million", "millions", "mn", "mln"], 1e6),
+    **dict.fromkeys(["billion", "billions", "bn"], 1e9),
+}
+
+
+def notes_on_columns(table: Table, profile: Profile, figures: Mapping[str, Floats]) -> list[str]:
+    notes = []
+    if others := [name for name in figures if name not in (*KNOWN_FIGURES, *profile.formulas)]:
+        kept = ", ".join(map(_with_nearest_item, others))
+        notes.append(f"Columns that are no item were kept as they are: {kept}.")
+    absent = [caption for caption in profile.figure_captions if not table.find([caption])]
+    lost = [
+        f"{name} (no column {quoted(caption, 100)})"
+        for name, choices in profile.formulas.items()
+        for caption in [each for each in choices[0].captions if each in absent][:1]
+        if name not in figures
+    ]
+    if lost and not profile.columns_optional:
+        notes.append(f"The profile {profile.name} could not fill: {', '.join(lost)}.")
+    return notes
+
+
+def notes_on_unit(table: Table, profile: Profile, amount_unit: int, kept: Mask) -> list[str]:
+    """Warn where the title, a caption or a row of units speaks of a unit that was not applied."""
+    units_row = [] if kept[0] else [str(cells[0]) for cells in table.cell_columns]
+    text = " ".join([*table.titles, *table.captions.values(), *units_row])
+    said = set(re.findall(r"\b[a-z]+", text.lower()))
+    return [
+        f"The file speaks of {word}, but its amounts were read in units of {amount_unit:,}. "
+        "If that is wrong, set `unit` in a profile."
+        for word in sorted(said & UNIT_WORDS.keys())
+        if UNIT_WORDS[word] != amount_unit and profile.unit is None
+    ]
+
+
+def _with_nearest_item(name: str) -> str:
+    nearest = [key for key in ITEMS if name.startswith(key) or key.endswith(f"_{name}")]
+    nearest = nearest or get_close_matches(name, ITEMS, 1, cutoff=0.85)
+    return f"{name} (did you mean {' or '.join(nearest[:2])}?)" if nearest else name
