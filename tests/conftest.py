@@ -40,20 +40,30 @@ def real_data():
 
 
 @pytest.fixture
-def postgres_url():
-    """A new, empty database on the server that EWS_TEST_POSTGRES names."""
+def new_postgres_url():
+    """Makes empty databases on the server that EWS_TEST_POSTGRES names, and drops them after."""
     server = os.environ.get("EWS_TEST_POSTGRES")
     if not server:
         pytest.skip("no PostgreSQL server is installed, and EWS_TEST_POSTGRES names none")
     url = sa.make_url(server).set(drivername="postgresql+psycopg")
-    admin = sa.create_engine(url, isolation_level="AUTOCOMMIT")
-    name = f"ews_{uuid4().hex}"
+    admin = sa.create_engine(url, isolation_level="AUTOCOMMIT", poolclass=sa.NullPool)
+    names = []
+
+    def make():
+        names.append(f"ews_{uuid4().hex}")
+        with admin.connect() as connection:
+            connection.exec_driver_sql(f"CREATE DATABASE {names[-1]}")
+        return url.set(database=names[-1]).render_as_string(hide_password=False)
+
+    yield make
     with admin.connect() as connection:
-        connection.exec_driver_sql(f"CREATE DATABASE {name}")
-    yield url.set(database=name).render_as_string(hide_password=False)
-    with admin.connect() as connection:
-        connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
-    admin.dispose()
+        for name in names:
+            connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def postgres_url(new_postgres_url):
+    return new_postgres_url()
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

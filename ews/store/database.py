@@ -1,7 +1,7 @@
 """Connections, transactions and locks, alike on SQLite and PostgreSQL."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,8 @@ WRITER_LOCK, RUN_LOCK = 0x65777301, 0x65777302
 
 
 class BusyError(EwsError):
-    """Another run holds the database."""
+    def __init__(self) -> None:
+        super().__init__("Another run is in progress. Wait for it, or see `ews status`.")
 
 
 class Database:
@@ -57,32 +58,33 @@ class Database:
             yield connection
             connection.commit()
 
-    @contextmanager
-    def run_lock(self) -> Iterator[None]:
+    def run_lock(self) -> AbstractContextManager[None]:
         """Hold the right to run. The system gives it back if the process dies."""
-        busy = BusyError("Another run is in progress. Wait for it, or see `ews status`.")
-        if self.file:
-            from filelock import FileLock, Timeout
+        return self._file_lock() if self.file else self._advisory_lock()
 
-            lock = FileLock(f"{self.file}.lock", mode=OWNER_ONLY_FILE)
-            try:
-                lock.acquire(blocking=False)
-            except Timeout:
-                raise busy from None
-            try:
-                yield
-            finally:
-                lock.release()
-            return
+    @contextmanager
+    def _file_lock(self) -> Iterator[None]:
+        from filelock import FileLock, Timeout
+
+        try:
+            held = FileLock(f"{self.file}.lock", mode=OWNER_ONLY_FILE).acquire(blocking=False)
+        except Timeout:
+            raise BusyError from None
+        with held:
+            yield
+
+    @contextmanager
+    def _advisory_lock(self) -> Iterator[None]:
         with self._connect() as connection:
             if not connection.scalar(sa.select(sa.func.pg_try_advisory_lock(RUN_LOCK))):
-                raise busy
+                raise BusyError
             connection.commit()
             try:
                 yield
             finally:
-                # Closing the session frees the lock, even if the server has restarted since.
-                connection.invalidate()
+                # A server that has restarted has already let go of the lock.
+                with suppress(sa.exc.OperationalError):
+                    connection.execute(sa.select(sa.func.pg_advisory_unlock(RUN_LOCK)))
 
     def close(self) -> None:
         self.engine.dispose()
@@ -93,8 +95,13 @@ class Database:
         try:
             with self.engine.connect() as connection:
                 yield connection
-        except (sa.exc.OperationalError, driver.OperationalError) as error:
-            cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
+        except (sa.exc.DatabaseError, driver.DatabaseError) as error:
+            original = getattr(error, "orig", error)
+            # Broken constraints and bad statements are our own faults, and keep their tracebacks.
+            is_damaged = type(original) is driver.DatabaseError
+            if not (is_damaged or isinstance(original, driver.OperationalError)):
+                raise
+            cause = str(original).strip().splitlines()[0]
             raise DatabaseError(f"The database {self} failed: {cause}") from error
 
 

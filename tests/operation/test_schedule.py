@@ -1,0 +1,76 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from datetime import UTC, datetime, timedelta
+from datetime import time as time_of_day
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from ews.operations.schedule import Scheduler, last_due
+from ews.operations.status import status
+
+KYIV = ZoneInfo("Europe/Kyiv")
+
+
+@pytest.mark.parametrize(
+    "change", [datetime(2024, 3, 31, tzinfo=UTC), datetime(2024, 10, 27, tzinfo=UTC)]
+)
+def test_a_time_that_the_clocks_skip_or_repeat_is_due_once_that_day(change):
+    minutes = (change + timedelta(minutes=each) for each in range(-24 * 60, 48 * 60, 10))
+
+    moments = {last_due(now, time_of_day(3, 30), KYIV) for now in minutes}
+
+    days = sorted(moment.astimezone(KYIV).date() for moment in moments)
+    assert days == [change.date() + timedelta(each) for each in (-2, -1, 0, 1)]
+
+
+def test_missed_nights_are_made_up_once(insolvent):
+    scheduler = Scheduler(insolvent.workspace)
+    assert not scheduler.is_owed()
+
+    insolvent.workspace.clock.set("2024-06-09")
+    assert scheduler.is_owed()
+
+    insolvent.run("2024-06-09")
+    assert not scheduler.is_owed()
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_the_scheduler_goes_on_after_a_failed_night_and_stops_on_sigterm(sector):
+    workspace = sector.workspace
+    dropped = workspace.inbox / "q1.csv"
+    dropped.write_text(sector.filings("2024-03-31", equity={"B05": -20}))
+    os.utime(dropped, (0, 0))
+    workspace.reports.rmdir()
+    workspace.reports.touch()
+    soon = datetime.now(KYIV) + timedelta(seconds=15)
+    (workspace.root / "ews.toml").write_text(
+        f'timezone = "Europe/Kyiv"\n[schedule]\nnightly_at = {soon:%H:%M:%S}\n'
+    )
+
+    def statuses():
+        return [run["status"] for run in status(workspace).runs]
+
+    command = [sys.executable, "-m", "ews", "schedule", "--workspace", workspace.root]
+    scheduler = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    try:
+        wait_for(lambda: "failed" in statuses())
+        workspace.reports.unlink()
+        wait_for(lambda: statuses()[0] == "done")
+    finally:
+        scheduler.send_signal(signal.SIGTERM)
+        log = scheduler.communicate(timeout=60)[1]
+
+    assert (scheduler.returncode, statuses()) == (0, ["done", "failed"])
+    assert any("B05" in pdf.name for pdf in workspace.reports.rglob("*.pdf"))
+    assert "Traceback" not in log
