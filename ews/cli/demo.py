@@ -1,3 +1,41 @@
+"""The command that builds the demo."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from ews.cli.output import print_table
+
 app = typer.Typer()
+
+BANKS_SHOWN = 8
+
+
+@app.command(epilog="Example: ews demo /tmp/ews-demo")
+def demo(
+    folder: Annotated[
+        Path, typer.Argument(metavar="[DIR]", help="A new folder, or an earlier demo's.")
+    ] = Path("demo"),
+) -> None:
+    """Simulate a banking sector, and take it from an empty folder to PDFs."""
+    from ews.operations.demo import make_demo
+    from ews.render.listing import Listing
+
+    made = make_demo(folder)
+    banks = made.watch_list
+    typer.echo()
+    print_table(
+        Listing(banks.columns, banks.rows[:BANKS_SHOWN]),
+        {"bank_id": "", "bank_name": "", "severity": "", "probability": ".0%", "since": ""},
+        title=f"The worst of {len(banks.rows)} simulated banks on alert",
+    )
+    typer.echo("\nOpen these first:")
+    for title, path in made.reports.items():
+        typer.echo(f"  {title:<16}{folder / path.relative_to(made.root)}")
+    where = f"-w {shlex.quote(str(folder))}"
+    typer.echo(
+        f"\nThen try:\n  ews alerts list {where}\n  ews serve {where}\n"
+        f"\nLog in as {made.user}, with the password {made.password}"
+    )

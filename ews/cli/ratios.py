@@ -1,3 +1,105 @@
+"""The command that lists indicators."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from ews.cli.options import (
+    AsOfOption,
+    BankOption,
+    Format,
+    FormatOption,
+    OutOption,
+    PeriodOption,
+    WorkspaceOption,
+    workspace_at,
+)
+from ews.cli.output import TABLE_ROWS, chosen_format, say, show
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ews.ratios.indicator import Indicator
+
 app = typer.Typer()
+
+# A table of many banks has room for a few indicators: these, or others where they are missing.
+HEADLINES = ("R1", "R2", "R6", "R9", "liquid_assets_ratio")
+PERIODS_SHOWN = 5
+
+
+@app.command(epilog="Example: ews ratios --bank 24735 --period all --percentiles")
+def ratios(
+    period: PeriodOption = None,
+    bank: BankOption = None,
+    as_of: AsOfOption = None,
+    percentiles: Annotated[
+        bool, typer.Option("--percentiles", help="Add percentiles among peers. Higher is riskier.")
+    ] = False,
+    format: FormatOption = None,
+    out: OutOption = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """List R1 to R15 and the other indicators, with notes on what is missing and why."""
+    from ews.cli.frames import show_frame
+    from ews.operations.ratios import list_ratios
+    from ews.ratios.catalogue import indicator_catalogue
+
+    opened = workspace_at(workspace)
+    frame = list_ratios(opened, period, bank, as_of, percentiles=percentiles)
+    if frame.empty or chosen_format(format, out) is not Format.TABLE:
+        nothing = "No filings. `ews filings --period all` shows what is loaded."
+        show_frame(frame, format, out, shown={}, when_empty=nothing)
+        return
+    catalogue = indicator_catalogue(opened.settings.indicators).values()
+    present = [each for each in catalogue if each.on_scorecard and frame[each.key].notna().any()]
+    (_show_one_bank if bank else _show_banks)(frame, present, out)
+
+
+def _show_banks(frame: "pd.DataFrame", indicators: "list[Indicator]", out: Path | None) -> None:
+    from ews.ratios.catalogue import CORE_RATIOS
+    from ews.render.listing import Listing
+
+    headlines = sorted(indicators, key=lambda each: each.key not in HEADLINES)[: len(HEADLINES)]
+    # The newest first, or a long history would open with banks that are long gone.
+    newest = frame.sort_values("period", ascending=False, kind="stable")
+    rows = newest if out else newest.head(TABLE_ROWS)
+    cells = {each.key: _cells(rows, each) for each in indicators if each in headlines}
+    table = rows[["bank_id", "bank_name", "period"]].assign(**cells)
+    show(Listing.of_frame(table), Format.TABLE, out)
+    legend = (f"{each.key}: {each.label}." for each in headlines if each.key in CORE_RATIOS)
+    say("\n" + " ".join(legend))
+    part = f"The newest {len(rows)} of {len(frame):,}. " if len(rows) < len(frame) else ""
+    say(f"{part}For every indicator and its notes, add --bank BANK or --format csv.")
+
+
+def _show_one_bank(frame: "pd.DataFrame", indicators: "list[Indicator]", out: Path | None) -> None:
+    from ews.ratios.catalogue import CORE_RATIOS
+    from ews.render.listing import Listing
+
+    rows, latest = frame.tail(PERIODS_SHOWN), frame.iloc[-1]
+    periods = [str(day) for day in rows["period"].dt.date]
+    table = [
+        [each.key if each.key in CORE_RATIOS else "", each.label, *_cells(rows, each)]
+        for each in indicators
+    ]
+    name = "".join(filter(str.isprintable, f"{latest.bank_name} ({latest.bank_id})"))
+    say(f"{name}. Peer group: {latest.peer_group}.")
+    if f"{CORE_RATIOS[0]}_percentile" in frame:
+        say("In brackets is the percentile among those peers. Higher is always riskier.")
+    show(Listing(["ratio", "name", *periods], table), Format.TABLE, out)
+    if len(rows) < len(frame):
+        say(f"The last {len(rows)} of {len(frame)} periods. --format csv gives all.")
+    if latest.notes:
+        say(f"\nNotes on {periods[-1]}:\n- " + latest.notes.replace(". ", ".\n- "))
+
+
+def _cells(rows: "pd.DataFrame", indicator: "Indicator") -> list[str]:
+    """Write each value, with its percentile in brackets if that was asked for."""
+    cells = [indicator.show(value) for value in rows[indicator.key]]
+    if (column := f"{indicator.key}_percentile") in rows:
+        ranks = (rows[column] * 100).map("({:.0f})".format, na_action="ignore").fillna("")
+        cells = [f"{cell} {rank:>5}" for cell, rank in zip(cells, ranks, strict=True)]
+    width = max(map(len, cells))
+    return [cell.rjust(width) for cell in cells]

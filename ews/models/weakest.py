@@ -3,7 +3,6 @@
 import math
 from typing import Final
 
-import numpy as np
 import pandas as pd
 
 from ews.ratios.indicator import Component, Riskier
@@ -41,19 +40,24 @@ def rank_by_weakest_component(standing: Standing, settings: Settings) -> pd.Data
     # The other components settle ties, and are too light to do more.
     tie_break = (1 - components.mean(axis=1)) / (10 * max(len(components), 1) ** 2)
     score = (components.max(axis=1) - tie_break).astype(float)
-    size = settings.peers.watch_list_size or math.ceil(score.count() * settings.peers.watch_share)
     return pd.DataFrame(
         {
             "score": score,
-            "flagged": (score.rank(method="min", ascending=False) <= size) | insolvent,
-            "unscorable": pd.Series(
-                np.where(score.isna(), NOTHING_TO_RANK, None), score.index, object
-            ),
+            "flagged": _on_watch(score, settings) | insolvent,
+            "unscorable": pd.Series(NOTHING_TO_RANK, score.index, object).where(score.isna(), None),
             "reasons": pd.Series(
                 _reasons(standing, members, percentiles, components), score.index, object
             ),
         }
     )
+
+
+def _on_watch(score: pd.Series, settings: Settings) -> pd.Series:
+    """Banks that tie for the last place are all on the list, unless they are just the ordinary."""
+    size = settings.peers.watch_list_size or math.ceil(score.count() * settings.peers.watch_share)
+    inside = score.rank(method="max", ascending=False) <= size
+    tied = score.rank(method="min", ascending=False) <= size
+    return inside | (tied & (score > score.median()))
 
 
 def _ranked_members(standing: Standing) -> dict[str, list[str]]:

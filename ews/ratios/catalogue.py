@@ -69,10 +69,20 @@ def _refuse_circles(catalogue: Mapping[str, Indicator]) -> None:
 
 def unknown_inputs(indicators: Mapping[str, Indicator], filed: Iterable[str]) -> list[str]:
     """Return a sentence for each name in a formula that is no item and that no filing has."""
-    known = {*ITEMS, *BUILT_IN, *indicators, *filed}
+    known = [*indicators, *filed]
     return [
-        f"The indicator {key} uses {name}, which no filing has.{did_you_mean(name, known)}"
-        for key, indicator in indicators.items()
-        for name in parse_formula(indicator.formula).names
+        sentence
+        for key, each in indicators.items()
+        for sentence in unknown_names(
+            f"The indicator {key}", parse_formula(each.formula).names, known
+        )
+    ]
+
+
+def unknown_names(user: str, names: Iterable[str], also_known: Iterable[str]) -> list[str]:
+    known = {*ITEMS, *BUILT_IN, *also_known}
+    return [
+        f"{user} uses {name}, which no filing has.{did_you_mean(name, known)}"
+        for name in names
         if name not in known and name.lower() not in known
     ]

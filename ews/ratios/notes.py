@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ews.filings.items import ITEMS
 from ews.formula import Formula, parse_formula
@@ -23,6 +24,20 @@ class Remark(NamedTuple):
 
 def notes_on(ledger: Ledger, rows: Column, subjects: Mapping[str, str]) -> list[list[str]]:
     """Return the sentences for some rows. `subjects` gives each indicator the name to go by."""
+    worded, pattern_of = _notes_by_pattern(ledger, rows, subjects)
+    return [list(worded[pattern]) for pattern in pattern_of]
+
+
+def notes_as_text(ledger: Ledger, rows: Column, subjects: Mapping[str, str]) -> pd.Series:
+    """Return each row's sentences as one text, which rows with the same notes share."""
+    worded, pattern_of = _notes_by_pattern(ledger, rows, subjects)
+    texts = np.array([" ".join(sentences) for sentences in worded], object)
+    return pd.Series(texts[pattern_of], dtype=object)
+
+
+def _notes_by_pattern(
+    ledger: Ledger, rows: Column, subjects: Mapping[str, str]
+) -> tuple[list[list[str]], Column]:
     remarks = [
         remark
         for key, subject in subjects.items()
@@ -31,7 +46,7 @@ def notes_on(ledger: Ledger, rows: Column, subjects: Mapping[str, str]) -> list[
     ]
     examples, pattern_of = patterns([remark.rows for remark in remarks], len(rows))
     worded = [_word(remark for remark in remarks if remark.rows[row]) for row in examples]
-    return [list(worded[pattern]) for pattern in pattern_of]
+    return worded, pattern_of
 
 
 def patterns(masks: Sequence[Column], length: int) -> tuple[Column, Column]:
@@ -77,49 +92,44 @@ def _lacking_name(
     yield label_of(ledger, name), unexplained
 
 
-def _remarks(ledger: Ledger, key: str, subject: str, rows: Column) -> Iterator[Remark]:
-    formula = parse_formula(ledger.indicators[key].formula)
-    values = ledger.column(key)[rows]
-    unexplained = np.isnan(values)
-    computed = ~unexplained & np.isnan(ledger.filed(key)[rows])
-    yield Remark("Negative capital makes the worst case of {}.", subject, np.isinf(values))
-    missing = unexplained.copy()
-    for what, where in lacking(ledger, formula, rows):
-        yield Remark(f"Not computed for want of {what}: {{}}.", subject, where & missing)
-        unexplained &= ~where
-    yield Remark("Not computed, as the denominator is zero: {}.", subject, unexplained)
-    for name in formula.names:
-        if name in ledger.annualised:
-            sentence = "Income is annualised from part of a year in {}."
-            yield Remark(sentence, subject, ledger.annualised[name][rows] & computed)
-        if name in ledger.stand_ins:
-            stood_in = np.isnan(ledger.filed(name)[rows]) & ~np.isnan(ledger.column(name)[rows])
-            yield Remark(_stand_in_sentence(ledger, name), subject, stood_in & computed)
-
-
-def _stand_in_sentence(ledger: Ledger, item: str) -> str:
-    formula = in_words(parse_formula(ledger.stand_ins[item]))
-    if item in IDENTITIES:
-        return f"No figure is filed for {label_of(ledger, item)}: it is derived as {formula}."
-    return f"No figure is filed for {label_of(ledger, item)}: the stand-in in {{}} is {formula}."
-
-
-def _word(remarks: Iterable[Remark]) -> list[str]:
-    subjects: dict[str, list[str]] = defaultdict(list)
-    for remark in remarks:
-        subjects[remark.sentence].append(remark.subject)
-    return [sentence.replace("{}", _listed_once(names)) for sentence, names in subjects.items()]
-
-
-def _listed_once(names: Sequence[str]) -> str:
-    return listed(list(dict.fromkeys(names)))
-
-
 def label_of(ledger: Ledger, name: str) -> str:
     named = ITEMS.get(name) or ledger.indicators.get(name)
     return mid_sentence(named.label) if named else name
 
 
-def in_words(formula: Formula) -> str:
-    """Write a formula with each item's label in place of its key."""
-    return formula.spelt(lambda name: mid_sentence(ITEMS[name].label) if name in ITEMS else name)
+def _remarks(ledger: Ledger, key: str, subject: str, rows: Column) -> Iterator[Remark]:
+    formula = parse_formula(ledger.indicators[key].formula)
+    values = ledger.column(key)[rows]
+    missing = unexplained = np.isnan(values)
+    yield Remark("Negative capital makes the worst case of {}.", subject, np.isinf(values))
+    for what, where in lacking(ledger, formula, rows):
+        yield Remark(f"Not computed for want of {what}: {{}}.", subject, where & missing)
+        unexplained = unexplained & ~where
+    yield Remark("Not computed, as the denominator is zero: {}.", subject, unexplained)
+    computed = ~missing & np.isnan(ledger.filed(key)[rows])
+    for name in formula.names if computed.any() else ():
+        for sentence, where in _footing(ledger, name, rows):
+            yield Remark(sentence, subject, where & computed)
+
+
+def _footing(ledger: Ledger, item: str, rows: Column) -> Iterator[tuple[str, Column]]:
+    """Yield each way in which an input can be other than a whole year's figure, as filed."""
+    unfiled, absent = np.isnan(ledger.filed(item)[rows]), np.isnan(ledger.column(item)[rows])
+    label = label_of(ledger, item)
+    if item in ledger.annualised:
+        yield "Income is annualised from part of a year in {}.", ledger.annualised[item][rows]
+    if item in ledger.stand_ins:
+        words = parse_formula(ledger.stand_ins[item]).spelt(lambda name: label_of(ledger, name))
+        words = words.replace("_", " ").replace("*", "×").replace(" - ", " − ")
+        how = f"it is derived as {words}" if item in IDENTITIES else f"{words} stands in (in {{}})"
+        yield f"No figure is filed for {label}, so {how}.", unfiled & ~absent
+    if ledger.has(item):
+        # A term that no bank files is no gap in this bank's filing.
+        yield f"Computed without {label}, for which no figure is filed: {{}}.", absent
+
+
+def _word(remarks: Iterable[Remark]) -> list[str]:
+    subjects: dict[str, dict[str, None]] = defaultdict(dict)
+    for remark in remarks:
+        subjects[remark.sentence][remark.subject] = None
+    return [sentence.replace("{}", listed(list(names))) for sentence, names in subjects.items()]

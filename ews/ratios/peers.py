@@ -24,16 +24,16 @@ def peer_groups(total_assets: pd.Series, register: pd.DataFrame, settings: Setti
     limits = sorted({limit * settings.amount_unit for limit in settings.peers.size_limits})
     by_size = _size_groups(amounts, limits or _round_limits(amounts))
     groups = stated.astype("str").fillna(by_size).fillna(WHOLE_SECTOR)
-    peers = groups.map(groups.value_counts()) - 1
+    peers = groups.groupby(groups).transform("size") - 1
     return groups.where(peers >= settings.peers.fewest_peers, WHOLE_SECTOR).rename("peer_group")
 
 
 def _round_limits(amounts: pd.Series) -> list[float]:
     """Cut at 1, 3, 10, 30 and so on, from the top down, wherever both sides keep enough banks."""
     limits: list[float] = []
-    ungrouped = len(amounts)
+    sizes, ungrouped = amounts.to_numpy(), len(amounts)
     for limit in reversed(ROUND_AMOUNTS):
-        below = np.count_nonzero(amounts.to_numpy() < limit)
+        below = int(np.count_nonzero(sizes < limit))
         if min(below, ungrouped - below) >= SMALLEST_SIZE_GROUP:
             limits.insert(0, limit)
             ungrouped = below

@@ -1,6 +1,5 @@
 """Where each live bank stands: its latest indicators, beside its peers'."""
 
-import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Final
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ews.ratios.bands import peer_bands
-from ews.ratios.catalogue import indicator_catalogue, unknown_inputs
+from ews.ratios.catalogue import indicator_catalogue
 from ews.ratios.compute import Ledger
 from ews.ratios.indicator import Indicator
 from ews.ratios.notes import notes_on
@@ -19,8 +18,6 @@ from ews.ratios.timeline import Column, take
 from ews.sector import Sector
 from ews.settings import Settings
 from ews.wording import mid_sentence
-
-log = logging.getLogger(__name__)
 
 # Twelve quarters of trend, and the year before them that trailing income and growth need.
 HISTORY_MONTHS: Final = 48
@@ -55,8 +52,6 @@ def standing_of(sector: Sector, live_bank_ids: Iterable[str], settings: Settings
     """Compare each live bank's latest filing with the others'. One with no filing is left out."""
     filings = sector.filings[sector.filings["bank_id"].isin(list(live_bank_ids))]
     catalogue = indicator_catalogue(settings.indicators)
-    for sentence in unknown_inputs(catalogue, filings.columns):
-        log.warning(sentence)
     ledger = Ledger(filings, catalogue, sector.stand_ins)
     latest = np.flatnonzero(~filings["bank_id"].duplicated(keep="last"))
     banks = pd.Index(filings["bank_id"].iloc[latest])

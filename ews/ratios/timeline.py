@@ -69,7 +69,7 @@ class Timeline:
         own = (income - take(income, rows)) * (12 / months)
         return np.where(np.isnan(own), income * (12 / self._income_months), own)
 
-    def _stated(self, item: str, usual: Column | int) -> Column | Any:
+    def _stated(self, item: str, usual: Column | int) -> Any:
         if item not in self._filings:
             return usual
         stated = self._filings[item].to_numpy(float, na_value=np.nan)
@@ -97,7 +97,8 @@ class Timeline:
         """Step by step, the earlier filings that fill a year where each covers its own months."""
         if "income_months" not in self._filings:
             return []
-        steps, covered = [], self._income_months
+        steps: list[Column] = []
+        covered = self._income_months
         while True:
             rows = self._find(self._keys - covered)
             fits = (rows != NO_ROW) & (covered + self._income_months[rows] <= 12)

@@ -1,15 +1,13 @@
 """Judging each bank's latest filing by the limits in force for its period."""
 
-import logging
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Final
 
 import numpy as np
 import pandas as pd
 
-from ews.errors import did_you_mean
-from ews.filings.items import ITEMS
-from ews.ratios.catalogue import indicator_catalogue
+from ews.ratios.catalogue import indicator_catalogue, unknown_names
 from ews.ratios.compute import Ledger
 from ews.ratios.standing import Standing
 from ews.ratios.timeline import Column
@@ -19,8 +17,6 @@ from ews.rules.rulebook import OWN_LIMIT, Rule, rulebooks_for, rules_of
 from ews.sector import Sector
 from ews.settings import Settings
 from ews.settings.rules import Limit
-
-log = logging.getLogger(__name__)
 
 COLUMNS: Final = ["bank_id", "rule", "outcome", "detail", "severity"]
 
@@ -32,10 +28,12 @@ class RuleResults:
     rules: the title and citation of each rule that applies to some bank.
     outcomes: bank_id, rule, outcome (breached, passed or not_assessed), detail, and the severity
         of the alert that it opens, if any.
+    warnings: sentences on slips in the workspace's own limits.
     """
 
     rules: dict[str, dict[str, str]]
     outcomes: pd.DataFrame
+    warnings: list[str] = field(default_factory=list)
 
 
 def assess_rules(sector: Sector, standing: Standing, settings: Settings) -> RuleResults:
@@ -49,7 +47,6 @@ def assess_rules(sector: Sector, standing: Standing, settings: Settings) -> Rule
     )
     latest = np.flatnonzero(~filings["bank_id"].duplicated(keep="last"))
     bank_ids = filings["bank_id"].to_numpy(object)
-    _warn_of_slips(settings.rules.limits, ledger, set(sector.filings["bank_id"].unique()))
     described, found = {}, []
     for rule in rules_of(rulebooks, settings):
         in_force = _limits_in_force(rule, ledger, latest)
@@ -66,7 +63,8 @@ def assess_rules(sector: Sector, standing: Standing, settings: Settings) -> Rule
         if in_force:
             described[rule.key] = {"title": rule.title, "citation": _citation(in_force)}
     cells = np.concatenate([np.empty((len(COLUMNS), 0), object), *found], axis=1)
-    return RuleResults(described, pd.DataFrame(cells.T, columns=COLUMNS, dtype=object))
+    slips = [slip for limit in settings.rules.limits for slip in _slips(limit, ledger, sector)]
+    return RuleResults(described, pd.DataFrame(cells.T, columns=COLUMNS, dtype=object), slips)
 
 
 def _limits_in_force(rule: Rule, ledger: Ledger, rows: Column) -> list[tuple[Limit, Column]]:
@@ -100,16 +98,11 @@ def _citation(in_force: list[tuple[Limit, Column]]) -> str:
     return "; ".join(dict.fromkeys(citations)) or OWN_LIMIT
 
 
-def _warn_of_slips(own: list[Limit], ledger: Ledger, bank_ids: set[str]) -> None:
-    known = {*ITEMS, *ledger.indicators, *ledger.filings.columns}
-    for limit in own:
-        if limit.bank and limit.bank not in bank_ids:
-            log.warning(f"A limit of {limit.rule} is for bank {limit.bank}, which has not filed.")
-        texts = [limit.breached_when, limit.applies_when, *(g.breached_when for g in limit.grades)]
-        comparisons = [c for text in texts if text for c in parse_condition(text).comparisons]
-        for name in sorted({name for c in comparisons for name in c.measure.names} - known):
-            if not ledger.has(name):
-                log.warning(
-                    f"The rule {limit.rule} uses {name}, which no filing has."
-                    + did_you_mean(name, known)
-                )
+def _slips(limit: Limit, ledger: Ledger, sector: Sector) -> Iterator[str]:
+    """Find what would keep one of the workspace's own limits from ever being breached."""
+    if limit.bank and not (sector.filings["bank_id"] == limit.bank).any():
+        yield f"A limit of {limit.rule} is for bank {limit.bank}, which has not filed."
+    texts = [limit.breached_when, limit.applies_when, *(g.breached_when for g in limit.grades)]
+    comparisons = [each for text in texts if text for each in parse_condition(text).comparisons]
+    names = sorted({name for each in comparisons for name in each.measure.names})
+    yield from unknown_names(f"The rule {limit.rule}", names, [*ledger.indicators, *ledger.filings])

@@ -1,0 +1,149 @@
+"""The demo: a simulated sector, taken from an empty folder to reports by the real operations."""
+
+import logging
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, time, timedelta
+from pathlib import Path
+from typing import Final
+
+from ews.alerts.question import Question
+from ews.errors import EwsError
+from ews.files import OWNER_ONLY_FOLDER, write_whole
+from ews.operations import users, workflow
+from ews.operations.alerts import list_alerts, watch_list
+from ews.operations.ingest import ingest
+from ews.operations.nightly import run_night
+from ews.operations.workspace import Clock, Workspace, init_workspace, system_clock
+from ews.periods import month_end
+from ews.render.listing import Listing
+from ews.roles import Role
+from ews.settings import Settings
+from ews.simulation.sector import SimulatedSector, simulate_sector
+from ews.store import filings, runs
+
+log = logging.getLogger(__name__)
+
+USER: Final = "demo"
+QUARTERS_REPLAYED: Final = 8
+# This file marks a folder as the demo's, and keeps a repeat to the same dates.
+LAST_PERIOD_FILE: Final = "simulated/last-period.txt"
+WORKSPACE_PARTS: Final = ("ews.toml", "ews.db", "inbox", "archive", "reports")
+SETTINGS: Final = """\
+# The demo. Every bank and figure here is simulated.
+# For your own data, make another workspace with `ews init`.
+
+[reports]
+authority = "Demo Supervisory Authority"
+marking = "Simulated data: no real bank is described"
+"""
+
+
+@dataclass(frozen=True)
+class Demo:
+    root: Path
+    watch_list: Listing
+    reports: dict[str, Path]
+    user: str
+    password: str
+
+
+def make_demo(folder: Path, *, clock: Clock = system_clock) -> Demo:
+    """Build the demo, or finish one that was begun. Nothing in the folder is ever deleted."""
+    root = folder.expanduser().resolve()
+    last_period = _claim(root, clock().astimezone().date())
+    sector = simulate_sector(last_period)
+    workspace = init_workspace(root, database_url=f"sqlite:///{root / 'ews.db'}", clock=clock)
+    try:
+        _refuse_other_banks(workspace, sector)
+        log.info("Simulated ten years of %d fictional banks.", len(sector.register))
+        log.info(ingest(workspace, sector.write(root / "simulated")).describe())
+        _replay(workspace, last_period)
+        run_night(workspace)
+        worst_first = watch_list(workspace, Question())
+        reports = _write_reports(workspace, worst_first)
+        return Demo(root, worst_first, reports, USER, _new_password(workspace))
+    finally:
+        workspace.database.close()
+
+
+def _claim(root: Path, today: date) -> date:
+    """Mark the folder as the demo's, and return the last period to simulate."""
+    marker = root / LAST_PERIOD_FILE
+    if not marker.exists():
+        for taken in (part for part in (*WORKSPACE_PARTS, "simulated") if (root / part).exists()):
+            raise _not_the_demos(root, f"it holds {taken}")
+        due = today - timedelta(Settings().filing_due_days)
+        root.mkdir(OWNER_ONLY_FOLDER, parents=True, exist_ok=True)
+        write_whole(marker, month_end(due, -1 - (due.month - 1) % 3).isoformat().encode())
+    if not (root / "ews.toml").exists():
+        write_whole(root / "ews.toml", SETTINGS.encode())
+    try:
+        return date.fromisoformat(marker.read_text().strip())
+    except ValueError:
+        raise _not_the_demos(root, f"{LAST_PERIOD_FILE} holds no date") from None
+
+
+def _refuse_other_banks(workspace: Workspace, sector: SimulatedSector) -> None:
+    with workspace.database.reading() as connection:
+        loaded = filings.bank_names(connection)
+    if loaded.keys() - {row["bank_id"] for row in sector.register}:
+        raise _not_the_demos(workspace.root, "other banks have been loaded into it")
+
+
+def _not_the_demos(root: Path, because: str) -> EwsError:
+    return EwsError(
+        f"{root} may be a real workspace: {because}. The demo leaves it alone."
+        " Name another folder, as in `ews demo my-demo`."
+    )
+
+
+def _replay(workspace: Workspace, last_period: date) -> None:
+    """Run the nights on which the last quarters became known. The first trains the model."""
+    with workspace.database.reading() as connection:
+        done_until = runs.last_day_assessed(connection) or date.min
+    lag = timedelta(workspace.settings.publication_lag_days)
+    for quarters_ago in range(QUARTERS_REPLAYED, -1, -1):
+        day = month_end(last_period, -3 * quarters_ago) + lag
+        if done_until < day < workspace.today():
+            log.info("Replaying the night of %s.", day)
+            then = _on(workspace, day)
+            with _quietly():
+                run_night(then, reports=False)
+            if quarters_ago:
+                _take_up_critical_alerts(_on(workspace, day + timedelta(3)))
+
+
+def _on(workspace: Workspace, day: date) -> Workspace:
+    return replace(workspace, clock=lambda: datetime.combine(day, time(12)).astimezone(UTC))
+
+
+def _take_up_critical_alerts(workspace: Workspace) -> None:
+    untouched = list_alerts(workspace, Question(status="open", severity="critical")).records()
+    for alert in {alert["bank_id"]: alert for alert in untouched}.values():
+        note = "Simulated note: a capital plan has been requested from the board."
+        workflow.acknowledge(workspace, alert["alert_id"], note, by=alert["examiner"])
+
+
+def _write_reports(workspace: Workspace, worst_first: Listing) -> dict[str, Path]:
+    return {}
+
+
+def _new_password(workspace: Workspace) -> str:
+    password = secrets.token_urlsafe(12)
+    if users.find_user(workspace, USER):
+        users.set_password(workspace, USER, password)
+    else:
+        users.add_user(workspace, USER, Role.ADMIN, password)
+    return password
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    logging.disable(logging.INFO)
+    try:
+        yield
+    finally:
+        logging.disable(logging.NOTSET)
