@@ -15,7 +15,7 @@ from ews.cli.options import (
     workspace_at,
 )
 from ews.cli.output import say, show
-from ews.settings.models import Labels, Preset
+from ews.models.presets import Labels, Preset
 
 app = typer.Typer()
 models = typer.Typer(help="List, inspect and activate model versions.", no_args_is_help=True)

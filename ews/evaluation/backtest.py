@@ -80,6 +80,6 @@ def _challenge(
     """A challenger gets the same labels and the same filled and clipped inputs."""
     if training.examples is None:
         raise FitError("Challengers need labels to learn from, and published equations have none.")
-    filling, sample = training.model.filling, training.examples.sample()
+    filling, sample = training.model.filling, training.examples.sample
     learnt_from = filling.apply(history.values_of(sample, filling.medians))
     return challenger.fit(learnt_from, sample["unsound"])(filling.apply(values))

@@ -1,19 +1,22 @@
 """The labelled filings that a model may learn from, and a weighted sample of them."""
 
 from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
 from typing import Final
 
 import numpy as np
 import pandas as pd
 
 from ews.errors import EwsError, did_you_mean
-from ews.evaluation.labels import History
+from ews.evaluation.labels import ADVERSE_EVENTS, History
 from ews.models.clusters import cluster_labels
 from ews.models.linear import Flags
+from ews.models.presets import Labels, Preset
+from ews.models.sample import FitError
 from ews.ratios.catalogue import CORE_RATIOS
 from ews.ratios.indicator import Riskier
 from ews.settings import Settings
-from ews.settings.models import Labels
 from ews.wording import mid_sentence
 
 SEED: Final = 0
@@ -27,6 +30,7 @@ MAX_BREACHED_SHARE: Final = 0.25
 class Examples:
     """`rows` are the filings of `History.outcomes` whose label is known, with `unsound` added."""
 
+    labels: Labels
     rows: pd.DataFrame
     meaning: str
     notes: list[str]
@@ -34,6 +38,7 @@ class Examples:
     def banks(self, outcome: str) -> int:
         return int(self.rows.loc[self.rows[outcome], "bank"].nunique())
 
+    @cached_property
     def sample(self) -> pd.DataFrame:
         """Draw rows evenly from four strata, each with the `weight` of all that it stands for.
 
@@ -52,7 +57,22 @@ class Examples:
         return rows[weights > 0].assign(weight=weights[weights > 0])
 
 
-def label(history: History, labels: Labels, settings: Settings) -> Examples:
+def chosen_labels(events: pd.DataFrame, as_of: date, settings: Settings) -> Labels:
+    """Breaches alone make a model only on request: nothing shows that they foretell failure."""
+    if settings.models.labels:
+        return settings.models.labels
+    if settings.models.preset == Preset.PAPER:
+        return Labels.CLUSTERS
+    if not events["event"].isin(ADVERSE_EVENTS).any():
+        raise FitError(
+            f"No failure or distress was on record on {as_of}, so no model can be fitted. "
+            "Load a table of events, or learn from breaches: `ews train --labels thresholds`."
+        )
+    return Labels.THRESHOLDS
+
+
+def label(history: History, settings: Settings) -> Examples:
+    labels = chosen_labels(history.events, history.as_of, settings)
     rows = history.outcomes(settings.horizon_months)
     if labels == Labels.CLUSTERS:
         return _by_clusters(history, rows)
@@ -63,7 +83,7 @@ def label(history: History, labels: Labels, settings: Settings) -> Examples:
     meaning = f"Within {settings.horizon_months} months the bank fails or is in distress"
     if tests:
         meaning += f", or reports any of: {'; '.join(tests)}"
-    return Examples(rows.assign(unsound=unsound)[rows["settled"]], f"{meaning}.", notes)
+    return Examples(labels, rows.assign(unsound=unsound)[rows["settled"]], f"{meaning}.", notes)
 
 
 def declared_signs(history: History) -> dict[str, int]:
@@ -105,4 +125,5 @@ def _by_clusters(history: History, rows: pd.DataFrame) -> Examples:
     groups = cluster_labels(history.values_of(rows, CORE_RATIOS), declared_signs(history))
     labelled = rows.assign(unsound=groups == "unsound", event=False, failed=False)
     meaning = "The filing is in the weakest of three clusters of the fifteen ratios."
-    return Examples(labelled, meaning, ["Agreement with clusters is not a record of accuracy."])
+    note = "Agreement with clusters is not a record of accuracy."
+    return Examples(Labels.CLUSTERS, labelled, meaning, [note])

@@ -14,11 +14,13 @@ from ews.models.scorecard import Curve, Scorecard
 from ews.ratios.indicator import Indicator
 
 NEGATIVE_EQUITY: Final = "negative_equity"
-# The ratios that show negative equity are inputs of every model.
-SOLVENCY: Final = ("R1", "R5")
+# The ratios that show whether capital is gone are inputs of every model.
+SOLVENCY: Final = ("R1", "R5", "leverage_ratio")
 FLAGS: Final = [*(f"{kind}_flag" for kind in KINDS), "flagged"]
 # A bank is scored if it has this share of the rule's inputs, and of the scorecard's.
 LEAST_KNOWN_SHARE: Final = 0.5
+# The least score of a bank with negative equity: odds of some fifty to one on being unsound.
+INSOLVENT_SCORE: Final = 4.0
 # No history of failures supports certainty.
 MAX_PROBABILITY: Final = 0.99
 
@@ -75,9 +77,16 @@ class Model:
         return indicators.reindex(columns=self.inputs).astype(float)
 
     def points(self, values: pd.DataFrame) -> pd.DataFrame:
-        """Each input's part of the score. Negative equity lifts a bank above all solvent ones."""
+        """Return each input's part of the score, and what negative equity adds.
+
+        That lifts a bank above every solvent one. If its tier 1 capital is still positive, as when
+        the losses on its securities are unrealised, it is lifted among the worst, not above them.
+        """
         points = self.scorecard.points(values.fillna(dict(self.filling.medians)))
-        return points.assign(**{NEGATIVE_EQUITY: is_insolvent(values) * self.scorecard.span})
+        score = self.scorecard.intercept + points.to_numpy().sum(axis=1)
+        to_the_top = np.where(values["leverage_ratio"] > 0, 0, self.scorecard.span)
+        lift = np.logaddexp(score + to_the_top, INSOLVENT_SCORE) - score
+        return points.assign(**{NEGATIVE_EQUITY: np.where(is_insolvent(values), lift, 0)})
 
     def as_read_by(self, equation: LinearScore, values: pd.DataFrame) -> pd.DataFrame:
         """Fill and clip an equation's inputs. A worst case becomes the bound that is riskier.

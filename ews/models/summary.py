@@ -9,7 +9,6 @@ from ews.evaluation.labels import History
 from ews.evaluation.metrics import Ranking, calibration
 from ews.models.examples import Examples
 from ews.models.linear import plain
-from ews.models.model import Model
 from ews.models.paper import error_table
 from ews.models.screening import screen
 from ews.models.training import Training
@@ -34,8 +33,7 @@ EMPTY: Final[dict[str, Any]] = {
 
 def summarise(training: Training, history: History, settings: Settings) -> dict[str, Any]:
     """Return strict JSON with the same keys for every preset."""
-    model, examples, statistics = training.model, training.examples, dict(training.statistics)
-    candidates, has_ranker = statistics.pop("candidates", None), statistics.pop("has_ranker", False)
+    model, examples = training.model, training.examples
     summary = EMPTY | {
         "horizon_months": model.horizon_months,
         "settings": settings.models.model_dump(mode="json"),
@@ -48,8 +46,8 @@ def summarise(training: Training, history: History, settings: Settings) -> dict[
     }
     if examples:
         summary |= {"window": _window(examples), "label_meaning": examples.meaning}
-        summary |= _fit(model, history, examples, candidates, has_ranker)
-    return plain(summary | statistics)
+        summary |= _fit(training, examples, history)
+    return plain(summary | training.statistics)
 
 
 def _window(examples: Examples) -> dict[str, Any]:
@@ -60,11 +58,9 @@ def _window(examples: Examples) -> dict[str, Any]:
     return dict(zip(WINDOW, [*periods, *counts, *banks], strict=True))
 
 
-def _fit(
-    model: Model, history: History, examples: Examples, candidates: list[str] | None, ranks: bool
-) -> dict[str, Any]:
+def _fit(training: Training, examples: Examples, history: History) -> dict[str, Any]:
     """How the model does on the filings that it learnt from."""
-    sample = examples.sample()
+    model, sample = training.model, examples.sample
     unsound, weights = sample["unsound"], sample["weight"].to_numpy()
     values = history.values_of(sample, model.inputs)
     verdicts = model.assess(values)
@@ -81,12 +77,12 @@ def _fit(
             values[model.variables].assign(score=verdicts["score"]), weights
         ),
     }
-    if candidates:
+    if candidates := training.candidates:
         rows = examples.rows
         every_verdict = model.assess(history.values_of(rows, model.inputs))
         fit["errors"] = error_table(every_verdict, rows["unsound"], rows["period"].dt.year)
         fit["screening"] = screen(history.values_of(sample, candidates), unsound, weights=weights)
-    if ranks:
+    if training.has_ranker:
         points = model.points(values)[list(model.scorecard.curves)].to_numpy()
         gaps = np.average(points, 0, weights * unsound) - np.average(points, 0, weights * ~unsound)
         curves = [

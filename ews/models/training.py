@@ -6,29 +6,26 @@ from typing import Any, Final
 import numpy as np
 import pandas as pd
 
-from ews.evaluation.labels import ADVERSE_EVENTS, History
+from ews.evaluation.labels import History
 from ews.models.examples import Examples, check_indicator, declared_signs, label
 from ews.models.filling import Filling
-from ews.models.integrated import KINDS, IntegratedModel
-from ews.models.joint_cutoffs import cheapest_cutoffs, costed_rule, cutoffs_within, errors_of
+from ews.models.integrated import IntegratedModel
 from ews.models.matching import later_rows
 from ews.models.model import Model, is_insolvent
-from ews.models.paper import fit_integrated, fit_paper
+from ews.models.paper import fit_paper
+from ews.models.presets import Preset
 from ews.models.published import KAZAKHSTAN, KAZAKHSTAN_CAVEAT
 from ews.models.ranker import balanced_quantiles, calibrate, fit_ranker
 from ews.models.sample import FitError
 from ews.models.scorecard import Scorecard
-from ews.models.stepwise import Selection
+from ews.models.sector_rule import fit_rule, with_chosen_cutoffs, within_capacity
 from ews.ratios.catalogue import CORE_RATIOS
 from ews.settings import Settings
-from ews.settings.models import Labels, Preset
 from ews.wording import listed, mid_sentence
 
 LEAST_UNSOUND_BANKS: Final = {Preset.SECTOR: 10, Preset.PAPER: 2}
 LEAST_UNSOUND_BANKS_TO_RANK: Final = 20
 LEAST_FAILED_BANKS: Final = 10
-# An equation has one variable for this many unsound banks, up to a number that people can read.
-BANKS_PER_VARIABLE, MAX_VARIABLES = 3, 10
 # A candidate must be known for this share of the unsound filings, the sound ones and the latest.
 LEAST_COVERAGE: Final = 0.5
 # The equations clip inputs at these balanced quantiles. The safe side is cut harder: beyond some
@@ -43,10 +40,12 @@ class Training:
     """A model and what it was fitted on. Published equations were fitted on nothing here."""
 
     model: Model
-    labels: Labels | None = None
     examples: Examples | None = None
     statistics: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    # The indicators that the sector preset chose among.
+    candidates: list[str] = field(default_factory=list)
+    has_ranker: bool = False
 
 
 def train_model(history: History, settings: Settings) -> Training:
@@ -54,73 +53,37 @@ def train_model(history: History, settings: Settings) -> Training:
     preset = settings.models.preset
     if preset == Preset.KAZAKHSTAN:
         return _published(history, settings)
-    labels = _chosen_labels(history, settings)
-    examples = label(history, labels, settings)
+    examples = label(history, settings)
     if (found := examples.banks("unsound")) < LEAST_UNSOUND_BANKS[preset]:
         raise FitError(
             f"A model needs {LEAST_UNSOUND_BANKS[preset]} unsound banks to learn from, and the "
             f"outcomes known on {history.as_of} show {found}. Load earlier filings and failures."
         )
     fit = _by_the_paper if preset == Preset.PAPER else _for_a_sector
-    return replace(fit(history, examples, settings), labels=labels, examples=examples)
-
-
-def _chosen_labels(history: History, settings: Settings) -> Labels:
-    if history.filings.empty:
-        raise FitError(f"No filing was known on {history.as_of}. Load some with `ews ingest`.")
-    if settings.models.labels:
-        return settings.models.labels
-    if settings.models.preset == Preset.PAPER:
-        return Labels.CLUSTERS
-    if not history.events["event"].isin(ADVERSE_EVENTS).any():
-        raise FitError(
-            f"No failure or distress was on record on {history.as_of}, so no model can be fitted. "
-            "Load a table of events, or learn from breaches: `ews train --labels thresholds`."
-        )
-    return Labels.THRESHOLDS
+    return fit(history, examples, settings)
 
 
 def _for_a_sector(history: History, examples: Examples, settings: Settings) -> Training:
-    sample = examples.sample()
+    sample, signs = examples.sample, declared_signs(history)
     values = _candidates(history, sample, list(history.indicators), settings)
-    signs = declared_signs(history)
     filling = _learn_filling(values, sample, signs)
-    unsound_banks = examples.banks("unsound")
-    selection = Selection(
-        signs=signs, max_variables=min(MAX_VARIABLES, unsound_banks // BANKS_PER_VARIABLE)
-    )
-    costs = costed_rule(
-        sample["unsound"].to_numpy(), sample["weight"].to_numpy(), settings.models.miss_cost
-    )
     clipped = filling.apply(values)
-    rule, statistics = fit_integrated(
-        clipped, sample["unsound"], weights=sample["weight"], selection=selection, cutoff_rule=costs
-    )
-    rule, curve = cheapest_cutoffs(rule, statistics, rule.assess(clipped), sample, costs)
-
-    ranker, notes = None, []
-    if unsound_banks >= LEAST_UNSOUND_BANKS_TO_RANK:
+    rule, statistics = fit_rule(clipped, sample, signs, settings.models)
+    if (unsound_banks := examples.banks("unsound")) >= LEAST_UNSOUND_BANKS_TO_RANK:
         ranker = fit_ranker(values.fillna(dict(filling.medians)), sample, signs)
+        model = _assemble(history, settings, filling, rule, ranker)
+        model, notes = _with_probability(model, history, examples)
     else:
-        notes.append(
+        model, ranker = _assemble(history, settings, filling, rule), None
+        notes = [
             f"The ranking model needs {LEAST_UNSOUND_BANKS_TO_RANK} unsound banks and there are "
             f"{unsound_banks}, so the logit ranks the banks and no probability of failure is given."
-        )
-    model = _assemble(history, settings, filling, rule, ranker)
-    if settings.models.capacity:
+        ]
+    if capacity := settings.models.capacity:
         latest = model.assess(history.values_of(history.latest_filings(), model.inputs))
-        rule = cutoffs_within(settings.models.capacity, rule, latest[latest["scorable"]])
-        model = replace(model, rule=rule)
-    if ranker:
-        model, notes = _with_probability(model, history, examples, sample)
-
-    flags = rule.assess(clipped)
-    for kind in KINDS:
-        errors = errors_of(flags[f"{kind}_flag"].to_numpy(), sample, costs)
-        statistics[kind]["cutoff"] |= errors | {"cutoff": rule.cutoffs[kind]}
-    statistics["rule"] = errors_of(flags["flagged"].to_numpy(), sample, costs) | {"curve": curve}
-    statistics |= {"candidates": list(values), "has_ranker": ranker is not None}
-    return Training(model, statistics=statistics, notes=notes)
+        model = replace(model, rule=within_capacity(rule, latest[latest["scorable"]], capacity))
+    statistics = with_chosen_cutoffs(statistics, model.rule, clipped, sample, settings.models)
+    return Training(model, examples, statistics, notes, list(values), has_ranker=bool(ranker))
 
 
 def _candidates(
@@ -154,13 +117,14 @@ def _learn_filling(values: pd.DataFrame, sample: pd.DataFrame, signs: dict[str, 
 
 
 def _with_probability(
-    model: Model, history: History, examples: Examples, sample: pd.DataFrame
+    model: Model, history: History, examples: Examples
 ) -> tuple[Model, list[str]]:
     if (failed := examples.banks("failed")) < LEAST_FAILED_BANKS:
         return model, [
             f"A probability of failure needs {LEAST_FAILED_BANKS} failed banks and there are "
             f"{failed}, so none is given."
         ]
+    sample = examples.sample
     values = history.values_of(sample, model.inputs)
     scores = model.assess(values)["score"].to_numpy()
     usable = ~np.isnan(scores) & ~is_insolvent(values)
@@ -182,7 +146,7 @@ def _by_the_paper(history: History, examples: Examples, settings: Settings) -> T
         held_out=later_rows(rows["period"], rows["unsound"]),
     )
     model = _assemble(history, settings, fit.filling, fit.model)
-    return Training(model, statistics=fit.statistics)
+    return Training(model, examples, fit.statistics)
 
 
 def _published(history: History, settings: Settings) -> Training:

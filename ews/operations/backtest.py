@@ -13,11 +13,11 @@ from ews.evaluation.labels import History
 from ews.evaluation.track_record import track_record
 from ews.models.integrated import KINDS
 from ews.models.model import FLAGS
+from ews.models.presets import Labels, Preset
 from ews.operations.sector import load_sector
 from ews.operations.train import with_method
 from ews.operations.workspace import Workspace
 from ews.progress import track
-from ews.settings.models import Labels, Preset
 from ews.store import models
 from ews.store.database import Record
 

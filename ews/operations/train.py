@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING
 
 from ews import __version__
 from ews.errors import EwsError
+from ews.models.presets import Labels, Preset
 from ews.operations.workspace import Workspace
 from ews.periods import month_end, months_between
 from ews.settings import Settings
-from ews.settings.models import Labels, Preset
 from ews.store import filings, models
 from ews.store.database import Record
 
 if TYPE_CHECKING:
+    from ews.evaluation.labels import History
     from ews.models.model import Model
 
 log = logging.getLogger(__name__)
@@ -61,12 +62,11 @@ def model_for_run(
 ) -> tuple[int | None, "Model | None", str | None]:
     """Return the id and model for a run, training one if there is none. Else say why not."""
     from ews.models.model import Model
+    from ews.models.sample import FitError
 
     with workspace.database.reading() as connection:
         if model_id := models.active_model_id(connection, as_of):
             return model_id, Model.from_json(models.model_definition(connection, model_id)), None
-
-    from ews.models.sample import FitError
 
     try:
         draft = _fit(workspace, as_of, workspace.settings)
@@ -111,24 +111,39 @@ def with_method(
     return settings.model_copy(update={"models": chosen})
 
 
-def _fit(workspace: Workspace, as_of: date, settings: Settings) -> _Draft:
+def _load_history(workspace: Workspace, as_of: date, settings: Settings) -> tuple["History", int]:
+    """Return the history and the last load in it. Decades are read only if they may be of use."""
     from ews.evaluation.labels import History
-    from ews.models.summary import summarise
-    from ews.models.training import train_model
+    from ews.models.examples import chosen_labels
+    from ews.models.sample import FitError
     from ews.operations.sector import load_sector
 
     with workspace.database.reading() as connection:
         periods, since = filings.periods_available(connection, as_of), None
-        if periods and settings.models.preset == Preset.KAZAKHSTAN:
-            since = month_end(periods[-1], -MONTHS_FOR_PUBLISHED)
-        history = History.of(load_sector(workspace, connection, as_of, since=since), settings)
-        load_id = filings.last_load_id(connection)
+        if settings.models.preset == Preset.KAZAKHSTAN:
+            since = month_end(periods[-1], -MONTHS_FOR_PUBLISHED) if periods else None
+        elif not periods:
+            raise FitError(f"No filing was known on {as_of}. Load some with `ews ingest`.")
+        else:
+            events = load_sector(workspace, connection, as_of, since=periods[-1]).events
+            chosen_labels(events, as_of, settings)
+        sector = load_sector(workspace, connection, as_of, since=since)
+        return History.of(sector, settings), filings.last_load_id(connection)
+
+
+def _fit(workspace: Workspace, as_of: date, settings: Settings) -> _Draft:
+    history, load_id = _load_history(workspace, as_of, settings)
+
+    from ews.models.summary import summarise
+    from ews.models.training import train_model
+
     training = train_model(history, settings)
+    labels = training.examples and training.examples.labels
     definition = training.model.to_json()
-    identity = json.dumps([settings.models.preset, training.labels, definition])
+    identity = json.dumps([settings.models.preset, labels, definition])
     columns = {
         "preset": settings.models.preset,
-        "labels": training.labels,
+        "labels": labels,
         "trained_as_of": None if training.model.published else as_of,
         "last_load_id": load_id,
         "program_version": __version__,

@@ -1,22 +1,9 @@
 """Training and cut-offs."""
 
-from enum import StrEnum
-
 from pydantic import Field
 
+from ews.models.presets import Labels, Preset
 from ews.settings.section import Section
-
-
-class Preset(StrEnum):
-    SECTOR = "sector"
-    PAPER = "paper"
-    KAZAKHSTAN = "kazakhstan"
-
-
-class Labels(StrEnum):
-    EVENTS = "events"
-    THRESHOLDS = "thresholds"
-    CLUSTERS = "clusters"
 
 
 class ModelSettings(Section):
@@ -47,5 +34,7 @@ class ModelSettings(Section):
         "Unset: `miss_cost` sets them.",
     )
     excluded: list[str] = Field(
-        [], examples=[["R15"]], description="Indicators that no fitted model may use."
+        ["allowance_to_loans"],
+        description="Indicators that no fitted model may use. The allowance is one because a bank "
+        "could look safer by providing too little.",
     )
