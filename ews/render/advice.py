@@ -64,6 +64,6 @@ def first_steps(dossier: "Dossier") -> list[tuple[str, str]]:
         is_weak = (dossier.components[component].percentile or 0) >= WEAK_COMPONENT
         if is_weak or (worst.percentile or 0) >= WEAK_RATIO or (dossier.alerts and not steps):
             action = FOR_INDICATOR.get(worst.key, FOR_COMPONENT[component])
-            evidence = f"{words.mid_sentence(worst.label)}, {worst.values[-1]}"
-            steps.append((component.label, f"{action} Furthest out of line: {evidence}."))
+            evidence = f"{words.mid_sentence(worst.label)} ({worst.values[-1]})"
+            steps.append((component.label, f"{action} Start from {evidence}."))
     return steps[:STEPS]

@@ -20,6 +20,8 @@ FONT = "'Source Sans 3',sans-serif"
 FONT_SIZE = 9.5
 LETTER_WIDTH = 4.9
 LINE_HEIGHT = 13
+# The stylesheet has a class for each multiple of this width.
+METER_STEP = 5
 
 Values = Sequence[float | None]
 Place = Callable[[float], float]
@@ -196,7 +198,8 @@ def meter(fraction: float | None, *, alarming: bool = False) -> Markup:
     if fraction is None:
         return Markup()
     classes = "meter alarming" if alarming else "meter"
-    return Markup(f'<div class="{classes}" style="width:{max(0.01, min(1, fraction)):.0%}"></div>')
+    width = min(100, max(METER_STEP, round(fraction * 100 / METER_STEP) * METER_STEP))
+    return Markup(f'<div class="{classes} w{width}"></div>')
 
 
 def svg(width: float, height: float, parts: Iterable[str], description: str) -> Markup:

@@ -9,7 +9,11 @@ from typing import Any, NamedTuple
 from ews.alerts.vocabulary import Kind
 from ews.filings.items import ITEMS
 from ews.ratios.indicator import Component, Indicator
-from ews.render import advice, history, trends, verdict, words
+from ews.render import words
+from ews.render.advice import first_steps
+from ews.render.history import Entry, entries, title_of
+from ews.render.trends import Trend, trends_of
+from ews.render.verdict import ModelRow, Verdict, model_rows, verdict_on
 from ews.severity import Severity
 
 Record = Mapping[str, Any]
@@ -23,6 +27,7 @@ HEADLINE_RATIOS = ("R2", "R1")
 RULE_OUTCOMES = ("breached", "passed", "not_assessed")
 # A component that moves by fewer percentile points than this is steady.
 STEADY = 0.05
+LETTERS_PER_LINE, LINES_ABOVE_CHARTS = 112, 19
 
 
 class ScorecardRow(NamedTuple):
@@ -113,26 +118,40 @@ class Dossier:
         return next((filed[key] for key in HEADLINE_RATIOS if key in filed), None)
 
     @cached_property
-    def verdict(self) -> verdict.Verdict:
-        return verdict.verdict_on(self)
+    def verdict(self) -> Verdict:
+        return verdict_on(self)
 
     @cached_property
-    def model_rows(self) -> list[verdict.ModelRow]:
-        return verdict.model_rows(self.score, self.model)
+    def model_rows(self) -> list[ModelRow]:
+        return model_rows(self.score, self.model)
 
     @cached_property
     def warnings(self) -> list[tuple[str, str]]:
         """The title and reason of each open alert that the score's reasons do not cover."""
         covered = MODEL_KINDS if self.score and self.score["flagged"] else ()
         return [
-            (history.title_of(alert["kind"], self.assessment["rules"]), alert["reason"])
+            (title_of(alert["kind"], self.assessment["rules"]), alert["reason"])
             for alert in self.alerts
             if alert["kind"] not in covered
         ]
 
     @property
+    def is_brief(self) -> bool:
+        """Whether the findings leave room on page one for a row of charts."""
+        score = self.score or {}
+        sentences = [
+            *map(". ".join, [*self.warnings, *self.to_examine]),
+            *score.get("reasons", ()),
+            *score.get("changes", ()),
+            " · ".join(self.particulars),
+            self.verdict.summary,
+            self.bank_name,
+        ]
+        return sum(len(each) // LETTERS_PER_LINE + 1 for each in sentences) <= LINES_ABOVE_CHARTS
+
+    @cached_property
     def to_examine(self) -> list[tuple[str, str]]:
-        return advice.first_steps(self)
+        return first_steps(self)
 
     @cached_property
     def components(self) -> dict[Component, ComponentRow]:
@@ -163,21 +182,29 @@ class Dossier:
         return {component: found for component, found in rows.items() if found}
 
     @cached_property
+    def amount_scale(self) -> tuple[float, str]:
+        """The unit in which the bank's largest amount has from three to five whole digits."""
+        amounts = (abs(value) for key in KEY_ITEMS for value in self.figures.get(key, ()) if value)
+        largest = max(amounts, default=0) * self.amount_unit
+        return next((each for each in words.SCALES if largest >= 100 * each[0]), (1e3, "thousand"))
+
+    @cached_property
     def key_figures(self) -> list[tuple[str, list[float | None]]]:
-        """Amounts over the scorecard's periods, in millions."""
+        """Amounts over the scorecard's periods, in the unit of `amount_scale`."""
         filed = {key: self.figures.get(key, ())[-SCORECARD_PERIODS:] for key in KEY_ITEMS}
+        factor = self.amount_unit / self.amount_scale[0]
         return [
             (
                 ITEMS[key].label + (", as filed" if key == "net_income" else ""),
-                [value and value * self.amount_unit / 1e6 for value in values],
+                [value and value * factor for value in values],
             )
             for key, values in filed.items()
             if any(value is not None for value in values)
         ]
 
     @cached_property
-    def trends(self) -> list[trends.Trend]:
-        return trends.trends_of(self)
+    def trends(self) -> list[Trend]:
+        return trends_of(self)
 
     @cached_property
     def rules(self) -> dict[str, list[RuleRow]]:
@@ -191,8 +218,8 @@ class Dossier:
         return found
 
     @property
-    def history(self) -> list[history.Entry]:
-        return history.entries(self.events, self.assessment["rules"])
+    def history(self) -> list[Entry]:
+        return entries(self.events, self.assessment["rules"])
 
     @property
     def caveats(self) -> list[str]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from markupsafe import Markup
 
-from ews.ratios.indicator import ShownAs
+from ews.ratios.indicator import Component, ShownAs
 from ews.render import charts, words
 from ews.render.axes import Axis, time_axis
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ews.render.dossier import Dossier
 
 CHARTS = 6
-WIDTH, HEIGHT = 208, 112
+WIDTH, HEIGHT = 208, 118
 # The first of each that the bank files is always drawn, so that reports can be laid side by side.
 STAPLES = (
     ("R1", "R2"),
@@ -21,6 +21,8 @@ STAPLES = (
     ("R9",),
     ("liquid_assets_ratio", "liquidity_ratio", "R14"),
 )
+# A second ratio from these would repeat the first one's shape.
+MOVE_TOGETHER = (Component.CAPITAL, Component.EARNINGS)
 UNITS = {ShownAs.PERCENT: "%", ShownAs.TIMES: "×", ShownAs.NUMBER: ""}
 MEDIAN_PEN = 3
 
@@ -41,10 +43,9 @@ def trends_of(dossier: "Dossier") -> list[Trend]:
     }
     staples = [next((key for key in keys if key in drawable), None) for keys in STAPLES]
     worst_first = sorted(drawable, key=lambda key: -drawable[key])
-    # Capital ratios move together, and one is drawn already.
-    worst_first.sort(key=lambda key: dossier.indicators[key].component == "capital")
+    worst_first.sort(key=lambda key: dossier.indicators[key].component in MOVE_TOGETHER)
     chosen = list(dict.fromkeys([*filter(None, staples), *worst_first]))[:CHARTS]
-    return [_trend(dossier, key) for key in drawable if key in chosen]
+    return [_trend(dossier, key) for key in chosen]
 
 
 def _trend(dossier: "Dossier", key: str) -> Trend:

@@ -1,6 +1,7 @@
 """Numbers and dates as people read them. Each function is also a template filter."""
 
 import math
+import re
 from datetime import date
 
 from ews.ratios.indicator import Indicator
@@ -12,6 +13,7 @@ MONTHS = (
     "January", "February", "March", "April", "May", "June",
     "July", "August", "September", "October", "November", "December",
 )  # fmt: skip
+WIDEST_FIGURE = 9
 SCALES = ((1e12, "trillion"), (1e9, "billion"), (1e6, "million"))
 
 
@@ -25,7 +27,7 @@ def number(value: float | None, decimals: int = 0) -> str:
 def statistic(value: float | None, decimals: int = 3) -> str:
     """Write a number of any size in a narrow column, and never a small one as zero."""
     if value and math.isfinite(value) and not 10**-decimals <= abs(value) < 1e7:
-        return f"{value:.2e}".replace("-", "−").replace("+", "") if decimals or value > 1 else "0"
+        return _scientific(value) if decimals or value > 1 else "0"
     return number(value, decimals)
 
 
@@ -52,8 +54,15 @@ def percentile(fraction: float | None) -> str:
 
 
 def shown(indicator: Indicator, value: float | str | None) -> str:
-    """Write an indicator's value for a table."""
-    return MISSING if value is None else indicator.show(value).replace("-", "−")
+    """Write an indicator's value so that it fits a narrow column."""
+    if value is None:
+        return MISSING
+    text = indicator.show(value).replace("-", "−")
+    if len(text) <= WIDEST_FIGURE or not math.isfinite(float(value)):
+        return text
+    factor, unit = (100, "%") if text.endswith("%") else (1, "×" * text.endswith("×"))
+    text = number(float(value) * factor)
+    return (text if len(text) < WIDEST_FIGURE else _scientific(float(value) * factor)) + unit
 
 
 def amount(units: float | None) -> str:
@@ -98,6 +107,16 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:] + ("" if text.endswith((".", "!", "?", "…")) else ".")
 
 
+def minus(text: str) -> str:
+    """Give the negative numbers in a sentence a true minus sign, after which no line breaks."""
+    return re.sub(r"(?<=[ (])-(?=\d)", "−", text)
+
+
+def _scientific(value: float) -> str:
+    digits, exponent = f"{value:.2e}".split("e")
+    return f"{digits}e{int(exponent)}".replace("-", "−")
+
+
 def _date(value: date | str) -> date:
     return date.fromisoformat(value[:10]) if isinstance(value, str) else value
 
@@ -105,7 +124,7 @@ def _date(value: date | str) -> date:
 FILTERS = {
     each.__name__: each
     for each in (
-        number, statistic, percent, shown, probability, p_value, percentile, amount, day, short_day, month,
-        short_month, counted, listed, mid_sentence, caption, sentence,
+        number, statistic, percent, shown, probability, p_value, percentile, amount, day,
+        short_day, month, short_month, counted, listed, mid_sentence, caption, sentence, minus,
     )
 }  # fmt: skip
