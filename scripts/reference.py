@@ -94,7 +94,7 @@ def schema() -> str:
     )
     sql = ";\n\n".join(str(s.compile(dialect=postgresql.dialect())).strip() for s in statements)
     tidy = sql.replace(" \n", "\n").replace("\t", "    ")
-    return f"-- The tables, on PostgreSQL. Only views.sql is a stable interface.\n-- {NOTICE}\n\n{tidy};\n"
+    return f"-- The tables on PostgreSQL; only the views are stable. {NOTICE}\n\n{tidy};\n"
 
 
 GENERATED = {

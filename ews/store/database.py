@@ -126,5 +126,7 @@ def _parse(url: str) -> sa.URL:
 def _prepare_sqlite(connection: Any, _record: object) -> None:
     # The driver would begin transactions late, and not at all for schema changes.
     connection.isolation_level = None
+    # Larger pages, which only a new file takes, make bulk loads cheaper.
+    connection.execute("PRAGMA page_size = 16384")
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA foreign_keys = ON")
