@@ -47,7 +47,7 @@ def ingest(
         summary = operation.ingest(opened, paths, profile=profile, dry_run=dry_run)
     else:
         summary = operation.ingest_inbox(opened, profile=profile, dry_run=dry_run)
-    if 1 < len(summary.files) <= FILES_NAMED:
+    if len(summary.files) <= FILES_NAMED:
         for outcome in summary.files:
             if not outcome.refusal:
                 say(outcome.describe())

@@ -4,12 +4,18 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
-from typing import Final
+from typing import Final, NamedTuple
 
 UNIT_STEP: Final = 1000
 # The bank itself may have doubled or halved while the unit changed.
 ORDINARY_CHANGE: Final = 2
 SMALLEST_JUMP: Final = UNIT_STEP / ORDINARY_CHANGE
+
+
+class Size(NamedTuple):
+    assets: float
+    # Given only where the whole balance sheet is, and so has been seen to add up.
+    liabilities: float | None = None
 
 
 @dataclass(frozen=True)
@@ -24,8 +30,8 @@ class Jump:
         factor = self.assets / self.previous_assets
         change = f"{factor:,.0f} times" if factor > 1 else f"1/{1 / factor:,.0f} of"
         return (
-            f"Total assets of {self.assets:,.10g} are {change} those of {self.previous_period}"
-            f" ({self.previous_assets:,.10g}): the unit may be wrong."
+            f"Total assets of {self.assets:,.0f} are {change} those of {self.previous_period}"
+            f" ({self.previous_assets:,.0f}): the unit may be wrong."
         )
 
 
@@ -42,23 +48,33 @@ def is_jump(before: float | None, after: float | None) -> bool:
     return round(steps) > 0 and UNIT_STEP ** abs(steps - round(steps)) <= ORDINARY_CHANGE
 
 
-def find_jumps(assets_by_period: Mapping[date, float]) -> Iterator[Jump]:
+def find_jumps(sizes: Mapping[date, Size]) -> Iterator[Jump]:
     """Compare each of one bank's filings with the last one that is not itself in doubt.
 
     The next filing confirms a jump by lying nearer to the new size than to the old.
     """
-    series = sorted(assets_by_period.items())
-    trusted_period, trusted = series[0]
-    for (period, assets), following in zip(series, [*series[1:], None], strict=True):
-        if is_jump(trusted, assets):
-            confirmed_in = None
-            if following and _distance(following[1], assets) < _distance(following[1], trusted):
-                confirmed_in = following[0]
-            yield Jump(period, assets, trusted_period, trusted, confirmed_in)
-            if not confirmed_in:
+    periods = sorted(sizes)
+    trusted = periods[0]
+    for period, following in zip(periods, [*periods[1:], None], strict=True):
+        old, new = sizes[trusted], sizes[period]
+        if is_jump(old.assets, new.assets) and not _liabilities_stayed(old, new):
+            is_confirmed = following is not None and _is_nearer(sizes[following], new, than=old)
+            yield Jump(period, new.assets, trusted, old.assets, following if is_confirmed else None)
+            if not is_confirmed:
                 continue
-        trusted_period, trusted = period, assets
+        trusted = period
+
+
+def _liabilities_stayed(old: Size, new: Size) -> bool:
+    """A wrong unit scales both sides of the balance sheet. A collapse leaves the debts behind."""
+    if not old.liabilities or not new.liabilities:
+        return False
+    return _distance(old.liabilities, new.liabilities) < _distance(old.assets, new.assets) / 2
+
+
+def _is_nearer(size: Size, to: Size, than: Size) -> bool:
+    return _distance(size.assets, to.assets) < _distance(size.assets, than.assets)
 
 
 def _distance(one: float, other: float) -> float:
-    return abs(math.log(one / other))
+    return abs(math.log(abs(one / other)))

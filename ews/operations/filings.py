@@ -5,6 +5,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from ews.filings.items import ITEMS
 from ews.filings.merge import KEY, SAME_WITHIN, figure_columns
 from ews.operations.sector import Viewpoint
 from ews.operations.workspace import Workspace
@@ -15,6 +16,7 @@ from ews.store.filings.versions import read_versions
 
 NAMING = ["bank_id", "bank_name", "period"]
 PROVENANCE = ["version", "source", "available_on", "caveat"]
+PERIODS_AT_A_TIME = 12
 
 
 def list_filings(
@@ -27,9 +29,10 @@ def list_filings(
     with workspace.database.reading() as connection:
         view = Viewpoint.of(connection, as_of or workspace.today())
         bank_ids = [find_bank(connection, bank)] if bank else None
-        filings = view.filings(_periods(view, period), bank_ids)
-    if period is None:
-        filings = filings[filings["bank_id"] != filings["bank_id"].shift(-1)]
+        if period is None:
+            filings = _latest_filings(view, bank_ids)
+        else:
+            filings = view.filings(_periods(view, period), bank_ids)
     return filings[NAMING + figure_columns(filings) + PROVENANCE].reset_index(drop=True)
 
 
@@ -57,6 +60,19 @@ def list_changes(
     latest_first = changes.sort_values("load_id", ascending=False, kind="stable")
     described = [*NAMING, "item", "old", "new", "version", "loaded_on", "file"]
     return latest_first[described].reset_index(drop=True)
+
+
+def _latest_filings(view: Viewpoint, bank_ids: list[str] | None) -> pd.DataFrame:
+    """Go through the history a few years at a time, so that it is never all in memory."""
+    periods = view.periods()
+    parts = [
+        view.filings(periods[start : start + PERIODS_AT_A_TIME], bank_ids).drop_duplicates(
+            "bank_id", keep="last"
+        )
+        for start in range(0, len(periods) or 1, PERIODS_AT_A_TIME)
+    ]
+    latest = pd.concat(parts).drop_duplicates("bank_id", keep="last").sort_values("bank_id")
+    return latest[sorted(latest.columns, key=[*ITEMS, *latest.columns].index)]
 
 
 def _periods(view: Viewpoint, period: str | None) -> list[date]:

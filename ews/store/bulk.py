@@ -1,6 +1,5 @@
 """Whole frames into and out of the database, by each driver's fastest route."""
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import sqlalchemy as sa
 from pyarrow import csv
+from pydantic_core import to_json
 
 from ews.store.database import Connection
 
@@ -70,13 +70,13 @@ def _driver(connection: Connection) -> Any:
 
 def _constant(value: Any, sql_type: sa.types.TypeEngine[Any], connection: Connection) -> Any:
     if isinstance(sql_type, sa.JSON):
-        return value if value is None or isinstance(value, str) else _json_text(value)
+        return (
+            value
+            if value is None or isinstance(value, str)
+            else to_json(value, inf_nan_mode="null").decode()
+        )
     process = sql_type.dialect_impl(connection.dialect).bind_processor(connection.dialect)
     return process(value) if process else value
-
-
-def _json_text(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, allow_nan=False)
 
 
 def _storable(

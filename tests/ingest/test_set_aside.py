@@ -113,6 +113,14 @@ def test_a_thousandfold_filing_waits_until_the_next_confirms_it(desk, jumped):
     assert len(desk.ask(queries.open_rejections, date(2023, 10, 1))) == 1
 
 
+def test_a_collapse_that_leaves_the_debts_behind_is_no_change_of_unit(sqlite_desk):
+    desk = sqlite_desk
+    sound = desk.filing("A", Q1, 9000, total_liabilities=8000, total_equity=1000)
+    ruined = desk.filing("A", Q2, 9, total_liabilities=7000, total_equity=-6991)
+
+    assert desk.load(sound, ruined).problems == []
+
+
 def test_a_spike_stays_set_aside_and_the_filing_after_it_loads(sqlite_desk):
     desk = sqlite_desk
     desk.load(desk.filing("A", Q1, 900), desk.filing("A", Q2, 950_000), desk.filing("A", Q3, 980))

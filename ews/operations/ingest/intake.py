@@ -57,8 +57,16 @@ class Intake:
         if mappings:
             counts["other ids or names"] = mappings
             counts.update(self._release_mapped_rows())
-        counts.update({f"rows left out ({why})": count for why, count in delivery.left_out.items()})
-        return FileOutcome(origin.file, origin.sha256, source.name, counts, delivery.notes)
+        left_out = Counter({f"rows left out ({why})": n for why, n in delivery.left_out.items()})
+        return FileOutcome(
+            origin.file,
+            origin.sha256,
+            source.name,
+            counts,
+            delivery.notes,
+            left_out,
+            len(delivery.rejections),
+        )
 
     def refuse(self, origin: Origin, message: str) -> FileOutcome:
         load = records.add_load(

@@ -9,7 +9,7 @@ from datetime import date
 from itertools import groupby
 from typing import Any
 
-from ews.filings.plausibility import SMALLEST_JUMP, Jump, find_jumps
+from ews.filings.plausibility import SMALLEST_JUMP, Jump, Size, find_jumps
 from ews.filings.set_aside import JUMP, Status
 from ews.store.database import Connection
 from ews.store.filings.loads import Load, banks_spanning
@@ -20,8 +20,8 @@ DECIDED = (Status.ACCEPTED, Status.DISMISSED)
 
 
 @dataclass(frozen=True)
-class Size:
-    """A filing's present total assets, in its latest version, and the day they became known."""
+class Latest:
+    """A filing's latest version, and the day on which its total assets became known."""
 
     version: Row
     known_on: date
@@ -34,65 +34,68 @@ def review_jumps(connection: Connection, load: Load, bank_ids: set[str]) -> None
     recorded = list_set_aside(connection, cause=JUMP)
     history = read_asset_history(connection, suspects)
     for bank_id, versions in groupby(history, lambda version: version.bank_id):
-        sizes = _present_sizes(list(versions))
+        latest = _latest_versions(list(versions))
         own = {
             (row.period, row.figures["total_assets"]): row
             for row in recorded
             if row.bank_id == bank_id
         }
-        assets = {period: size.version.total_assets for period, size in sizes.items()}
-        for jump in find_jumps(assets):
-            _record(connection, load, jump, sizes, own.pop((jump.period, jump.assets), None))
+        sizes = {
+            period: Size(filing.version.total_assets, filing.version.liabilities)
+            for period, filing in latest.items()
+        }
+        for jump in find_jumps(sizes):
+            _record(connection, load, jump, latest, own.pop((jump.period, jump.assets), None))
         for (period, doubted), row in own.items():
-            if assets[period] == doubted and row.status not in DECIDED:
+            if sizes[period].assets == doubted and row.status not in DECIDED:
                 _release_outright(connection, load, row)
             elif row.status == Status.OPEN:
                 close_set_aside(connection, [row], Status.SUPERSEDED, load.load_id)
 
 
-def _present_sizes(versions: list[Row]) -> dict[date, Size]:
-    sizes: dict[date, Size] = {}
+def _latest_versions(versions: list[Row]) -> dict[date, Latest]:
+    latest: dict[date, Latest] = {}
     for version in versions:
-        if version.period not in sizes:
-            sizes[version.period] = Size(version, version.available_on)
-        elif sizes[version.period].version.total_assets != version.total_assets:
-            sizes[version.period] = Size(version, version.loaded_on)
+        if version.period not in latest:
+            latest[version.period] = Latest(version, version.available_on)
+        elif latest[version.period].version.total_assets != version.total_assets:
+            latest[version.period] = Latest(version, version.loaded_on)
         else:
-            sizes[version.period] = Size(version, sizes[version.period].known_on)
-    return sizes
+            latest[version.period] = Latest(version, latest[version.period].known_on)
+    return latest
 
 
 def _record(
-    connection: Connection, load: Load, jump: Jump, sizes: dict[date, Size], row: Row | None
+    connection: Connection, load: Load, jump: Jump, latest: dict[date, Latest], row: Row | None
 ) -> None:
-    size = sizes[jump.period]
-    confirmed_on = sizes[jump.confirmed_in].known_on if jump.confirmed_in else None
+    filing = latest[jump.period]
+    confirmed_on = latest[jump.confirmed_in].known_on if jump.confirmed_in else None
     if row is None or row.status == Status.SUPERSEDED:
-        _add(connection, load, jump, size, confirmed_on)
+        _add(connection, load, jump, filing, confirmed_on)
     elif row.status == Status.OPEN and confirmed_on:
         close_set_aside(connection, [row], Status.RELEASED, load.load_id, closed_from=confirmed_on)
-    elif row.status == Status.DISMISSED and size.version.load_id > row.closed_load_id:
+    elif row.status == Status.DISMISSED and filing.version.load_id > row.closed_load_id:
         # An amendment that leaves the doubted figure standing must not vanish along with it.
-        _add(connection, load, jump, size, confirmed_on)
+        _add(connection, load, jump, filing, confirmed_on)
     elif row.status == Status.RELEASED and row.closed_from != confirmed_on:
         # A filing that arrived out of turn has changed the verdict.
         _release_outright(connection, load, row)
-        _add(connection, load, jump, size, confirmed_on)
+        _add(connection, load, jump, filing, confirmed_on)
 
 
 def _add(
-    connection: Connection, load: Load, jump: Jump, size: Size, confirmed_on: date | None
+    connection: Connection, load: Load, jump: Jump, filing: Latest, confirmed_on: date | None
 ) -> None:
     new: dict[str, Any] = {
-        "file_load_id": size.version.load_id,
-        "file_row": size.version.file_row,
+        "file_load_id": filing.version.load_id,
+        "file_row": filing.version.file_row,
         "file_column": "total_assets",
-        "bank_id": size.version.bank_id,
+        "bank_id": filing.version.bank_id,
         "period": jump.period,
         "cause": JUMP,
         "message": jump.describe(),
         "figures": {"total_assets": jump.assets},
-        "available_on": size.known_on,
+        "available_on": filing.known_on,
     }
     if confirmed_on:
         new.update(status=Status.RELEASED, closed_load_id=load.load_id, closed_from=confirmed_on)

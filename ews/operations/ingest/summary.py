@@ -1,10 +1,8 @@
 """What an ingest did, file by file."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any, Final
-
-from ews.filings.set_aside import REFUSED
 
 ROWS_NAMED_PER_FILE: Final = 5
 
@@ -18,6 +16,8 @@ class FileOutcome:
     source: str | None = None
     counts: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)
+    rows_rejected: int = 0
     refusal: str | None = None
     is_waiting: bool = False
 
@@ -26,7 +26,9 @@ class FileOutcome:
             return f"{self.file}: still being copied, so it waits."
         if self.source is None:
             return f"{self.file}: loaded before."
-        return f"{self.file} ({self.source}): {_counted(self.counts) or 'no rows'}."
+        aside = Counter({"rows set aside or waiting": self.rows_rejected})
+        told = _counted(self.counts + aside + self.left_out) or "no rows"
+        return f"{self.file} ({self.source}): {told}."
 
 
 @dataclass
@@ -41,7 +43,15 @@ class IngestSummary:
 
     @property
     def notes(self) -> list[str]:
-        return list(dict.fromkeys(note for outcome in self.files for note in outcome.notes))
+        """Each note once, with the first file that gave rise to it."""
+        files = defaultdict(list)
+        for outcome in self.files:
+            for note in outcome.notes:
+                files[note].append(outcome.file)
+        return [
+            f"{first}{f' and {len(others)} more' if others else ''}: {note}"
+            for note, (first, *others) in files.items()
+        ]
 
     @property
     def problems(self) -> list[str]:
@@ -51,7 +61,7 @@ class IngestSummary:
         for row in self.set_aside:
             named[row.file] += 1
             if named[row.file] <= ROWS_NAMED_PER_FILE:
-                sentences.append(describe_set_aside(row))
+                sentences.append(_describe_row(row))
         return sentences + [
             f"{file}: {count - ROWS_NAMED_PER_FILE:,} more set aside. See `ews set-aside list`."
             for file, count in named.items()
@@ -69,12 +79,11 @@ class IngestSummary:
             }
         )
         files = _counted(Counter(files=len(self.files)))
-        return f"{files}: {_counted(self.counts + troubles) or 'nothing new'}."
+        left_out = sum((outcome.left_out for outcome in self.files), Counter[str]())
+        return f"{files}: {_counted(self.counts + troubles + left_out) or 'nothing new'}."
 
 
-def describe_set_aside(row: Any) -> str:
-    if row.cause == REFUSED:
-        return f"{row.file}: {row.message}"
+def _describe_row(row: Any) -> str:
     place = (
         row.file,
         row.file_row and f"row {row.file_row}",

@@ -2,6 +2,7 @@
 
 from ews.store.filings.names import bank_name, bank_names, find_bank, known_aliases, search_banks
 from ews.store.filings.queries import (
+    count_open_rejections,
     files_read_in_full,
     jurisdiction_loaded,
     last_load_id,
@@ -18,6 +19,7 @@ from ews.store.filings.queries import (
 __all__ = [
     "bank_name",
     "bank_names",
+    "count_open_rejections",
     "files_read_in_full",
     "find_bank",
     "jurisdiction_loaded",

@@ -137,6 +137,11 @@ def open_rejections(connection: Connection, as_of: date | None = None) -> Rows:
     return connection.execute(set_aside_rows().where(is_open, set_aside.c.cause != REFUSED)).all()
 
 
+def count_open_rejections(connection: Connection) -> int:
+    is_open_row = (set_aside.c.status == Status.OPEN) & (set_aside.c.cause != REFUSED)
+    return connection.execute(sa.select(sa.func.count()).where(is_open_row)).scalar_one()
+
+
 def set_aside_files(connection: Connection) -> Rows:
     """Return the files that were refused whole: file, message, loaded_on and more."""
     query = set_aside_rows().where(set_aside.c.status == Status.OPEN, set_aside.c.cause == REFUSED)

@@ -1,6 +1,5 @@
 """Versions of filings: each is written once as a row for SQL, and once in a block of columns."""
 
-import json
 import math
 from collections.abc import Collection, Iterable, Sequence
 from datetime import date
@@ -30,6 +29,7 @@ from ews.store.tables.filings import (
 
 # Up to this many banks, looking up their rows beats reading every bank's columns.
 FEW_BANKS = 100
+ITS_LOAD = loads.c.load_id == filings.c.load_id
 DAY = pa.timestamp("us")
 DESCRIPTION = pa.schema(
     {
@@ -90,9 +90,10 @@ def read_versions(
 def read_asset_history(connection: Connection, bank_ids: Collection[str]) -> Rows:
     """Return the banks' versions that have total assets, sorted by bank, period and version."""
     columns = ("bank_id", "period", "total_assets", "available_on", "load_id", "file_row")
+    balanced = sa.case((filings.c.total_equity.is_not(None), filings.c.total_liabilities))
     return connection.execute(
-        sa.select(*filings.c[columns], loads.c.loaded_on)
-        .join_from(filings, loads)
+        sa.select(*filings.c[columns], balanced.label("liabilities"), loads.c.loaded_on)
+        .join_from(filings, loads, ITS_LOAD)
         .where(filings.c.period.in_(periods_available(connection, date.max)))
         .where(filings.c.bank_id.in_(bank_ids), filings.c.total_assets > 0)
         .order_by(filings.c.bank_id, filings.c.period, filings.c.version)
@@ -132,7 +133,7 @@ def write_later_supplies(
     connection: Connection, load: Load, period: date, supplies: dict[str, Supply]
 ) -> None:
     rows = [
-        (bank_id, supply.bank_name, supply.caveat, json.dumps(supply.figures))
+        (bank_id, supply.bank_name, supply.caveat, supply.figures)
         for bank_id, supply in supplies.items()
     ]
     frame = pd.DataFrame(rows, columns=["bank_id", "bank_name", "caveat", "figures"])
@@ -192,7 +193,7 @@ def _from_rows(
     connection: Connection, periods: Sequence[date], bank_ids: Collection[str]
 ) -> pa.Table:
     wanted = filings.c.period.in_(periods) & filings.c.bank_id.in_(bank_ids)
-    query = sa.select(filings, loads.c.loaded_on).join_from(filings, loads).where(wanted)
+    query = sa.select(filings, loads.c.loaded_on).join_from(filings, loads, ITS_LOAD).where(wanted)
     rows = read_frame(connection, query.order_by("period", "version"))
     others = pd.DataFrame([each or {} for each in rows["other_figures"]], dtype="float64")
     figures = {key: column.to_numpy() for key, column in [*rows[[*ITEMS]].items(), *others.items()]}

@@ -55,7 +55,8 @@ filings = sa.Table(
     sa.Column("period", sa.Date, primary_key=True),
     sa.Column("bank_id", sa.ForeignKey("banks.bank_id"), primary_key=True),
     sa.Column("version", sa.Integer, primary_key=True),
-    sa.Column("load_id", sa.ForeignKey("loads.load_id"), nullable=False),
+    # The foreign key is on load_periods, where it is checked once and not for every row.
+    sa.Column("load_id", sa.Integer, nullable=False),
     sa.Column("file_row", sa.Integer),
     # The highest-ranked source that had a part in this version.
     sa.Column("source", sa.Text, nullable=False),
