@@ -52,7 +52,7 @@ def status(workspace: Workspace) -> Status:
         recent[0]["status"] = "interrupted"
     for run in recent:
         run["started_at"] = run["started_at"].astimezone(workspace.settings.timezone)
-    stale = assessment and freshness.staleness(workspace, assessment, workspace.today())
+    stale = freshness.staleness(workspace, assessment, workspace.today()) if assessment else None
     of_last_run = (recent[0]["warnings"] or []) if recent else []
     why_none = (assessment and assessment["no_model_because"]) or ""
     unread = [f"{row.file} was set aside: {row.message}" for row in refused[-FILES_NAMED:]]

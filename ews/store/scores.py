@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from datetime import date
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -28,7 +27,7 @@ def scores_in(
 ) -> list[Record]:
     """Return an assessment's rows, riskiest first. Name `columns` to skip the large ones."""
     query = sa.select(*(scores.c[name] for name in columns or scores.c.keys()))
-    query = _of_banks(query.where(scores.c.assessment_id == assessment_id), bank_ids)
+    query = query.where(scores.c.assessment_id == assessment_id, _of_banks(bank_ids))
     return records(connection, query.order_by(*RISKIEST_FIRST).limit(limit).offset(offset))
 
 
@@ -45,21 +44,21 @@ def scores_by_period(
     """Return the last score that each filing was given, with its `as_of` and `model_id`."""
     made = sa.select(assessments.c.assessment_id).where(assessments.c.as_of <= (until or date.max))
     last = sa.select(sa.func.max(scores.c.assessment_id).label("assessment_id"), scores.c.bank_id)
-    last = _of_banks(last.where(scores.c.assessment_id.in_(made)), bank_ids)
+    last = last.where(scores.c.assessment_id.in_(made), _of_banks(bank_ids))
     if period:
         last = last.where(scores.c.period == period)
     keys = last.group_by(scores.c.period, scores.c.bank_id).subquery()
     same = (scores.c.assessment_id == keys.c.assessment_id) & (scores.c.bank_id == keys.c.bank_id)
     query = (
-        sa.select(*(scores.c[name] for name in columns), assessments.c["as_of", "model_id"])
+        sa.select(*(scores.c[name] for name in columns), *assessments.c["as_of", "model_id"])
         .select_from(keys.join(scores, same).join(assessments))
         .order_by(scores.c.period, *RISKIEST_FIRST)
     )
     return records(connection, query.limit(limit).offset(offset))
 
 
-def _of_banks(query: sa.Select[Any], bank_ids: Collection[str] | None) -> sa.Select[Any]:
-    return query if bank_ids is None else query.where(scores.c.bank_id.in_(bank_ids))
+def _of_banks(bank_ids: Collection[str] | None) -> sa.ColumnElement[bool]:
+    return sa.true() if bank_ids is None else scores.c.bank_id.in_(bank_ids)
 
 
 def add_peer_bands(connection: Connection, assessment_id: int, groups: Sequence[Record]) -> None:
