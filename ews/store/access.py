@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from ews.roles import Role
-from ews.store.database import Connection
+from ews.store.database import Connection, Record, records
 from ews.store.tables.access import tokens, users
 
 
@@ -28,9 +28,9 @@ def find_token_holder(connection: Connection, token_hash: str, now: datetime) ->
     return _one_user(connection, sa.select(users).join(tokens).where(valid))
 
 
-def list_users(connection: Connection) -> list[dict[str, Any]]:
-    query = sa.select(users.c["name", "role", "added_on"]).order_by(users.c.name)
-    return [dict(row) for row in connection.execute(query).mappings()]
+def list_users(connection: Connection) -> list[Record]:
+    query = sa.select(*users.c["name", "role", "added_on"]).order_by(users.c.name)
+    return records(connection, query)
 
 
 def insert_user(connection: Connection, user: User) -> None:
@@ -50,14 +50,14 @@ def insert_token(connection: Connection, **token: str | datetime) -> int:
     return connection.execute(tokens.insert().values(token).returning(tokens.c.token_id)).one()[0]
 
 
-def list_tokens(connection: Connection, now: datetime) -> list[dict[str, Any]]:
+def list_tokens(connection: Connection, now: datetime) -> list[Record]:
     """Return the tokens that still work."""
     query = (
-        sa.select(tokens.c["token_id", "name", "label", "issued_at", "expires_at"])
+        sa.select(*tokens.c["token_id", "name", "label", "issued_at", "expires_at"])
         .where(tokens.c.expires_at > now)
         .order_by(tokens.c.token_id)
     )
-    return [dict(row) for row in connection.execute(query).mappings()]
+    return records(connection, query)
 
 
 def expire_token(connection: Connection, token_id: int, now: datetime) -> None:

@@ -20,7 +20,7 @@ STANDING = ("period", "rank", "score", "probability", "flagged", "unscorable", "
 def live_banks(connection: Connection, as_of: date | None, limit: int, offset: int) -> list[Record]:
     """Return the banks that were live on a day, riskiest first."""
     query = (
-        sa.select(scores.c["bank_id", "bank_name", *STANDING])
+        sa.select(*scores.c["bank_id", "bank_name", *STANDING])
         .where(scores.c.assessment_id == assessment_id_on(as_of))
         .order_by(scores.c.rank.nulls_last(), scores.c.bank_id)
     )
@@ -35,7 +35,7 @@ def these_banks(
         scores.c.assessment_id == assessment_id_on(as_of)
     )
     query = (
-        sa.select(banks.c["bank_id", "bank_name"], scores.c[STANDING])
+        sa.select(*banks.c["bank_id", "bank_name"], *scores.c[STANDING])
         .outerjoin_from(banks, scores, scored)
         .where(banks.c.bank_id.in_(bank_ids))
         .order_by(scores.c.rank.nulls_last(), banks.c.bank_id)

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from ews.alerts.vocabulary import Action
 from ews.severity import Severity
-from ews.store.database import Connection
+from ews.store.database import Connection, Record, records
 from ews.store.tables.alerts import alert_events, alerts
 from ews.store.tables.outbox import outbox, subscriptions
 from ews.store.tables.runs import runs
@@ -60,9 +60,7 @@ def subscribe_only(connection: Connection, destinations: Collection[str], told: 
         connection.execute(subscriptions.insert().values((destination, *told)))
 
 
-def alert_news(
-    connection: Connection, after: Mark, last: Mark, lowest: Severity
-) -> list[dict[str, Any]]:
+def alert_news(connection: Connection, after: Mark, last: Mark, lowest: Severity) -> list[Record]:
     """Return the openings and escalations in a stretch of the record, oldest first."""
     events = alert_events.c
     query = (
@@ -78,19 +76,19 @@ def alert_news(
         )
         .order_by(events.event_id)
     )
-    return [dict(row) for row in connection.execute(query).mappings()]
+    return records(connection, query)
 
 
-def failed_runs(connection: Connection, after: Mark, last: Mark) -> list[dict[str, Any]]:
+def failed_runs(connection: Connection, after: Mark, last: Mark) -> list[Record]:
     query = (
-        sa.select(runs.c["run_id", "as_of", "status", "error"])
+        sa.select(*runs.c["run_id", "as_of", "status", "error"])
         .where(
             runs.c.run_id.between(after.run_id + 1, last.run_id),
             runs.c.status.in_(["failed", "interrupted"]),
         )
         .order_by(runs.c.run_id)
     )
-    return [dict(row) for row in connection.execute(query).mappings()]
+    return records(connection, query)
 
 
 def queue(connection: Connection, destination: str, after: Mark, last: Mark, now: datetime) -> None:
@@ -133,7 +131,7 @@ def record_attempt(
 
 
 def list_messages(connection: Connection, columns: Sequence[str]) -> Sequence[Sequence[Any]]:
-    query = sa.select(outbox.c[tuple(columns)]).order_by(outbox.c.message_id.desc())
+    query = sa.select(*outbox.c[tuple(columns)]).order_by(outbox.c.message_id.desc())
     return connection.execute(query).all()
 
 

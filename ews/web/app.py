@@ -1,9 +1,8 @@
-"""The application: which routes there are, what guards each, and what every answer carries."""
+"""The application: which routes there are, and what guards each."""
 
 import secrets
-from collections.abc import Awaitable, Callable
 
-from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi import APIRouter, Depends, FastAPI
 from starlette.middleware.sessions import SessionMiddleware
 
 from ews import __version__
@@ -12,24 +11,11 @@ from ews.web import guards
 from ews.web.api import actions, queries
 from ews.web.api.shapes import Problem
 from ews.web.errors import handle_errors
+from ews.web.headers import add_headers
 from ews.web.pages import accounts, assets, banks, login, records, sector, workflow
 from ews.web.sessions import Sessions
 
 LARGEST_REQUEST_BYTES = 128 * 1024
-
-# The pages have no script. Style attributes size the bars in tables, and can load nothing.
-POLICY = (
-    "default-src 'none'; style-src 'self'; style-src-attr 'unsafe-inline'; font-src 'self';"
-    " img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-)
-HEADERS = {
-    "Content-Security-Policy": POLICY,
-    "Cache-Control": "no-store",
-    "Referrer-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-    "Cross-Origin-Opener-Policy": "same-origin",
-    "Cross-Origin-Resource-Policy": "same-origin",
-}
 
 
 def create_app(workspace: Workspace) -> FastAPI:
@@ -58,7 +44,7 @@ def create_app(workspace: Workspace) -> FastAPI:
         max_age=None,
         https_only=(workspace.settings.web.public_url or "").startswith("https:"),
     )
-    app.middleware("http")(_add_headers)
+    app.middleware("http")(add_headers)
     return app
 
 
@@ -78,12 +64,3 @@ def _api() -> APIRouter:
     router.include_router(queries.router, dependencies=[Depends(guards.token_holder)])
     router.include_router(actions.router, dependencies=[Depends(guards.examiner_by_token)])
     return router
-
-
-async def _add_headers(
-    request: Request, answer: Callable[[Request], Awaitable[Response]]
-) -> Response:
-    response = await answer(request)
-    for name, value in HEADERS.items():
-        response.headers.setdefault(name, value)
-    return response

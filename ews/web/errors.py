@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 
 from ews.errors import DatabaseError, EwsError, NotFoundError
 from ews.web.guards import SignInNeeded
+from ews.web.headers import HEADERS
 from ews.web.inputs import address, address_with
 from ews.web.responses import go_to, page
 
@@ -23,6 +24,7 @@ def handle_errors(app: FastAPI) -> None:
     app.exception_handler(RequestValidationError)(_malformed)
     app.exception_handler(EwsError)(_impossible)
     app.exception_handler(DatabaseError)(_unavailable)
+    app.exception_handler(HTTPStatus.INTERNAL_SERVER_ERROR)(_broken)
 
 
 def _ask_to_sign_in(request: Request, _: SignInNeeded) -> Response:
@@ -54,6 +56,12 @@ def _unavailable(request: Request, error: DatabaseError) -> Response:
     log.error("%s", error)
     message = "The database is not answering. Try again shortly; the server's log has the cause."
     return _answer(request, HTTPStatus.SERVICE_UNAVAILABLE, message)
+
+
+def _broken(request: Request, _: Exception) -> Response:
+    """The server logs the error once this has been sent."""
+    message = "This is a fault in ews or in a template. The server's log has the cause."
+    return _answer(request, HTTPStatus.INTERNAL_SERVER_ERROR, message, HEADERS)
 
 
 def _answer(

@@ -1,7 +1,6 @@
 """What a request may say. Pages and API share these, so both mean the same by each word."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 from typing import Annotated, Any, Generic, Literal, TypeVar
 from urllib.parse import urlencode
@@ -45,11 +44,10 @@ class Input(BaseModel):
         return given
 
 
-@dataclass(frozen=True)
-class Page(Generic[Row]):
+class Page(BaseModel, Generic[Row]):
     """Some rows, with the addresses of the pages before and after, where there are any."""
 
-    items: Sequence[Row]
+    items: list[Row]
     previous: str | None
     next: str | None
 
@@ -66,7 +64,7 @@ class Paging(Input):
     def page_of(self, rows: Sequence[Row], request: Request) -> Page[Row]:
         before, after = max(0, self.offset - self.limit), self.offset + self.limit
         return Page(
-            items=rows[: self.limit],
+            items=list(rows[: self.limit]),
             previous=address_with(request, offset=before) if self.offset else None,
             next=address_with(request, offset=after) if len(rows) > self.limit else None,
         )
