@@ -1,5 +1,6 @@
 """The command that runs a published method on any labelled table."""
 
+import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -80,7 +81,10 @@ def _give(result: "Study", format: Format, out: Path | None) -> None:
         case Format.XLSX if out:
             emit(to_workbook({table.key: _listing(table) for table in result.tables}), out)
         case Format.TABLE:
-            parts = [f"{result.title}\n{verdict(result)}\n", *map(_as_text, result.tables)]
+            parts = [
+                f"{result.title}\n{textwrap.fill(verdict(result), 80)}\n",
+                *map(_as_text, result.tables),
+            ]
             emit("\n".join(parts).encode(), out)
         case _:
             show(_listing(result.scores or result.model_table), format, out)
@@ -94,9 +98,12 @@ def _as_text(table: "Table") -> str:
     from ews.render.study_tables import columns_of
 
     columns = columns_of(table)
+    # Stacked headings keep a wide table inside 80 characters.
+    width = 8 if len(columns) > 6 else 20
+    headings = [textwrap.fill(each.heading, width, break_long_words=False) for each in columns]
     cells = [[row[column.key] for column in columns] for row in table.rows[:TERMINAL_ROWS]]
-    listing = Listing([column.heading for column in columns], cells)
-    grid = as_table(listing, {column.heading: column.write for column in columns})
+    shown = {heading: column.write for heading, column in zip(headings, columns, strict=True)}
+    grid = as_table(Listing(headings, cells), shown)
     lines = [table.title, grid.rstrip("\n"), table.note]
     if len(table.rows) > TERMINAL_ROWS:
         lines.append(f"The first {TERMINAL_ROWS} of {len(table.rows):,}. --format json gives all.")

@@ -154,7 +154,7 @@ def _strength(column: pd.Series, unsound: Flags) -> float:
         outcomes = pd.Series(unsound, column.index)
         rankings = [outcomes.groupby(column, dropna=False).transform("mean")]
     else:
-        rankings = [column.fillna(column.median()), column.isna()]
+        rankings = [column.fillna(column.median()).rank(), column.isna()]
     return max(0.5 + abs(roc_auc_score(unsound, ranking) - 0.5) for ranking in rankings)
 
 

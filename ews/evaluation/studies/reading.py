@@ -22,7 +22,7 @@ from ews.filings.text import as_strings, is_empty
 
 MAX_ROWS = 200_000
 MAX_COLUMNS = 300
-# A column of numbers may have this share of stray words, which then count as missing.
+# A column of numbers may have this share of words, among its cells or its different values.
 STRAY_SHARE = 0.1
 
 
@@ -110,8 +110,9 @@ def _days(table: Table, key: str, options: ReadOptions) -> np.ndarray | None:
 
 def _holds_numbers(table: Table, key: str, numbers: Numbers, notes: list[str]) -> bool:
     strays = table.text(key).filter(numbers.unreadable).to_pylist()
-    words = sum(any(map(str.isalnum, stray or "")) for stray in strays)
-    if words > STRAY_SHARE * np.isfinite(numbers.values).sum():
+    words = [stray for stray in strays if any(map(str.isalnum, stray or ""))]
+    values = numbers.values[np.isfinite(numbers.values)]
+    if len(words) > STRAY_SHARE * len(values) and len(set(words)) > STRAY_SHARE * len(set(values)):
         return False
     if strays:
         notes.append(

@@ -28,13 +28,17 @@ TREES = {
         CostSensitiveTree("entropy", weighted_splits=False),
     ),
 }
-SIZES = {"simple": (True, 4), "complex": (False, 10)}
+# Each size's tree settings, and the most variables that its discriminant function may have.
+SIZES = {
+    "simple": ({"pruned": True, "max_leaves": 10}, 4),
+    "complex": ({"pruned": False, "max_leaves": 24}, 10),
+}
 
 
 def _models() -> Iterator[Model]:
-    for size, (pruned, variables) in SIZES.items():
+    for size, (settings, variables) in SIZES.items():
         methods = {
-            name: (title, clone(tree).set_params(pruned=pruned))
+            name: (title, clone(tree).set_params(**settings))
             for name, (title, tree) in TREES.items()
         }
         methods["mda"] = "MDA", Discriminant(stepwise=True, max_variables=variables)
