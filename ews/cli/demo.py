@@ -1,12 +1,13 @@
 """The command that builds the demo."""
 
+import os
 import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ews.cli.output import print_table
+from ews.cli.output import print_table, say
 
 app = typer.Typer()
 
@@ -39,3 +40,5 @@ def demo(
         f"\nThen try:\n  ews alerts list {where}\n  ews serve {where}\n"
         f"\nLog in as {made.user}, with the password {made.password}"
     )
+    if os.environ.get("EWS_DATABASE_URL"):
+        say("Unset EWS_DATABASE_URL first: unlike the demo, those commands would use it.")

@@ -14,8 +14,12 @@ from ews.errors import EwsError
 from ews.files import OWNER_ONLY_FOLDER, write_whole
 from ews.operations import users, workflow
 from ews.operations.alerts import list_alerts, watch_list
+from ews.operations.backtest import backtest
 from ews.operations.ingest import ingest
 from ews.operations.nightly import run_night
+from ews.operations.reports import list_reports
+from ews.operations.reports.model import model_report
+from ews.operations.reports.monthly import monthly_report
 from ews.operations.workspace import Clock, Workspace, init_workspace, system_clock
 from ews.periods import month_end
 from ews.render.listing import Listing
@@ -28,6 +32,7 @@ log = logging.getLogger(__name__)
 
 USER: Final = "demo"
 QUARTERS_REPLAYED: Final = 8
+YEARS_BACKTESTED: Final = 6
 # This file marks a folder as the demo's, and keeps a repeat to the same dates.
 LAST_PERIOD_FILE: Final = "simulated/last-period.txt"
 WORKSPACE_PARTS: Final = ("ews.toml", "ews.db", "inbox", "archive", "reports")
@@ -128,7 +133,17 @@ def _take_up_critical_alerts(workspace: Workspace) -> None:
 
 
 def _write_reports(workspace: Workspace, worst_first: Listing) -> dict[str, Path]:
-    return {}
+    """The night has made the banks' reports. Add the others, and pick one of each to open."""
+    this_year = workspace.today().year
+    log.info("Backtesting, and writing the monthly and model reports.")
+    backtest(workspace, this_year - YEARS_BACKTESTED, this_year - 1)
+    worst_bank = worst_first.records()[0]["bank_id"]
+    newest = list_reports(workspace, kind="bank", bank_id=worst_bank, limit=1).records()[0]
+    return {
+        "Bank report": workspace.reports / newest["path"],
+        "Monthly report": monthly_report(workspace)[0],
+        "Model report": model_report(workspace)[0],
+    }
 
 
 def _new_password(workspace: Workspace) -> str:

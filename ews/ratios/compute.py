@@ -112,7 +112,7 @@ class Ledger:
             # Done first, so that a chain of indicators does not nest one formula within another.
             self.column(name)
         values = self.evaluate(formula)
-        if self.has(indicator.key):
+        if self.has(indicator.key) and indicator.key not in formula.names:
             values = _or_else(self.filed(indicator.key), values)
         worst = self.divides_by_negative_capital(formula) | np.isinf(values)
         if worst.any():

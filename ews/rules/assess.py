@@ -42,7 +42,7 @@ def assess_rules(sector: Sector, standing: Standing, settings: Settings) -> Rule
     filings = sector.filings[sector.filings["bank_id"].isin(standing.values.index)]
     ledger = Ledger(
         filings.assign(amount_unit=settings.amount_unit),
-        indicator_catalogue(measures | settings.indicators),
+        indicator_catalogue(measures) | indicator_catalogue(settings.indicators),
         sector.stand_ins,
     )
     latest = np.flatnonzero(~filings["bank_id"].duplicated(keep="last"))

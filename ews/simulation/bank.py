@@ -57,8 +57,8 @@ class Bank:
 
     def fails(self, economy: Economy) -> bool:
         """Most failures follow the loss of capital. A few, runs and frauds, come unannounced."""
-        insolvency = 0.75 / (1 + math.exp(min(50, (self.capital_ratio - 0.025) / 0.008)))
-        sudden = 0.0004 + 0.02 * economy.stress * self.borrowed_share
+        insolvency = 0.75 / (1 + math.exp(min(50, (self.capital_ratio - 0.028) / 0.006)))
+        sudden = 0.0002 + 0.006 * economy.stress * self.borrowed_share
         return self.luck.random() < insolvency + sudden
 
     def absorb(self, other: "Bank") -> None:

@@ -13,14 +13,18 @@ from typing import Any, Final
 from ews.periods import month_end
 from ews.simulation.bank import Bank, Economy
 
-SEED: Final = 1
+# Chosen for a story worth showing: some twenty failures, and several weak banks at the end.
+SEED: Final = 13
 QUARTERS: Final = 40
 BANKS_AT_START: Final = 84
 # The banks trade unseen for a while, so that their first filings already differ.
 WARM_UP_QUARTERS: Final = 8
 MERGER_QUARTERS: Final = (6, 13, 25, 29, 36)
 
-PLACE_STARTS: Final = "Ambel Brack Cindal Dunmer Elsk Fennow Glim Harrol Isk Jorv Quill Wyver"
+PLACE_STARTS: Final = (
+    "Ambel Brack Cindal Dunmer Elsk Fennow Glim Harrol Isk Jorv Kestel Lumen Mirrow Nettel Orrin "
+    "Pellam Quill Ravel Sorrel Tarrow Umber Vesper Wyver Yarrel Zennor"
+)
 PLACE_ENDS: Final = "haven moor wick ford mere stead holm reach"
 KINDS: Final = (
     "{} Savings Bank",

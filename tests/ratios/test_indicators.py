@@ -146,6 +146,10 @@ def test_a_ready_ratio_is_taken_as_filed():
     assert latest(BANK | {"R2": 0.2})["R2"] == 0.2
 
 
+def test_an_indicator_named_after_its_own_input_is_not_mistaken_for_a_ready_ratio():
+    assert of_formula("x / gross_loans", {"x": 150, "gross_loans": 600}) == [0.25]
+
+
 def test_negative_equity_is_the_worst_case_even_where_the_denominator_stays_positive():
     values = latest(LAST_YEAR, BANK | {"total_equity": -5, "total_liabilities": 1005})
 
