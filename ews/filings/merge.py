@@ -13,20 +13,9 @@ from ews.filings.plausibility import is_jump
 Figures = Mapping[str, float]
 
 KEY: Final = ["bank_id", "period"]
-# The columns of a filing, as read or as stored, that are not figures.
-DESCRIPTIVE: Final = frozenset(
-    {
-        *KEY,
-        "bank_name",
-        "caveat",
-        "row",
-        "version",
-        "source",
-        "load_id",
-        "available_on",
-        "loaded_on",
-    }
-)
+# The columns that storing adds to a filing, and all the columns that are not figures.
+PROVENANCE: Final = ("version", "source", "load_id", "available_on", "loaded_on")
+DESCRIPTIVE: Final = frozenset({*KEY, "bank_name", "caveat", "row", *PROVENANCE})
 INCOME: Final = [key for key, item in ITEMS.items() if item.kind is Kind.INCOME]
 INCOME_BASIS: Final = [key for key, item in ITEMS.items() if item.kind is Kind.BASIS]
 # A figure that went through a spreadsheet's fifteen digits is still the same figure.

@@ -20,6 +20,8 @@ from ews.store import migrations
 
 MANIFEST, SETTINGS = "manifest.json", "ews.toml"
 FOLDERS = ("profiles", "templates", "archive", "reports")
+# A logo for the reports may lie beside the settings.
+PICTURES = (".png", ".jpg", ".jpeg", ".svg")
 COMPRESSED_ALREADY = (".parquet", ".pdf", ".xlsx", ".zip")
 DATABASE_URL_LINE = re.compile(r"""^[ \t]*["']?database_url["']?[ \t]*=.*\n?""", re.MULTILINE)
 
@@ -112,13 +114,15 @@ def _files_in(bundle: ZipFile) -> list[ZipInfo]:
         name = PurePosixPath(member.filename)
         if name.is_absolute() or ".." in name.parts:
             raise BadZipFile(f"{member.filename!r} points outside the workspace")
-        if len(name.parts) > 1 and name.parts[0] in FOLDERS and not member.is_dir():
+        is_kept = name.parts[0] in FOLDERS if len(name.parts) > 1 else name.suffix in PICTURES
+        if is_kept and not member.is_dir():
             files.append(member)
     return files
 
 
 def _files_of(root: Path) -> list[Path]:
-    found = (path for folder in FOLDERS for path in sorted((root / folder).rglob("*")))
+    found = [path for folder in FOLDERS for path in sorted((root / folder).rglob("*"))]
+    found += [path for path in root.iterdir() if path.suffix in PICTURES]
     return [
         root / SETTINGS,
         *(path for path in found if path.is_file() and path.suffix != ".partial"),

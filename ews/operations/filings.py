@@ -15,7 +15,7 @@ from ews.store.filings.loads import amended_periods, files_by_load
 from ews.store.filings.versions import read_versions
 
 NAMING = ["bank_id", "bank_name", "period"]
-PROVENANCE = ["version", "source", "available_on", "caveat"]
+ABOUT = ["version", "source", "available_on", "caveat"]
 PERIODS_AT_A_TIME = 12
 
 
@@ -33,7 +33,7 @@ def list_filings(
             filings = _latest_filings(view, bank_ids)
         else:
             filings = view.filings(_periods(view, period), bank_ids)
-    return filings[NAMING + figure_columns(filings) + PROVENANCE].reset_index(drop=True)
+    return filings[NAMING + figure_columns(filings) + ABOUT].reset_index(drop=True)
 
 
 def list_changes(

@@ -103,6 +103,7 @@ class Viewpoint:
             return versions
         filings = {(bank_id, period) for bank_id, period, _ in doubted}
         is_suspect = versions["bank_id"].isin({bank_id for bank_id, _ in filings})
+        is_suspect &= versions["period"].isin(pd.to_datetime([period for _, period in filings]))
         hidden = [
             index
             for index, bank_id, period, assets in versions.loc[is_suspect, SIZE].itertuples()

@@ -88,6 +88,15 @@ def test_a_bank_keeps_its_history_through_a_change_of_id_and_name(desk, step):
     assert desk.ask(queries.find_bank, "OLD") == desk.ask(queries.find_bank, "contin") == "NEW"
 
 
+def test_an_other_id_that_belongs_to_another_bank_does_not_swallow_it(desk):
+    desk.load(desk.filing("37", assets=500), desk.filing("10057", assets=76))
+
+    summary = desk.load({"bank_id": "10057", "examiner": "Ana", "other_ids": "37"})
+
+    assert desk.column("bank_id") == ["10057", "37"]
+    assert "they stay apart" in summary.notes[0]
+
+
 def test_a_filing_under_an_unmapped_id_waits_for_its_mapping(desk):
     row = {"bank_id": "37", "period": pd.Timestamp("2024-03-31"), "row": 1, "total_assets": 76.0}
     rows = pd.DataFrame([row]).assign(bank_name="Hancock", caveat=None)

@@ -160,6 +160,13 @@ def test_rows_and_blocks_of_columns_hold_the_same_filings(desk):
     assert from_rows.loc[7, ["bank_id", "cash", "fx_loans"]].tolist() == ["007", 0.25, 3e12]
 
 
+def test_a_column_named_like_one_of_the_stores_is_kept_apart(sqlite_desk):
+    sqlite_desk.load(sqlite_desk.filing(version=7, loaded_on=3))
+
+    assert sqlite_desk.column("version") == [1]
+    assert sqlite_desk.column("filed_loaded_on") == [3]
+
+
 def test_names_stay_as_filed_and_a_bank_goes_by_its_latest(desk):
     desk.load(desk.filing(period="2024-06-30", bank_name="Новий банк"))
     desk.load(desk.filing(period="2024-03-31", bank_name="Old Bank"))

@@ -15,6 +15,7 @@ from ews.operations.workspace import Workspace
 from ews.progress import track
 from ews.store.database import Connection
 from ews.store.filings import last_load_id
+from ews.store.filings.names import ids_of_other_banks
 from ews.store.filings.set_aside import list_set_aside
 
 # Other writers get their turn about this often, and a killed load loses no more work than this.
@@ -44,7 +45,7 @@ def load_files(
                     summary.files.append(_store(intake, arrival))
                     stored.append((arrival.path, arrival.stamp, arrival.origin))
                 intake.finish()
-                _note_set_aside(connection, summary, load_id_before)
+                _note_troubles(connection, summary, load_id_before)
                 if dry_run:
                     connection.rollback()
             if from_inbox and not dry_run:
@@ -68,10 +69,11 @@ def _store(intake: Intake, arrival: Arrival) -> FileOutcome:
     return FileOutcome(arrival.origin.file, arrival.origin.sha256, is_waiting=arrival.is_changing)
 
 
-def _note_set_aside(connection: Connection, summary: IngestSummary, load_id_before: int) -> None:
+def _note_troubles(connection: Connection, summary: IngestSummary, load_id_before: int) -> None:
     hashes = {outcome.sha256 for outcome in summary.files}
     summary.set_aside = [
         row
         for row in list_set_aside(connection, status=Status.OPEN)
         if row.cause != REFUSED and (row.sha256 in hashes or row.load_id > load_id_before)
     ]
+    summary.ids_of_other_banks = [tuple(row) for row in ids_of_other_banks(connection)]

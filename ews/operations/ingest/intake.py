@@ -11,6 +11,7 @@ import pandas as pd
 
 from ews.filings.delivery import Delivery, Rejection, Source
 from ews.filings.events import Event
+from ews.filings.merge import PROVENANCE
 from ews.filings.register import ALWAYS, aliases_in
 from ews.filings.set_aside import REFUSED, UNMAPPED, Status
 from ews.operations.ingest import rejections
@@ -135,6 +136,8 @@ class Intake:
 
     def _store_filings(self, load: Load, rows: pd.DataFrame) -> Counter[str]:
         self._know_banks(rows["bank_id"].unique().tolist())
+        if taken := rows.columns.intersection(PROVENANCE).tolist():
+            rows = rows.rename(columns={name: f"filed_{name}" for name in taken})
         counts: Counter[str] = Counter()
         for timestamp, filed in rows.groupby("period"):
             period = timestamp.date()

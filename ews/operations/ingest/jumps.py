@@ -4,6 +4,7 @@ A jump may only show when an earlier period arrives. So every filing is stored, 
 the versions that have the doubted total assets. The order of the files then makes no difference.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
@@ -12,7 +13,7 @@ from typing import Any
 from ews.filings.plausibility import SMALLEST_JUMP, Jump, Size, find_jumps
 from ews.filings.set_aside import JUMP, Status
 from ews.store.database import Connection
-from ews.store.filings.loads import Load, banks_spanning
+from ews.store.filings.loads import Load, banks_spanning, set_bounds
 from ews.store.filings.set_aside import Row, add_set_aside, close_set_aside, list_set_aside
 from ews.store.filings.versions import read_asset_history
 
@@ -31,26 +32,37 @@ def review_jumps(connection: Connection, load: Load, bank_ids: set[str]) -> None
     suspects = banks_spanning(connection, SMALLEST_JUMP) & bank_ids
     if not suspects:
         return
-    recorded = list_set_aside(connection, cause=JUMP)
+    recorded: dict[str, dict[tuple[date, float], Row]] = defaultdict(dict)
+    for row in list_set_aside(connection, cause=JUMP):
+        recorded[row.bank_id][row.period, row.figures["total_assets"]] = row
+    bounds = []
     history = read_asset_history(connection, suspects)
     for bank_id, versions in groupby(history, lambda version: version.bank_id):
         latest = _latest_versions(list(versions))
-        own = {
-            (row.period, row.figures["total_assets"]): row
-            for row in recorded
-            if row.bank_id == bank_id
-        }
-        sizes = {
-            period: Size(filing.version.total_assets, filing.version.liabilities)
-            for period, filing in latest.items()
-        }
-        for jump in find_jumps(sizes):
-            _record(connection, load, jump, latest, own.pop((jump.period, jump.assets), None))
-        for (period, doubted), row in own.items():
-            if sizes[period].assets == doubted and row.status not in DECIDED:
-                _release_outright(connection, load, row)
-            elif row.status == Status.OPEN:
-                close_set_aside(connection, [row], Status.SUPERSEDED, load.load_id)
+        _review_bank(connection, load, latest, recorded[bank_id])
+        assets = [filing.version.total_assets for filing in latest.values()]
+        bounds.append((bank_id, min(assets), max(assets)))
+    # A bank whose slip has been corrected need not be searched again.
+    set_bounds(connection, bounds)
+
+
+def _review_bank(
+    connection: Connection,
+    load: Load,
+    latest: dict[date, Latest],
+    own: dict[tuple[date, float], Row],
+) -> None:
+    sizes = {
+        period: Size(filing.version.total_assets, filing.version.liabilities)
+        for period, filing in latest.items()
+    }
+    for jump in find_jumps(sizes):
+        _record(connection, load, jump, latest, own.pop((jump.period, jump.assets), None))
+    for (period, doubted), row in own.items():
+        if sizes[period].assets == doubted and row.status not in DECIDED:
+            _release_outright(connection, load, row)
+        elif row.status == Status.OPEN:
+            close_set_aside(connection, [row], Status.SUPERSEDED, load.load_id)
 
 
 def _latest_versions(versions: list[Row]) -> dict[date, Latest]:

@@ -22,6 +22,7 @@ from ews.store.filings import files_read_in_full
 from ews.store.filings.loads import Origin
 
 HASH_DIGITS_IN_PATH = 16
+LONGEST_NAME_BYTES = 200
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ class Reception:
         if arrival.delivery is None and not self.from_inbox:
             return arrival
         folder = origin.sha256[:HASH_DIGITS_IN_PATH] if origin.sha256 else str(stamp.modified_ns)
-        kept = self.archive / folder / origin.file
+        kept = self.archive / folder / _shortened(origin.file)
         if arrival.delivery and not self.dry_run and not kept.exists():
             write_whole(kept, content)
         archived_as = kept.relative_to(self.root).as_posix()
@@ -106,7 +107,7 @@ class Reception:
             return str(error)
         if self.dry_run:
             return f"{error} A starting profile:\n\n{error.starter}"
-        example = self.profiles / f"{path.stem[:100]}.toml.example"
+        example = self.profiles / f"{_shortened(path.stem)}.toml.example"
         if not example.exists():
             write_whole(example, error.starter.encode())
         return f"{error} To describe it, complete {example} and drop the `.example`."
@@ -116,3 +117,8 @@ class Reception:
         options = replace(self.options, today=date.min, profiles_folder=None)
         profiles = [path.read_bytes() for path in sorted(self.profiles.glob("*.toml"))]
         return hashlib.sha256(repr((__version__, options, profiles)).encode()).hexdigest()
+
+
+def _shortened(name: str) -> str:
+    """Keep the end of a name, leaving room for what is added to it while it is written."""
+    return os.fsencode(name)[-LONGEST_NAME_BYTES:].decode(errors="ignore")

@@ -96,11 +96,14 @@ def record_rejections(
 def record_refusal(connection: Connection, load: Load, refusal: Rejection) -> bool:
     """Set a whole file aside in place of its earlier refusals, and tell if that is news."""
     origin = load.origin
-    earlier = list_set_aside(connection, status=Status.OPEN, cause=REFUSED, file=origin.file)
-    of_this_content = [row for row in earlier if row.sha256 == origin.sha256]
+    earlier = list_set_aside(connection, cause=REFUSED, file=origin.file)
+    of_this_content = [
+        row for row in earlier if row.sha256 == origin.sha256 and row.status != Status.SUPERSEDED
+    ]
     if any(row.message == refusal.message for row in of_this_content):
         return False
-    close_set_aside(connection, of_this_content, Status.SUPERSEDED, load.load_id)
+    still_open = [row for row in of_this_content if row.status == Status.OPEN]
+    close_set_aside(connection, still_open, Status.SUPERSEDED, load.load_id)
     row = as_row(refusal, "refusal") | {"available_on": load.loaded_on}
     add_set_aside(connection, load.load_id, [row])
     return True

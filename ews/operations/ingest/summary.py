@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any, Final
 
+from ews.filings.set_aside import JUMP
+
 ROWS_NAMED_PER_FILE: Final = 5
 
 
@@ -36,6 +38,7 @@ class IngestSummary:
     files: list[FileOutcome] = field(default_factory=list)
     # The rows of these files, or put in doubt by them, that are set aside now.
     set_aside: list[Any] = field(default_factory=list)
+    ids_of_other_banks: list[tuple[str, ...]] = field(default_factory=list)
 
     @property
     def counts(self) -> Counter[str]:
@@ -51,6 +54,11 @@ class IngestSummary:
         return [
             f"{first}{f' and {len(others)} more' if others else ''}: {note}"
             for note, (first, *others) in files.items()
+        ] + [
+            f"The register gives {alias} as another id of {bank_id}, but the two filed different"
+            " totals for one period, so they stay apart. Another scheme's id needs its prefix,"
+            f" as in rssd:{alias}."
+            for alias, bank_id in self.ids_of_other_banks[:ROWS_NAMED_PER_FILE]
         ]
 
     @property
@@ -71,9 +79,11 @@ class IngestSummary:
     def describe(self) -> str:
         if not self.files:
             return "No new files."
+        jumps = sum(row.cause == JUMP for row in self.set_aside)
         troubles = Counter(
             {
-                "rows set aside": len(self.set_aside),
+                "rows set aside": len(self.set_aside) - jumps,
+                "filings then set aside for a jump in size": jumps,
                 "files refused": sum(outcome.refusal is not None for outcome in self.files),
                 "files waiting": sum(outcome.is_waiting for outcome in self.files),
             }

@@ -116,6 +116,12 @@ def widen_bounds(connection: Connection, versions: pd.DataFrame) -> None:
     _update_banks(connection, banks.update().values(widened), bounds)
 
 
+def set_bounds(connection: Connection, bounds: list[tuple[str, float, float]]) -> None:
+    columns = ["least_assets", "most_assets"]
+    update = banks.update().values({name: sa.bindparam(f"new_{name}") for name in columns})
+    _update_banks(connection, update, pd.DataFrame(bounds, columns=["bank_id", *columns]))
+
+
 def banks_spanning(connection: Connection, factor: float) -> set[str]:
     """Return the banks whose greatest assets are at least some factor times their least."""
     query = sa.select(banks.c.bank_id).where(banks.c.most_assets >= factor * banks.c.least_assets)

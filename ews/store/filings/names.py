@@ -4,10 +4,11 @@ import sqlalchemy as sa
 
 from ews.errors import EwsError, NotFoundError, did_you_mean
 from ews.store.database import Connection
-from ews.store.filings.queries import loaded_by
-from ews.store.tables.filings import aliases, banks
+from ews.store.filings.queries import Rows, loaded_by
+from ews.store.tables.filings import aliases, banks, filings
 
 CANDIDATES_NAMED = 5
+UNLIKE = 0.05
 
 
 def known_aliases(connection: Connection, kind: str, load_id: int | None = None) -> dict[str, str]:
@@ -16,7 +17,29 @@ def known_aliases(connection: Connection, kind: str, load_id: int | None = None)
         aliases.c.kind == kind, loaded_by(aliases.c.load_id, load_id)
     )
     latest = {row.alias: row.bank_id for row in connection.execute(query.order_by("load_id"))}
+    if kind == "id" and latest:
+        for alias, bank_id in ids_of_other_banks(connection, load_id):
+            if latest[alias] == bank_id:
+                del latest[alias]
     return {alias: bank_id for alias, bank_id in latest.items() if alias != bank_id}
+
+
+def ids_of_other_banks(connection: Connection, load_id: int | None = None) -> Rows:
+    """Return alias and bank_id where the two filed unlike totals for one period.
+
+    Such an alias is another bank's id, and honouring it would make that bank vanish.
+    """
+    its, own = filings.alias(), filings.alias()
+    query = (
+        sa.select(aliases.c.alias, aliases.c.bank_id)
+        .join(banks, banks.c.bank_id.in_([aliases.c.alias, aliases.c.bank_id]))
+        .join(its, (its.c.period == banks.c.last_period) & (its.c.bank_id == aliases.c.alias))
+        .join(own, (own.c.period == banks.c.last_period) & (own.c.bank_id == aliases.c.bank_id))
+        .where(aliases.c.kind == "id", aliases.c.alias != aliases.c.bank_id)
+        .where(sa.func.abs(its.c.total_assets - own.c.total_assets) > UNLIKE * own.c.total_assets)
+        .where(*(loaded_by(table.c.load_id, load_id) for table in (aliases, its, own)))
+    )
+    return connection.execute(query.distinct()).all()
 
 
 def bank_names(connection: Connection) -> dict[str, str]:

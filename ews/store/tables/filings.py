@@ -13,7 +13,7 @@ banks = sa.Table(
     # The latest name and its date. A bank that nobody has named goes by its id.
     sa.Column("bank_name", sa.Text, nullable=False),
     sa.Column("named_on", sa.Date),
-    # Bounds over every version, so that most banks need no search for jumps or late filings.
+    # Bounds over its filings, so that most banks need no search for jumps or late filings.
     sa.Column("last_period", sa.Date),
     sa.Column("least_assets", sa.Double),
     sa.Column("most_assets", sa.Double),
