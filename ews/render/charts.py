@@ -165,8 +165,8 @@ def plot(
 ) -> Markup:
     """Draw layers in order on shared axes. Those with a label make the legend."""
     x, y = x or Axis(), y or Axis()
-    across = fit(x, _finite(layer.xs for layer in layers), width // 65)
-    up = fit(y, _finite(layer.ys for layer in layers), max(3, height // 38))
+    across = fit(x, _finite(layer.xs for layer in layers), width // 60)
+    up = fit(y, _finite(layer.ys for layer in layers), max(3, height // 32))
     legend, legend_height = _legend([layer for layer in layers if layer.label], width)
     top = legend_height + 6 + (LINE_HEIGHT if y.title else 0)
     bottom = height - 16 - (LINE_HEIGHT if x.title else 0)

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 from ews.alerts.vocabulary import Kind
 from ews.filings.items import ITEMS
+from ews.ratios.catalogue import BUILT_IN, CORE_RATIOS
 from ews.ratios.indicator import Component, Indicator
 from ews.render import words
 from ews.render.advice import first_steps
 from ews.render.history import Entry, entries, title_of
-from ews.render.trends import Trend, trends_of
+from ews.render.trends import Trend, largest_moves, trends_of
 from ews.render.verdict import ModelRow, Verdict, model_rows, verdict_on
 from ews.severity import Severity
 
@@ -135,6 +136,11 @@ class Dossier:
             if alert["kind"] not in covered
         ]
 
+    @cached_property
+    def changes(self) -> list[str]:
+        """What moved the score or, where a model names nothing, the ratios that moved most."""
+        return (self.score and self.score["changes"]) or largest_moves(self)
+
     @property
     def is_brief(self) -> bool:
         """Whether the findings leave room on page one for a row of charts."""
@@ -142,7 +148,7 @@ class Dossier:
         sentences = [
             *map(". ".join, [*self.warnings, *self.to_examine]),
             *score.get("reasons", ()),
-            *score.get("changes", ()),
+            *self.changes,
             " · ".join(self.particulars),
             self.verdict.summary,
             self.bank_name,
@@ -227,6 +233,9 @@ class Dossier:
         notes = [f"Amended after first filing: {words.listed(amended)}."] if amended else []
         if len(self.periods) == 1:
             notes.append("There is a single filing, so no change or trend can be shown.")
+        if absent := [BUILT_IN[key].label for key in CORE_RATIOS if key not in self.indicators]:
+            lacking = words.listed([words.mid_sentence(label) for label in absent])
+            notes.append(f"The sector's filings lack the inputs for {lacking}.")
         on_score = self.score["caveats"] if self.score else ()
         return list(dict.fromkeys([*on_score, *notes, *(self.model or {}).get("notes", ())]))
 

@@ -4,8 +4,7 @@ import hashlib
 import re
 from datetime import date
 
-# Upper case only, as two ids that differ in case alone would be one file on some systems.
-PLAIN_ID = re.compile(r"[0-9A-Z][0-9A-Z_-]{0,39}")
+PLAIN_ID = re.compile(r"[0-9A-Za-z][0-9A-Za-z_-]{0,59}")
 LONGEST_PART_BYTES = 60
 
 

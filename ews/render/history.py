@@ -75,6 +75,8 @@ def _what_happened(event: Record) -> str:
 
 
 def _note(event: Record) -> str | None:
-    if event["action"] in (Action.ESCALATED, Action.EASED):
+    if event["action"] in (Action.ESCALATED, Action.EASED, Action.ASSIGNED):
         return None
-    return event["note"] or (event["reason"] if event["actor"] else None)
+    if event["actor"]:
+        return event["note"] or event["reason"]
+    return event["note"] and words.typeset(event["note"])

@@ -127,7 +127,7 @@ class MonthlyReview:
 
     @cached_property
     def unseen(self) -> list[Record]:
-        """Banks of which the supervisor has no current view, and why."""
+        """Banks that are overdue or cannot be scored, and why."""
         unseen = {
             score["bank_id"]: {
                 **score,
@@ -140,21 +140,32 @@ class MonthlyReview:
         for alert in self.now.alerts:
             if alert["kind"] in (Kind.OVERDUE, Kind.UNSCORABLE):
                 unseen[alert["bank_id"]] = {**alert, "problem": self.now.title(alert["kind"])}
-        stopped = [
-            {
-                **bank,
-                "period": date.fromisoformat(bank["period"]),
-                "problem": "Stopped filing",
-                "reason": "No exit is recorded. Please record what became of it.",
-            }
+        return list(unseen.values())
+
+    @cached_property
+    def stopped(self) -> list[Record]:
+        """Banks that stopped filing with no exit on record, the latest to do so first."""
+        banks = [
+            {**bank, "period": date.fromisoformat(bank["period"]), "problem": "Stopped filing"}
             for bank in self.stopped_filing
         ]
-        return [*unseen.values(), *sorted(stopped, key=lambda bank: bank["period"], reverse=True)]
+        return sorted(banks, key=lambda bank: bank["period"], reverse=True)
+
+    @staticmethod
+    def by_bank(rows: Iterable[Record]) -> list[Record]:
+        """Keep each bank's first row, with the titles of all its alerts."""
+        banks: dict[str, Record] = {}
+        for row in rows:
+            banks.setdefault(row["bank_id"], {**row, "alerts": []})["alerts"].append(row["alert"])
+        return list(banks.values())
 
     @cached_property
     def components(self) -> list[Component]:
-        known = {name for score in self.now.scores for name in score["components"]}
-        return [each for each in Component if each in known]
+        return [
+            each
+            for each in Component
+            if any(score["components"].get(each) is not None for score in self.now.scores)
+        ]
 
     @staticmethod
     def heat(percentile: float | None) -> int:
@@ -201,7 +212,7 @@ class MonthlyReview:
             *layers,
             x=time_axis([row["as_of"] for row in rows], labels=4),
             y=Axis(unit="%", low=0),
-            height=165,
+            height=205,
             description=f"Share of the sector on alert up to {words.month(self.month)}",
         )
 

@@ -46,7 +46,9 @@ def workbook_of(review: MonthlyReview, stationery: Stationery) -> bytes:
             ({**score, **score["components"]} for score in review.now.scores),
             " ".join([bank, "rank", *review.components]),
         ),
-        "Overdue and unscorable": _sheet(review.unseen, f"{bank} problem period reason"),
+        "Overdue and unscorable": _sheet(
+            [*review.unseen, *review.stopped], f"{bank} problem period reason"
+        ),
         "Model health": _sheet(review.health["drift"], "label psi reading"),
     }
     percentiles = {component.label: "0%" for component in review.components}

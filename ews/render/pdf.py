@@ -1,10 +1,12 @@
 """HTML to PDF/A. Only the template folders and the logo are ever read."""
 
+import gc
 import io
 import mimetypes
 import sys
 import threading
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from functools import cache
 from types import ModuleType
 from typing import Any
@@ -28,7 +30,7 @@ _one_at_a_time = threading.Lock()
 def to_pdf(html: str, stationery: Stationery) -> bytes:
     """Lay out one document in this process. The same HTML always gives the same bytes."""
     # Pango's font maps cannot be shared between threads at work.
-    with _one_at_a_time:
+    with _one_at_a_time, _collection_paused():
         return press_for(stationery).print(html)
 
 
@@ -60,6 +62,18 @@ class Press:
 @cache
 def press_for(stationery: Stationery) -> Press:
     return Press(stationery)
+
+
+@contextmanager
+def _collection_paused() -> Iterator[None]:
+    """Collecting garbage in mid-layout frees next to nothing, and slows it by a third."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _import_weasyprint() -> ModuleType:

@@ -60,7 +60,8 @@ class Snapshot:
 
     def quartiles(self, key: str) -> list[float | None]:
         """A worst case counts as the furthest value."""
-        values = [float(score["inputs"][key]) for score in self.scores if key in score["inputs"]]
+        recorded = (score["inputs"].get(key) for score in self.scores)
+        values = [float(value) for value in recorded if value is not None]
         finite = sorted(filter(math.isfinite, values))
         if len(finite) < 2:
             return [None, next(iter(finite), None), None]

@@ -1,10 +1,12 @@
 """A bank's ratios over time, against the middle half of its peers."""
 
 import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from markupsafe import Markup
 
+from ews.periods import months_between
 from ews.ratios.indicator import Component, ShownAs
 from ews.render import charts, words
 from ews.render.axes import Axis, time_axis
@@ -25,6 +27,9 @@ STAPLES = (
 MOVE_TOGETHER = (Component.CAPITAL, Component.EARNINGS)
 UNITS = {ShownAs.PERCENT: "%", ShownAs.TIMES: "×", ShownAs.NUMBER: ""}
 MEDIAN_PEN = 3
+# As a share of the distance between the peers' quartiles.
+NOTABLE_MOVE = 0.2
+MOVES_NAMED = 3
 
 
 class Trend(NamedTuple):
@@ -48,16 +53,45 @@ def trends_of(dossier: "Dossier") -> list[Trend]:
     return [_trend(dossier, key) for key in chosen]
 
 
+def largest_moves(dossier: "Dossier") -> list[str]:
+    """Describe the ratios that moved most in the last filing, measured by the spread of peers."""
+    moves = []
+    for rows in dossier.scorecard.values() if len(dossier.periods) > 1 else ():
+        size, row = max((_size_of_move(dossier, row.key), row) for row in rows)
+        if size >= NOTABLE_MOVE:
+            moves.append((size, f"{row.label} went from {row.values[-2]} to {row.values[-1]}."))
+    return [sentence for _, sentence in sorted(moves, reverse=True)[:MOVES_NAMED]]
+
+
+def _size_of_move(dossier: "Dossier", key: str) -> float:
+    before, now = dossier.figures[key][-2:]
+    lower, _, upper = dossier.quartiles(key, dossier.periods[-1])
+    if before is None or now is None or before == now:
+        return 0
+    spread = (upper or 0) - (lower or 0)
+    return abs(now - before) / spread if spread else NOTABLE_MOVE
+
+
+def _points(dossier: "Dossier", key: str) -> Iterator[tuple[float | None, ...]]:
+    """Yield day, value and quartiles, with a blank point wherever filings are missing."""
+    previous = dossier.periods[0]
+    for period, value in zip(dossier.periods, dossier.figures[key], strict=True):
+        if months_between(previous, period) > 2 * dossier.assessment["months_per_filing"]:
+            yield (None,) * 5
+        yield period.toordinal(), value, *dossier.quartiles(key, period)
+        previous = period
+
+
 def _trend(dossier: "Dossier", key: str) -> Trend:
     indicator, values = dossier.indicators[key], dossier.figures[key]
-    days = [period.toordinal() for period in dossier.periods]
-    quartiles = (dossier.quartiles(key, period) for period in dossier.periods)
-    lower, median, upper = zip(*quartiles, strict=True)
+    days, own, lower, median, upper = zip(*_points(dossier, key), strict=True)
+    # A value between two gaps would be a line of no length.
+    dotted = slice(None) if None in own else slice(-1, None)
     chart = charts.plot(
         charts.Band(days, lower, upper),
         charts.Line(days, median, pen=MEDIAN_PEN, width=0.9),
-        charts.Line(days, values),
-        charts.Dots(days[-1:], values[-1:]),
+        charts.Line(days, own),
+        charts.Dots(days[dotted], own[dotted]),
         x=time_axis(dossier.periods),
         y=Axis(unit=UNITS[indicator.shown_as]),
         width=WIDTH,

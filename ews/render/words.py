@@ -14,6 +14,7 @@ MONTHS = (
     "July", "August", "September", "October", "November", "December",
 )  # fmt: skip
 WIDEST_FIGURE = 9
+ISO_DATE = re.compile(r"(?<!\S)(\d{4})-(0[1-9]|1[0-2])-([0-3]\d)(?![\w-])")
 SCALES = ((1e12, "trillion"), (1e9, "billion"), (1e6, "million"))
 
 
@@ -73,6 +74,13 @@ def amount(units: float | None) -> str:
     return number(units)
 
 
+def short_amount(units: float | None) -> str:
+    """Write 12.3bn."""
+    return (
+        amount(units).replace(" trillion", "tn").replace(" billion", "bn").replace(" million", "m")
+    )
+
+
 def day(value: date | str | None) -> str:
     """Write 31 March 2009."""
     return f"{_date(value).day} {month(value)}" if value else MISSING
@@ -107,9 +115,18 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:] + ("" if text.endswith((".", "!", "?", "…")) else ".")
 
 
-def minus(text: str) -> str:
-    """Give the negative numbers in a sentence a true minus sign, after which no line breaks."""
-    return re.sub(r"(?<=[ (])-(?=\d)", "−", text)
+def first_sentence(text: str) -> str:
+    return sentence(text.partition(". ")[0])
+
+
+def typeset(text: str) -> str:
+    """Give a recorded sentence true minus signs, and its dates in words."""
+    return ISO_DATE.sub(_in_words, re.sub(r"(?<=[ (])-(?=\d)", "−", text))
+
+
+def _in_words(iso_date: re.Match[str]) -> str:
+    year, month_number, day_number = map(int, iso_date.groups())
+    return f"{day_number} {MONTHS[month_number - 1]} {year}"
 
 
 def _scientific(value: float) -> str:
@@ -124,7 +141,8 @@ def _date(value: date | str) -> date:
 FILTERS = {
     each.__name__: each
     for each in (
-        number, statistic, percent, shown, probability, p_value, percentile, amount, day,
-        short_day, month, short_month, counted, listed, mid_sentence, caption, sentence, minus,
+        number, statistic, percent, shown, probability, p_value, percentile, amount,
+        short_amount, day, short_day, month, short_month, counted, listed, mid_sentence,
+        caption, sentence, first_sentence, typeset,
     )
 }  # fmt: skip

@@ -18,7 +18,7 @@ PARENT_CHECK_SECONDS = 0.5
 
 def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     stationery = pickle.load(requests)
-    # Collecting in the middle of a layout finds nothing to free, at a third of the cost.
+    # Garbage is collected between documents, and what start-up made is never looked at.
     gc.disable()
     try:
         press = press_for(stationery)
