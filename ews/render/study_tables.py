@@ -87,7 +87,8 @@ def verdict(study: Study) -> str:
         return f"The published equations were applied to {words.counted(study.rows, 'row')}."
     best = study.best
     outcome = f"Best at ranking: {best['title']}, with a ROC AUC of {best['roc_auc']:.3f}."
-    if best["roc_auc_low"] <= 0.5:
+    # Half as wide again as the interval, because the best of several is flattered by luck.
+    if best["roc_auc"] - 1.5 * (best["roc_auc"] - best["roc_auc_low"]) <= 0.5:
         outcome = (
             f"No model is clearly better than chance: the best ROC AUC is {best['roc_auc']:.3f}."
         )

@@ -22,6 +22,7 @@ from ews.filings.text import as_strings, is_empty
 
 MAX_ROWS = 200_000
 MAX_COLUMNS = 300
+MAX_NUMBER = 1e30
 # A column of numbers may have this share of words, among its cells or its different values.
 STRAY_SHARE = 0.1
 
@@ -114,6 +115,11 @@ def _holds_numbers(table: Table, key: str, numbers: Numbers, notes: list[str]) -
     values = numbers.values[np.isfinite(numbers.values)]
     if len(words) > STRAY_SHARE * len(values) and len(set(words)) > STRAY_SHARE * len(set(values)):
         return False
+    if (too_large := np.abs(numbers.values) > MAX_NUMBER).any():
+        raise EwsError(
+            f"Row {table.rows[too_large.argmax()]}, column {quoted(table.captions[key])} is beyond "
+            f"{MAX_NUMBER:g}. If that stands for a missing value, leave the cell empty."
+        )
     if strays:
         notes.append(
             f"In {quoted(table.captions[key])}, cells that are not numbers count as missing: "

@@ -18,12 +18,15 @@ from ews.models.linear import Flags, Floats
 from ews.models.matching import later_rows
 
 MIN_HELD_OUT_CASES = 3
+# A small table's results turn on how it is split, so it is split again, up to five times.
+STEADY_ROWS, MAX_REPEATS = 400, 5
 
 
 def split(cases: Cases, folds: int, repeats: int, seed: int) -> tuple[list[Flags], str]:
     """Return the rows that each fit holds out, and a description of the whole."""
     if "period" in cases.about:
         return _later_holdout(cases)
+    repeats = max(repeats, min(MAX_REPEATS, STEADY_ROWS // len(cases.unsound)))
     groups = _groups(cases)
     if groups is not None:
         owners = min(len(set(groups[rows])) for rows in (cases.unsound, ~cases.unsound))
