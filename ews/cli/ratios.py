@@ -1,5 +1,6 @@
 """The command that lists indicators."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -65,7 +66,7 @@ def _show_banks(frame: "pd.DataFrame", indicators: "list[Indicator]", out: Path 
     # The newest first, or a long history would open with banks that are long gone.
     newest = frame.sort_values("period", ascending=False, kind="stable")
     rows = newest if out else newest.head(TABLE_ROWS)
-    cells = {each.key: _cells(rows, each) for each in indicators if each in headlines}
+    cells = {each.key: _flush_right(_cells(rows, each)) for each in indicators if each in headlines}
     table = rows[["bank_id", "bank_name", "period"]].assign(**cells)
     show(Listing.of_frame(table), Format.TABLE, out)
     legend = (f"{each.key}: {each.label}." for each in headlines if each.key in CORE_RATIOS)
@@ -80,10 +81,9 @@ def _show_one_bank(frame: "pd.DataFrame", indicators: "list[Indicator]", out: Pa
 
     rows, latest = frame.tail(PERIODS_SHOWN), frame.iloc[-1]
     periods = [str(day) for day in rows["period"].dt.date]
-    table = [
-        [each.key if each.key in CORE_RATIOS else "", each.label, *_cells(rows, each)]
-        for each in indicators
-    ]
+    columns = map(_flush_right, zip(*(_cells(rows, each) for each in indicators), strict=True))
+    keys = [each.key if each.key in CORE_RATIOS else "" for each in indicators]
+    table = list(zip(keys, [each.label for each in indicators], *columns, strict=True))
     name = "".join(filter(str.isprintable, f"{latest.bank_name} ({latest.bank_id})"))
     say(f"{name}. Peer group: {latest.peer_group}.")
     if f"{CORE_RATIOS[0]}_percentile" in frame:
@@ -101,5 +101,9 @@ def _cells(rows: "pd.DataFrame", indicator: "Indicator") -> list[str]:
     if (column := f"{indicator.key}_percentile") in rows:
         ranks = (rows[column] * 100).map("({:.0f})".format, na_action="ignore").fillna("")
         cells = [f"{cell} {rank:>5}" for cell, rank in zip(cells, ranks, strict=True)]
-    width = max(map(len, cells))
+    return cells
+
+
+def _flush_right(cells: Iterable[str]) -> list[str]:
+    width = max(map(len, cells := list(cells)))
     return [cell.rjust(width) for cell in cells]

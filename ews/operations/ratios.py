@@ -72,7 +72,7 @@ def list_ratios(
         as_latest=period is None,
     ).reset_index(drop=True)
     peer_group = compared.pop("peer_group")
-    notes = notes_as_text(ledger, rows, _noted(indicators, values, settings))
+    notes = notes_as_text(ledger, rows, _noted(indicators, values, settings), brief=not bank)
     parts = [listed, values, peer_group, compared.add_suffix("_percentile"), notes.rename("notes")]
     return pd.concat(parts, axis=1)
 

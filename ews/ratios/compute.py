@@ -81,7 +81,7 @@ class Ledger:
     def filed(self, name: str) -> Column:
         if not self.has(name):
             return self._nothing
-        return self.filings[self._figures[name.lower()]].to_numpy(float, na_value=np.nan)
+        return self.filings[self._figures[name.lower()]].to_numpy(float)
 
     def has(self, name: str) -> bool:
         return name.lower() in self._figures
@@ -120,12 +120,12 @@ class Ledger:
         return values
 
     def _yearly(self, item: str) -> Column:
-        values, annualised = self.timeline.yearly(self.filed(item))
-        if item in self.stand_ins:
+        values, annualised = self.timeline.yearly(self._filled(item))
+        if item in self.stand_ins and self.has(item):
             # A filed figure is never added to an earlier year's stand-in.
-            stood_in, stand_in_annualised = self.timeline.yearly(self._filled(item))
-            annualised = np.where(np.isnan(values), stand_in_annualised, annualised)
-            values = _or_else(values, stood_in)
+            filed, filed_annualised = self.timeline.yearly(self.filed(item))
+            annualised = np.where(np.isnan(filed), annualised, filed_annualised)
+            values = _or_else(filed, values)
         self.annualised[item] = annualised
         return values
 

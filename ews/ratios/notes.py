@@ -20,6 +20,13 @@ class Remark(NamedTuple):
     sentence: str
     subject: str
     rows: Column
+    # The item, where the remark is that something stands in for it.
+    stood_in_for: str | None = None
+
+    def briefly(self) -> "Remark":
+        if self.stood_in_for is None:
+            return self
+        return Remark("Not filed, so derived or stood in for: {}.", self.stood_in_for, self.rows)
 
 
 def notes_on(ledger: Ledger, rows: Column, subjects: Mapping[str, str]) -> list[list[str]]:
@@ -28,18 +35,20 @@ def notes_on(ledger: Ledger, rows: Column, subjects: Mapping[str, str]) -> list[
     return [list(worded[pattern]) for pattern in pattern_of]
 
 
-def notes_as_text(ledger: Ledger, rows: Column, subjects: Mapping[str, str]) -> pd.Series:
-    """Return each row's sentences as one text, which rows with the same notes share."""
-    worded, pattern_of = _notes_by_pattern(ledger, rows, subjects)
+def notes_as_text(
+    ledger: Ledger, rows: Column, subjects: Mapping[str, str], *, brief: bool
+) -> pd.Series:
+    """Return each row's sentences as one text. A brief one does not spell out the stand-ins."""
+    worded, pattern_of = _notes_by_pattern(ledger, rows, subjects, brief)
     texts = np.array([" ".join(sentences) for sentences in worded], object)
     return pd.Series(texts[pattern_of], dtype=object)
 
 
 def _notes_by_pattern(
-    ledger: Ledger, rows: Column, subjects: Mapping[str, str]
+    ledger: Ledger, rows: Column, subjects: Mapping[str, str], brief: bool = False
 ) -> tuple[list[list[str]], Column]:
     remarks = [
-        remark
+        remark.briefly() if brief else remark
         for key, subject in subjects.items()
         for remark in _remarks(ledger, key, subject, rows)
         if remark.rows.any()
@@ -108,24 +117,28 @@ def _remarks(ledger: Ledger, key: str, subject: str, rows: Column) -> Iterator[R
     yield Remark("Not computed, as the denominator is zero: {}.", subject, unexplained)
     computed = ~missing & np.isnan(ledger.filed(key)[rows])
     for name in formula.names if computed.any() else ():
-        for sentence, where in _footing(ledger, name, rows):
-            yield Remark(sentence, subject, where & computed)
+        for remark in _footing(ledger, name, subject, rows):
+            yield remark._replace(rows=remark.rows & computed)
 
 
-def _footing(ledger: Ledger, item: str, rows: Column) -> Iterator[tuple[str, Column]]:
+def _footing(ledger: Ledger, item: str, subject: str, rows: Column) -> Iterator[Remark]:
     """Yield each way in which an input can be other than a whole year's figure, as filed."""
     unfiled, absent = np.isnan(ledger.filed(item)[rows]), np.isnan(ledger.column(item)[rows])
     label = label_of(ledger, item)
     if item in ledger.annualised:
-        yield "Income is annualised from part of a year in {}.", ledger.annualised[item][rows]
+        sentence = "Income is annualised from part of a year in {}."
+        yield Remark(sentence, subject, ledger.annualised[item][rows])
     if item in ledger.stand_ins:
         words = parse_formula(ledger.stand_ins[item]).spelt(lambda name: label_of(ledger, name))
         words = words.replace("_", " ").replace("*", "×").replace(" - ", " − ")
-        how = f"it is derived as {words}" if item in IDENTITIES else f"{words} stands in (in {{}})"
-        yield f"No figure is filed for {label}, so {how}.", unfiled & ~absent
+        how = "it is derived as" if item in IDENTITIES else "the stand-in, used in {}, is"
+        sentence = f"No figure is filed for {label}; {how} {words}."
+        yield Remark(sentence, subject, unfiled & ~absent, stood_in_for=label)
     if ledger.has(item):
         # A term that no bank files is no gap in this bank's filing.
-        yield f"Computed without {label}, for which no figure is filed: {{}}.", absent
+        yield Remark(
+            f"Computed without {label}, for which no figure is filed: {{}}.", subject, absent
+        )
 
 
 def _word(remarks: Iterable[Remark]) -> list[str]:

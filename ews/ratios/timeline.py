@@ -22,6 +22,7 @@ class Timeline:
         month = filings["period"].to_numpy("datetime64[M]").astype(np.int64)
         self._keys = pd.factorize(filings["bank_id"])[0] * BANK_STRIDE + month
         self._order = np.argsort(self._keys, kind="stable")
+        self._keys_in_order = self._keys[self._order]
         self._rows_ago: dict[int, Column] = {}
         # numpy counts months from a January.
         self._months_into_year = (month - self._stated("fiscal_year_end_month", 12)) % 12 + 1
@@ -37,7 +38,7 @@ class Timeline:
     def previous_rows(self) -> Column:
         """The position of the same bank's filing before, however long before, else NO_ROW."""
         previous = np.full(len(self._keys), NO_ROW)
-        same_bank = np.diff(self._keys[self._order]) < BANK_STRIDE // 2
+        same_bank = np.diff(self._keys_in_order) < BANK_STRIDE // 2
         previous[self._order[1:][same_bank]] = self._order[:-1][same_bank]
         return previous
 
@@ -53,8 +54,9 @@ class Timeline:
         """Return trailing twelve months' income, else annualised, and where it was annualised."""
         last_year, same_months = self._year_to_date_rows
         trailing = income + take(income, last_year) - take(income, same_months)
-        months = np.where(np.isnan(trailing), self._income_months, 12)
-        total = np.where(np.isnan(trailing), income, trailing)
+        in_part = np.isnan(trailing)
+        months = np.where(in_part, self._income_months, 12)
+        total = np.where(in_part, income, trailing)
         unbroken = months < 12
         for rows in self._per_period_rows:
             earlier = take(income, rows)
@@ -72,13 +74,12 @@ class Timeline:
     def _stated(self, item: str, usual: Column | int) -> Any:
         if item not in self._filings:
             return usual
-        stated = self._filings[item].to_numpy(float, na_value=np.nan)
+        stated = self._filings[item].to_numpy(float)
         return np.where(stated >= 1, stated, usual).astype(np.int64)
 
     def _find(self, keys: Column) -> Column:
-        in_order = self._keys[self._order]
-        at = np.searchsorted(in_order, keys).clip(max=len(in_order) - 1)
-        return np.where(in_order[at] == keys, self._order[at], NO_ROW)
+        at = np.searchsorted(self._keys_in_order, keys).clip(max=len(self._keys) - 1)
+        return np.where(self._keys_in_order[at] == keys, self._order[at], NO_ROW)
 
     @cached_property
     def _year_end_rows(self) -> Column:

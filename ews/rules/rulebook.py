@@ -37,7 +37,7 @@ class Rule:
         if limit.breached_when is None:
             return limit.grades
         severity = limit.severity or self.usual_severity
-        return [Grade(breached_when=limit.breached_when, severity=severity)]
+        return [Grade(breached_when=limit.breached_when, severity=severity), *limit.grades]
 
 
 def rulebooks_for(jurisdiction: str | None, settings: Settings) -> list[Rulebook]:

@@ -19,9 +19,15 @@ Consequence = Literal["screen", "watch", "high", "critical"]
 
 
 class Grade(Section):
-    name: str | None = Field(None, description="What a bank in this grade is called.")
-    breached_when: ConditionText = Field(description="The condition that puts a bank in it.")
-    severity: Consequence = Field(description="The alert that it opens. A `screen` opens none.")
+    name: str | None = Field(
+        None, examples=["Inside the buffer"], description="What a bank in this grade is called."
+    )
+    breached_when: ConditionText = Field(
+        examples=["R2 < 0.125"], description="The condition that puts a bank in it."
+    )
+    severity: Consequence = Field(
+        examples=["watch"], description="The alert that it opens. A `screen` opens none."
+    )
 
 
 class Limit(Section):
@@ -58,14 +64,13 @@ class Limit(Section):
     )
     grades: list[Grade] = Field(
         [],
-        examples=[[{"name": "Thin", "breached_when": "R2 < 0.12", "severity": "watch"}]],
-        description="In place of `breached_when`: several conditions, the worst first.",
+        description="Further conditions, each milder than the last. The first that holds counts.",
     )
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
-        if bool(self.breached_when) == bool(self.grades):
-            raise ValueError("give either breached_when or grades.")
+        if not self.breached_when and not self.grades:
+            raise ValueError("a limit needs breached_when.")
         if self.since and self.until and self.until < self.since:
             raise ValueError("until is earlier than since.")
         return self

@@ -142,6 +142,16 @@ def test_an_identity_fills_a_gap_and_a_stand_in_only_where_the_item_is_not_filed
     assert (filed["R7"], unfiled["R7"]) == ((30 - 12) / 110, (30 - 18) / 110)
 
 
+def test_filed_income_is_never_added_to_an_earlier_stand_in():
+    rows = income(("2022-06-30", 4), ("2022-12-31", 10), ("2023-06-30", 7))
+    rows[-1]["pretax_income"] = 9
+    pretax = [Indicator("x", "X", "pretax_income")]
+
+    values = compute_indicators(filings_of(*rows), pretax, {"pretax_income": "net_income"})
+
+    assert values["x"].tolist() == [4 * 2, 10, 9 * 2]
+
+
 def test_a_ready_ratio_is_taken_as_filed():
     assert latest(BANK | {"R2": 0.2})["R2"] == 0.2
 
@@ -205,10 +215,10 @@ def test_caveats_name_what_is_missing_annualised_derived_or_stood_in():
         "Computed without foreclosed property, for which no figure is filed: Texas ratio.",
         "Income is annualised from part of a year in return on assets, return on equity, "
         "EBIT to assets and interest spread.",
-        "No figure is filed for total liabilities, so it is derived as "
+        "No figure is filed for total liabilities; it is derived as "
         "total assets − equity − minority interest.",
-        "No figure is filed for specific provisions, so loan-loss allowance stands in "
-        "(in net non-performing loans to capital).",
+        "No figure is filed for specific provisions; the stand-in, used in "
+        "net non-performing loans to capital, is loan-loss allowance.",
     }
 
 

@@ -50,6 +50,7 @@ def test_a_missing_or_worst_case_ratio_is_blank_with_its_reason(loaded, cli):
 
     assert (first["bank_id"], first["fx_share"], first["R8"]) == ("007", "0.25", "")
     assert "Not computed for want of salaries: R8." in first["notes"]
+    assert "Not filed, so derived or stood in for: total liabilities." in first["notes"]
     assert (second["R1"], second["R5"]) == ("-0.01", "")
     assert "Negative capital makes the worst case of R5." in second["notes"]
     assert "Not computed for want of fx_loans: fx_share." in second["notes"]
