@@ -1,13 +1,15 @@
-"""How far one indicator must move for the integrated rule to clear a bank."""
+"""How far a bank's indicators must move for the integrated rule to clear it."""
 
 import math
 from statistics import NormalDist
+from typing import Final
 
 import numpy as np
 import pandas as pd
 
-from ews.models.linear import Kind
 from ews.models.model import Model, is_insolvent
+
+SHARES_OF_THE_WAY: Final = np.arange(10, 0, -1) / 10
 
 
 def clearing_values(model: Model, values: pd.DataFrame) -> pd.DataFrame:
@@ -20,7 +22,7 @@ def clearing_values(model: Model, values: pd.DataFrame) -> pd.DataFrame:
     lowest = np.full(shape, [filling.lows[key] for key in rule.variables], dtype=float)
     highest = np.full(shape, [filling.highs[key] for key in rule.variables], dtype=float)
     for kind, equation in rule.equations.items():
-        read = model.as_read_by(equation, values)[rule.variables]
+        read = model.as_read_by(equation, values).reindex(columns=rule.variables)
         excess = equation.direction * (equation.index(read) - _as_index(kind, rule.cutoffs[kind]))
         slopes = equation.direction * np.array([equation.coefficients.get(k, 0) for k in read])
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -34,7 +36,16 @@ def clearing_values(model: Model, values: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(needed, values.index, rule.variables)
 
 
-def _as_index(kind: Kind | str, cutoff: float) -> float:
+def clearing_share(model: Model, values: pd.DataFrame, peers: pd.DataFrame) -> pd.Series:
+    """Return the share of the way to its peers' medians that all inputs must go to clear a bank."""
+    needed = pd.Series(np.nan, values.index)
+    for share in SHARES_OF_THE_WAY:
+        moved = values.where(np.isinf(values), values + share * (peers - values))
+        needed[~model.judge(moved)["flagged"]] = share
+    return needed
+
+
+def _as_index(kind: str, cutoff: float) -> float:
     """Put a cut-off on the scale of its equation's weighted sum."""
     if kind == "mda":
         return cutoff

@@ -59,18 +59,21 @@ class Model:
         A row with too few of the inputs has no scores and no flags, and `scorable` is false.
         """
         values = self.inputs_of(indicators)
-        verdicts = self.rule.judge(
-            {
-                kind: equation.score(self.as_read_by(equation, values))
-                for kind, equation in self.rule.equations.items()
-            }
-        ).set_axis(values.index)
+        verdicts = self.judge(values)
         verdicts["score"] = self.scorecard.intercept + self.points(values).to_numpy().sum(axis=1)
         verdicts["probability"] = self._probability(verdicts)
         scorable = self._scorable(values)
         verdicts.loc[~scorable, [*KINDS, "score", "probability"]] = np.nan
         verdicts.loc[~scorable, FLAGS] = False
         return verdicts.assign(scorable=scorable)
+
+    def judge(self, values: pd.DataFrame) -> pd.DataFrame:
+        """Apply the integrated rule alone, to inputs that may have gaps."""
+        scores = {
+            kind: equation.score(self.as_read_by(equation, values))
+            for kind, equation in self.rule.equations.items()
+        }
+        return self.rule.judge(scores).set_axis(values.index)
 
     def inputs_of(self, indicators: pd.DataFrame) -> pd.DataFrame:
         """Pick the inputs, as numbers. Stored ones hold None and the text "inf" too."""
@@ -93,12 +96,14 @@ class Model:
 
         With negative equity every input of a fitted equation is a worst case.
         """
-        filled = self.filling.apply(values)
-        all_worst = is_insolvent(values) & (not self.published)
+        filling, all_worst = self.filling, is_insolvent(values) & (not self.published)
+        read = {}
         for key, weight in equation.coefficients.items():
-            bounds = self.filling.highs if equation.direction * weight > 0 else self.filling.lows
-            filled[key] = filled[key].mask(all_worst | np.isinf(values[key]), bounds[key])
-        return filled
+            column, low, high = values[key].to_numpy(), filling.lows[key], filling.highs[key]
+            filled = np.where(np.isnan(column), filling.medians[key], column).clip(low, high)
+            worst = high if equation.direction * weight > 0 else low
+            read[key] = np.where(all_worst | np.isinf(column), worst, filled)
+        return pd.DataFrame(read, values.index)
 
     def _probability(self, verdicts: pd.DataFrame) -> Floats | float:
         if self.failure is None:

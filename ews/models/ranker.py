@@ -9,7 +9,6 @@ from typing import Final
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import nnls
 from scipy.special import expit, logit
@@ -36,9 +35,7 @@ MAX_ITERATIONS: Final = 100
 LOSS_TOLERANCE: Final = 1e-5
 
 
-def balanced_quantiles(
-    values: Floats, unsound: Flags, weights: Floats, levels: ArrayLike
-) -> Floats:
+def balanced_quantiles(values: Floats, unsound: Flags, weights: Floats, levels: Floats) -> Floats:
     """Quantiles with the two classes weighing the same: the sector's own would miss the unsound."""
     shares = weights / np.where(unsound, weights @ unsound, weights @ ~unsound)
     finite = np.isfinite(values)

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ews.models.clearing import clearing_values
+from ews.models.clearing import clearing_share, clearing_values
+from ews.models.linear import Flags
 from ews.models.model import NEGATIVE_EQUITY, Model, is_insolvent
 from ews.ratios.indicator import Component
 from ews.ratios.peers import WHOLE_SECTOR
@@ -21,6 +22,22 @@ NOTABLE_POINTS: Final = 0.1
 POINT_DECIMALS: Final = 4
 
 
+class _Bank(NamedTuple):
+    """One bank's figures. `drivers` and `movers` are as `_leaders` gives them."""
+
+    values: Figures
+    previous: Figures
+    peers: Figures
+    contributions: Figures
+    clearing_values: Figures
+    clearing_share: float
+    score: float
+    flagged: bool
+    insolvent: bool
+    drivers: list[tuple[str, float]]
+    movers: list[tuple[str, float]]
+
+
 def explain(
     model: Model,
     values: pd.DataFrame,
@@ -29,56 +46,28 @@ def explain(
     verdicts: pd.DataFrame,
 ) -> pd.DataFrame:
     """Return reasons, changes, explanation and causes for banks that have a score."""
-    peers = _peer_medians(model, values, peer_group)
-    points = model.points(values)
+    narrator, flagged = _Narrator(model), verdicts["flagged"]
+    peers, points = _peer_medians(model, values, peer_group), model.points(values)
     contributions = points - model.points(peers).assign(**{NEGATIVE_EQUITY: 0})
-    both_known = (values.notna() & previous.notna())[list(model.scorecard.curves)]
-    moves = (points - model.points(previous))[both_known.columns].where(both_known, 0)
-    narrator = _Narrator(model)
-
-    def of_bank(
-        bank: Figures,
-        before: Figures,
-        medians: Figures,
-        parts: Figures,
-        needed: Figures,
-        *rest: Any,
-    ) -> dict[str, Any]:
-        score, flagged, insolvent, drivers, movers = rest
-        found = [narrator.driver(key, bank, medians, total) for key, total in drivers]
-        reasons = [narrator.reason(driver) for driver in found]
-        if insolvent:
-            reasons.insert(0, "Its equity is negative, which is the worst case.")
-        reasons = reasons or ["No indicator sets it far apart from its peers."]
-        to_clear = narrator.to_clear(bank, needed, parts) if flagged else None
-        if flagged and not insolvent:
-            reasons.append(narrator.what_would_clear(to_clear))
-        return {
-            "reasons": reasons,
-            "changes": [narrator.change(key, before, bank, move) for key, move in movers],
-            "causes": [NEGATIVE_EQUITY] * insolvent
-            + [narrator.topics[key] for key, total in drivers if total > 0],
-            "explanation": {
-                "base": score - sum(parts.values()),
-                "contributions": {key: part for key, part in parts.items() if part},
-                "drivers": found,
-                "to_clear": to_clear,
-                "imputed": [key for key in narrator.indicators if math.isnan(bank[key])],
-            },
-        }
-
-    flagged = verdicts["flagged"].to_numpy()
-    frames = (values, previous, peers, contributions.round(POINT_DECIMALS))
-    explained = map(
-        of_bank,
-        *map(records, (*frames, clearing_values(model, values))),
+    known = values[list(model.scorecard.curves)].notna()
+    drivers = contributions[known.columns].where(known, 0)
+    moves = (points - model.points(previous))[known.columns].where(known & previous.notna(), 0)
+    banks = map(
+        _Bank,
+        records(values),
+        records(previous),
+        records(peers),
+        records(contributions.round(POINT_DECIMALS)),
+        records(clearing_values(model, values)),
+        clearing_share(model, values[flagged], peers[flagged]).reindex(values.index).tolist(),
         verdicts["score"].tolist(),
         flagged.tolist(),
         is_insolvent(values).tolist(),
-        _leaders(contributions[both_known.columns], values.notna(), narrator.topics, flagged),
-        _leaders(moves, both_known, narrator.topics, np.zeros(len(values), bool)),
+        _leaders(drivers, narrator.topics, adverse_only=flagged.to_numpy()),
+        _leaders(moves, narrator.topics, adverse_only=False),
     )
-    return pd.DataFrame(explained, values.index, ["reasons", "changes", "causes", "explanation"])
+    columns = ["reasons", "changes", "causes", "explanation"]
+    return pd.DataFrame(map(narrator.account_of, banks), values.index, columns)
 
 
 def records(frame: pd.DataFrame) -> Iterator[Figures]:
@@ -95,7 +84,7 @@ def _peer_medians(model: Model, values: pd.DataFrame, peer_group: pd.Series) -> 
 
 
 def _leaders(
-    points: pd.DataFrame, known: pd.DataFrame, topics: dict[str, str], adverse_only: np.ndarray
+    points: pd.DataFrame, topics: dict[str, str], *, adverse_only: Flags | bool
 ) -> list[list[tuple[str, float]]]:
     """Return each bank's weightiest topics, as the leading indicator and the topic's points.
 
@@ -104,11 +93,11 @@ def _leaders(
     totals, leaders = [], []
     for topic in dict.fromkeys(topics[key] for key in points):
         keys = np.array([key for key in points if topics[key] == topic])
-        own = points[keys].to_numpy() * known[keys].to_numpy()
+        own = points[keys].to_numpy()
         totals.append(own.sum(axis=1))
         leaders.append(keys[(own * np.sign(totals[-1])[:, None]).argmax(axis=1)])
     sums, names = np.column_stack(totals), np.column_stack(leaders)
-    sums[adverse_only] = sums[adverse_only].clip(min=0)
+    sums = np.where(np.reshape(adverse_only, (-1, 1)), sums.clip(min=0), sums)
     order = np.argsort(-np.abs(sums), axis=1, kind="stable")[:, :MOST_NAMED]
     rows = (np.take_along_axis(each, order, axis=1).tolist() for each in (names, sums))
     return [
@@ -128,17 +117,41 @@ class _Narrator:
             for key, each in self.indicators.items()
         }
 
-    def driver(self, key: str, bank: Figures, medians: Figures, points: float) -> dict[str, Any]:
+    def account_of(self, bank: _Bank) -> dict[str, Any]:
+        drivers = [self._driver(bank, key, points) for key, points in bank.drivers]
+        reasons = [self._reason(driver) for driver in drivers]
+        causes = [self.topics[key] for key, points in bank.drivers if points > 0]
+        to_clear = self._to_clear(bank) if bank.flagged else None
+        if bank.insolvent:
+            reasons.insert(0, "Its equity is negative, which is the worst case.")
+            causes.insert(0, NEGATIVE_EQUITY)
+        reasons = reasons or ["No indicator sets it far apart from its peers."]
+        if bank.flagged and not bank.insolvent:
+            reasons.append(self._what_would_clear(to_clear, bank.clearing_share))
+        return {
+            "reasons": reasons,
+            "changes": [self._change(bank, key, points) for key, points in bank.movers],
+            "causes": causes,
+            "explanation": {
+                "base": bank.score - sum(bank.contributions.values()),
+                "contributions": {key: part for key, part in bank.contributions.items() if part},
+                "drivers": drivers,
+                "to_clear": to_clear,
+                "imputed": [key for key in self.indicators if math.isnan(bank.values[key])],
+            },
+        }
+
+    def _driver(self, bank: _Bank, key: str, points: float) -> dict[str, Any]:
         indicator = self.indicators[key]
         return {
             "key": key,
             "label": indicator.label,
-            "value": indicator.show(bank[key]),
-            "peer_median": indicator.show(medians[key]),
+            "value": indicator.show(bank.values[key]),
+            "peer_median": indicator.show(bank.peers[key]),
             "points": round(points, POINT_DECIMALS),
         }
 
-    def reason(self, driver: dict[str, Any]) -> str:
+    def _reason(self, driver: dict[str, Any]) -> str:
         indicator = self.indicators[driver["key"]]
         effect = "raises" if driver["points"] > 0 else "lowers"
         value = driver["value"].replace("worst case", "the worst case, as capital is negative")
@@ -149,33 +162,36 @@ class _Narrator:
         verb = effect.removesuffix("s") if indicator.component == Component.EARNINGS else effect
         return f"{subject} {verb} the risk: {self.phrases[indicator.key]} {figures}."
 
-    def change(self, key: str, before: Figures, bank: Figures, points: float) -> str:
-        indicator = self.indicators[key]
-        return (
-            f"{indicator.label} went from {indicator.show(before[key])} to "
-            f"{indicator.show(bank[key])}, which {'raised' if points > 0 else 'lowered'} the risk."
-        )
+    def _change(self, bank: _Bank, key: str, points: float) -> str:
+        indicator, effect = self.indicators[key], "raised" if points > 0 else "lowered"
+        before, now = indicator.show(bank.previous[key]), indicator.show(bank.values[key])
+        return f"{indicator.label} went from {before} to {now}, which {effect} the risk."
 
-    def to_clear(self, bank: Figures, needed: Figures, parts: Figures) -> dict[str, str] | None:
+    def _to_clear(self, bank: _Bank) -> dict[str, str] | None:
         """Pick the weightiest of the indicators that could clear the flag alone."""
-        able = [key for key, value in needed.items() if not math.isnan(value)]
+        able = [key for key, value in bank.clearing_values.items() if not math.isnan(value)]
         if not able:
             return None
-        key = max(able, key=lambda each: parts.get(each, 0))
+        key = max(able, key=lambda each: bank.contributions.get(each, 0))
         indicator = self.indicators[key]
         return {
             "key": key,
             "label": indicator.label,
-            "value": indicator.show(bank[key]),
-            "needed": indicator.show(needed[key]),
+            "value": indicator.show(bank.values[key]),
+            "needed": indicator.show(bank.clearing_values[key]),
         }
 
-    def what_would_clear(self, to_clear: dict[str, str] | None) -> str:
-        if to_clear is None:
+    def _what_would_clear(self, to_clear: dict[str, str] | None, share: float) -> str:
+        if to_clear:
+            return (
+                f"The flag would clear if {self.phrases[to_clear['key']]} moved from "
+                f"{to_clear['value']} past {to_clear['needed']}, all else unchanged."
+            )
+        if math.isnan(share):
             return "No one indicator could move far enough to clear the flag."
         return (
-            f"The flag would clear if {self.phrases[to_clear['key']]} moved from "
-            f"{to_clear['value']} past {to_clear['needed']}, all else unchanged."
+            "No one indicator could clear the flag: together they would have to move "
+            f"{share:.0%} of the way to its peers' medians."
         )
 
 

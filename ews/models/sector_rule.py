@@ -6,13 +6,14 @@ one percentile of their own scores, and the errors of the rule choose that perce
 
 from collections.abc import Mapping
 from dataclasses import replace
+from statistics import fmean
 from typing import Any, Final
 
 import numpy as np
 import pandas as pd
 
 from ews.models.binary import fit_binary
-from ews.models.cutoffs import CutoffRule, choose_cutoff, error_rates
+from ews.models.cutoffs import CutoffRule, choose_cutoff
 from ews.models.discriminant import fit_mda
 from ews.models.integrated import KINDS, IntegratedModel
 from ews.models.linear import Fit, Flags
@@ -20,9 +21,12 @@ from ews.models.stepwise import Selection
 from ews.settings.models import ModelSettings
 
 Statistics = dict[str, Any]
+Point = dict[str, float]
 
 # The paper's band ends at 75, which presumes that half the banks are unsound.
-BAND: Final = (25, 99.9)
+BAND: Final = CutoffRule(25, 99.9)
+# Missing a bank that only breaches a threshold costs this share of missing one that fails.
+BREACH_STAKE: Final = 0.2
 # An equation has one variable for this many unsound banks, up to a number that people can read.
 BANKS_PER_VARIABLE: Final = 3
 MAX_VARIABLES: Final = 10
@@ -38,28 +42,28 @@ def fit_rule(
     fits = _fit_equations(values, sample, signs)
     rule = IntegratedModel({kind: fit.equation for kind, fit in fits.items()}, {})
     scores = {kind: equation.score(values) for kind, equation in rule.equations.items()}
-    costs = _costs(sample, settings)
-    curves = {
+    cutoffs = {
         kind: choose_cutoff(
             scores[kind],
             sample["unsound"],
             weights=sample["weight"],
-            rule=costs,
+            rule=BAND,
             direction=equation.direction,
         )["curve"]
         for kind, equation in rule.equations.items()
     }
-    tried, joint_curve = [], []
-    for points in zip(*curves.values(), strict=True):
-        cutoffs = {kind: point["cutoff"] for kind, point in zip(curves, points, strict=True)}
-        tried.append(replace(rule, cutoffs=cutoffs))
-        errors = _errors(_flagged(tried[-1], scores), sample, costs)
-        joint_curve.append(errors | {"percentile": points[0]["percentile"]})
+    costs, tried = _Costs(sample, settings.miss_cost), []
+    curves: dict[str, list[Point]] = {name: [] for name in (*KINDS, "rule")}
+    for points in zip(*cutoffs.values(), strict=True):
+        at = {kind: point["cutoff"] for kind, point in zip(cutoffs, points, strict=True)}
+        tried.append(replace(rule, cutoffs=at))
+        for name, point in costs.of_rule(tried[-1], scores).items():
+            curves[name].append(point | {"percentile": points[0]["percentile"]})
+    cheapest = tried[np.argmin([point["cost"] for point in curves["rule"]])]
     statistics = {
         kind: fits[kind].statistics | {"cutoff": {"curve": curves[kind]}} for kind in KINDS
     }
-    cheapest = tried[np.argmin([point["cost"] for point in joint_curve])]
-    return cheapest, statistics | {"rule": {"curve": joint_curve}}
+    return cheapest, statistics | {"rule": {"curve": curves["rule"]}}
 
 
 def within_capacity(rule: IntegratedModel, scores: pd.DataFrame, capacity: int) -> IntegratedModel:
@@ -70,7 +74,7 @@ def within_capacity(rule: IntegratedModel, scores: pd.DataFrame, capacity: int) 
     }
     for place in reversed(range(min(capacity + 1, len(scores)))):
         rule = replace(rule, cutoffs={kind: float(riskiest_first[kind][place]) for kind in KINDS})
-        if _flagged(rule, scores).sum() <= capacity:
+        if _judged(rule, scores)["flagged"].sum() <= capacity:
             break
     return rule
 
@@ -83,15 +87,12 @@ def with_chosen_cutoffs(
     settings: ModelSettings,
 ) -> Statistics:
     """Add to each curve of `fit_rule` the point at which the rule finally stands."""
-    flags, costs = rule.assess(values), _costs(sample, settings)
-    chosen = {}
-    for kind in KINDS:
-        errors = _errors(flags[f"{kind}_flag"].to_numpy(), sample, costs)
-        cutoff = statistics[kind]["cutoff"] | errors | {"cutoff": rule.cutoffs[kind]}
-        chosen[kind] = statistics[kind] | {"cutoff": cutoff}
-    joint = _errors(flags["flagged"].to_numpy(), sample, costs)
-    joint["percentile"] = np.mean([chosen[kind]["cutoff"]["percentile"] for kind in KINDS]).item()
-    return chosen | {"rule": statistics["rule"] | joint}
+    points = _Costs(sample, settings.miss_cost).of_rule(rule, rule.assess(values))
+    chosen = {
+        kind: statistics[kind] | {"cutoff": statistics[kind]["cutoff"] | points[kind]}
+        for kind in KINDS
+    }
+    return chosen | {"rule": statistics["rule"] | points["rule"]}
 
 
 def _fit_equations(
@@ -109,22 +110,36 @@ def _fit_equations(
     }
 
 
-def _costs(sample: pd.DataFrame, settings: ModelSettings) -> CutoffRule:
-    """Turn the cost of one miss, in false alarms, into a weight on the rate of false alarms."""
-    unsound, weights = sample["unsound"], sample["weight"]
-    return CutoffRule(*BAND, weights[~unsound].sum() / weights[unsound].sum() / settings.miss_cost)
+class _Costs:
+    """Prices the errors made on a sample. A cost of 1 is that of flagging nobody."""
+
+    def __init__(self, sample: pd.DataFrame, miss_cost: float) -> None:
+        weights, unsound = sample["weight"].to_numpy(), sample["unsound"].to_numpy()
+        self.unsound, self.sound = weights * unsound, weights * ~unsound
+        self.stakes = self.unsound * miss_cost * np.where(sample["event"], 1, BREACH_STAKE)
+
+    def of_rule(self, rule: IntegratedModel, scores: Mapping[str, Any]) -> dict[str, Point]:
+        """Return each model's errors at its cut-off, and under "rule" those of all three."""
+        verdicts = _judged(rule, scores)
+        points = {
+            kind: self._of(verdicts[f"{kind}_flag"].to_numpy()) | {"cutoff": rule.cutoffs[kind]}
+            for kind in KINDS
+        }
+        percentile = fmean(point["percentile"] for point in points.values())
+        return points | {
+            "rule": self._of(verdicts["flagged"].to_numpy()) | {"percentile": percentile}
+        }
+
+    def _of(self, flagged: Flags) -> Point:
+        missed, false_alarms = self.unsound @ ~flagged, self.sound @ flagged
+        unsound, sound = self.unsound.sum(), self.sound.sum()
+        return {
+            "percentile": 100 * (missed + sound - false_alarms) / (unsound + sound),
+            "type_i_error": missed / unsound,
+            "type_ii_error": false_alarms / sound,
+            "cost": (self.stakes @ ~flagged + false_alarms) / self.stakes.sum(),
+        }
 
 
-def _errors(flagged: Flags, sample: pd.DataFrame, costs: CutoffRule) -> dict[str, float]:
-    """Return both errors of some flags, their cost, and the percentile at which they begin."""
-    errors = error_rates(flagged, sample["unsound"], weights=sample["weight"])
-    return {
-        "percentile": 100 * float(np.average(~flagged, weights=sample["weight"])),
-        "type_i_error": errors["type_i_error"],
-        "type_ii_error": errors["type_ii_error"],
-        "cost": errors["type_i_error"] + costs.false_alarm_weight * errors["type_ii_error"],
-    }
-
-
-def _flagged(rule: IntegratedModel, scores: Mapping[str, Any]) -> Flags:
-    return rule.judge({kind: np.asarray(scores[kind]) for kind in KINDS})["flagged"].to_numpy()
+def _judged(rule: IntegratedModel, scores: Mapping[str, Any]) -> pd.DataFrame:
+    return rule.judge({kind: np.asarray(scores[kind]) for kind in KINDS})

@@ -24,7 +24,7 @@ from ews.settings import Settings
 from ews.wording import listed, mid_sentence
 
 LEAST_UNSOUND_BANKS: Final = {Preset.SECTOR: 10, Preset.PAPER: 2}
-LEAST_UNSOUND_BANKS_TO_RANK: Final = 20
+LEAST_UNSOUND_BANKS_TO_RANK: Final = 15
 LEAST_FAILED_BANKS: Final = 10
 # A candidate must be known for this share of the unsound filings, the sound ones and the latest.
 LEAST_COVERAGE: Final = 0.5
@@ -111,7 +111,7 @@ def _learn_filling(values: pd.DataFrame, sample: pd.DataFrame, signs: dict[str, 
         column = values[key].to_numpy()
         known = np.isfinite(column)
         median = np.quantile(column[known], 0.5, weights=weights[known], method="inverted_cdf")
-        bounds = balanced_quantiles(column, unsound, weights, CLIPPED_AT[signs[key]])
+        bounds = balanced_quantiles(column, unsound, weights, np.array(CLIPPED_AT[signs[key]]))
         medians[key], (lows[key], highs[key]) = float(median), bounds.tolist()
     return Filling(medians, lows, highs)
 

@@ -5,6 +5,7 @@ import json
 import logging
 from dataclasses import dataclass
 from datetime import date
+from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from ews import __version__
@@ -104,8 +105,12 @@ def with_method(
     settings: Settings, preset: Preset | str | None, labels: Labels | str | None
 ) -> Settings:
     """Return the settings with a preset and labels in place of their own, where given."""
-    given = {key: value for key, value in {"preset": preset, "labels": labels}.items() if value}
-    chosen = settings.models.model_validate(settings.models.model_dump() | given)
+    given: dict[str, StrEnum] = {}
+    for key, kind, name in (("preset", Preset, preset), ("labels", Labels, labels)):
+        if name and name not in list(kind):
+            raise EwsError(f"There is no {key} called {name!r}. Choose from {', '.join(kind)}.")
+        given |= {key: kind(name)} if name else {}
+    chosen = settings.models.model_copy(update=given)
     if labels and chosen.preset == Preset.KAZAKHSTAN:
         raise EwsError("The published equations are not fitted, so they take no --labels.")
     return settings.model_copy(update={"models": chosen})

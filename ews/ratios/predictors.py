@@ -19,7 +19,7 @@ def _over_a_year(formula: str) -> str:
 PREDICTORS: Final = (
     Indicator(
         "stressed_capital",
-        "Capital to assets after another such year and writing off half of bad assets",
+        "Capital to assets a year on, with half of bad assets lost",
         f"({CUSHION} + net_income - ({BAD_ASSETS}) / 2) / total_assets",
         Component.CAPITAL,
         Riskier.LOWER,
@@ -54,14 +54,14 @@ PREDICTORS: Final = (
     ),
     Indicator(
         "latest_provisions",
-        "Latest period's provisions to assets, at a yearly rate",
+        "Latest period's annualised provisions to assets",
         "latest(provisions) / total_assets",
         Component.ASSET_QUALITY,
         Riskier.HIGHER,
     ),
     Indicator(
         "latest_return",
-        "Latest period's return on assets, at a yearly rate",
+        "Latest period's annualised return on assets",
         "latest(net_income) / total_assets",
         Component.EARNINGS,
         Riskier.LOWER,
@@ -75,7 +75,7 @@ PREDICTORS: Final = (
     ),
     Indicator(
         "non_core_funding",
-        "Assets not funded by core deposits",
+        "Share of assets not funded by core deposits",
         "1 - core_deposits / total_assets",
         Component.LIQUIDITY,
         Riskier.HIGHER,

@@ -24,7 +24,11 @@ class ModelSettings(Section):
         {"texas_ratio": 1.0}, description="The same, for indicators that must not go over a value."
     )
     miss_cost: float = Field(
-        15, gt=0, le=1e6, description="How many false alarms are as bad as one unsound bank missed."
+        75,
+        gt=0,
+        le=1e6,
+        description="How many false alarms are as bad as missing one failure or distress. "
+        "A missed breach of a threshold counts a fifth of that.",
     )
     capacity: int | None = Field(
         None,

@@ -117,4 +117,4 @@ def add_backtest(connection: Connection, made_at: datetime, results: Record) -> 
 def latest_backtest(connection: Connection) -> Record | None:
     query = sa.select(backtests).order_by(backtests.c.backtest_id.desc()).limit(1)
     row = connection.execute(query).first()
-    return row and {"made_at": row.made_at, **row.results}
+    return {"made_at": row.made_at, **row.results} if row else None

@@ -1,0 +1,120 @@
+import json
+from datetime import date
+
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from ews.errors import EwsError
+from ews.operations.backtest import backtest
+from ews.operations.nightly import run_night
+from ews.operations.scores import list_scores
+from ews.operations.train import train
+from ews.operations.workspace import init_workspace
+from ews.store.models import latest_backtest
+from tests.models.sectors import load
+
+
+def by_name(results):
+    return {row["name"]: row for row in results["models"]}
+
+
+def test_removing_all_later_filings_and_failures_leaves_a_years_predictions_unchanged(
+    loaded, tables, tmp_path
+):
+    filings, events = tables
+    shorter = init_workspace(tmp_path / "shorter", clock=loaded.clock)
+    load(shorter, filings[filings["period"] < "2017"], events[events["date"] < "2016-05-31"])
+
+    whole = backtest(loaded, 2015, 2019).predictions
+    cut_short = backtest(shorter, 2016, 2016).predictions
+    shorter.database.close()
+
+    assert cut_short["has_model"].all()
+    of_the_year = whole[whole["period"].dt.year == 2016].reset_index(drop=True)
+    pd.testing.assert_frame_equal(cut_short, of_the_year, check_exact=True)
+
+
+def test_a_later_amendment_changes_no_prediction(loaded, tables):
+    before = backtest(loaded, 2016, 2016).predictions
+    loaded.clock.set("2025-01-16")
+    load(loaded, tables[0].query("'2015' < period < '2017'").assign(R6=0.3))
+
+    pd.testing.assert_frame_equal(backtest(loaded, 2016, 2016).predictions, before)
+
+
+def test_the_predictions_are_what_train_and_run_would_have_given(loaded):
+    done = backtest(loaded, 2016, 2016)
+    day = date.fromisoformat(done.results["refits"][0]["trained_as_of"])
+    train(loaded, as_of=day)
+    run_night(loaded, as_of=day, reports=False)
+
+    run = pd.DataFrame(list_scores(loaded, "2016-03-31").records())
+    both = run.merge(done.predictions.query("period < '2016-04'"), on="bank_id")
+    assert day == date(2016, 5, 30)
+    assert len(both) == len(run) > 100
+    for column in ("score", "mda", "logit", "probit", "probability", "flagged"):
+        assert both[f"{column}_x"].tolist() == pytest.approx(both[f"{column}_y"].tolist())
+
+
+def test_the_figures_match_labels_built_apart_and_every_filing_is_predicted(loaded, tables):
+    filings, events = tables
+
+    done = backtest(loaded, 2015, 2018, horizon_months=24)
+
+    rows = done.predictions
+    assert len(rows) == filings["period"].dt.year.between(2015, 2018).sum()
+    days = (rows["bank_id"].map(events.set_index("bank_id")["date"]) - rows["period"]).dt.days - 60
+    expected = roc_auc_score(days <= 730, rows["score"])
+    ranking = by_name(done.results)["score"]
+    assert ranking["roc_auc"] == pytest.approx(expected)
+    assert ranking["roc_auc_low"] < expected < ranking["roc_auc_high"]
+    with loaded.database.reading() as connection:
+        assert latest_backtest(connection)["models"] == done.results["models"]
+
+
+def test_years_without_a_model_are_ranked_by_weakest_component_and_measured_apart(loaded):
+    done = backtest(loaded, 2011, 2015)
+
+    assert done.predictions["score"].notna().all()
+    assert {"score", "weakest_component"} <= set(by_name(done.results))
+    assert "There was no model in 2011" in done.results["notes"][0]
+
+
+def test_with_no_events_it_predicts_and_says_that_nothing_is_measured(sqlite_workspace, tables):
+    load(sqlite_workspace, tables[0])
+
+    results = backtest(sqlite_workspace, 2019, 2019).results
+
+    assert by_name(results)["weakest_component"]["roc_auc"] is None
+    assert "no ranking is measured" in results["notes"][-1]
+
+
+def test_challengers_are_measured_in_the_same_table(loaded):
+    results = backtest(loaded, 2017, 2018, challengers=["knn", "logit"]).results
+
+    assert by_name(results)["knn"]["roc_auc_low"] > 0.75
+
+
+@pytest.mark.parametrize(
+    ("years", "names", "message"),
+    [
+        ((2019, 2018), [], "later than"),
+        ((1990, 1991), [], "No filing"),
+        ((2018, 2018), ["kn"], "knn"),
+    ],
+)
+def test_a_backtest_that_cannot_be_run_says_why(sqlite_workspace, years, names, message):
+    with pytest.raises(EwsError, match=message):
+        backtest(sqlite_workspace, *years, challengers=names)
+
+
+def test_the_command_gives_json_and_writes_the_predictions(loaded, cli, tmp_path):
+    file = tmp_path / "predictions.csv"
+
+    done = cli(
+        loaded, "backtest", "--from", 2018, "--to", 2018, "--predictions", file, "--format", "json"
+    )
+
+    assert json.loads(done.stdout)["filings"] == len(pd.read_csv(file))
+    assert "year by year" in cli(loaded, "backtest", "--from", 2018, "--to", 2018).stdout

@@ -1,0 +1,133 @@
+import json
+from dataclasses import replace
+from datetime import date
+
+import pandas as pd
+import pytest
+
+from ews.errors import EwsError, NotFoundError
+from ews.models.model import Model
+from ews.operations.models import activate, list_models, show_model
+from ews.operations.nightly import run_night
+from ews.operations.train import model_for_run, retrain_if_due, train
+from ews.settings import Settings
+from ews.store import runs
+from ews.store.scores import scores_in
+from tests.models.sectors import load
+
+EARLY, LATE = date(2016, 6, 1), date(2019, 6, 1)
+
+
+def statuses(workspace):
+    return {row["model_id"]: row["status"] for row in list_models(workspace).records()}
+
+
+def test_training_again_on_the_same_data_adds_no_version(workspace, tables):
+    load(workspace, *tables)
+
+    first, again = (train(workspace, as_of=day) for day in (LATE, date(2019, 6, 2)))
+
+    assert (first.is_new, again.is_new) == (True, False)
+    assert statuses(workspace) == {1: "active"}
+    assert len(again.summary["activations"]) == 1
+
+
+def test_a_challenger_is_scored_beside_the_active_model_until_someone_activates_it(
+    workspace, tables
+):
+    load(workspace, *tables)
+    train(workspace, as_of=EARLY)
+    train(workspace, as_of=LATE, challenger=True)
+    run_night(workspace, as_of=LATE, reports=False)
+
+    shown = show_model(workspace)
+    (challenger,) = shown["challengers"]
+    assert (shown["model_id"], challenger["model_id"]) == (1, 2)
+    assert challenger["rank_correlation"] > 0.9
+    assert {row["variable"] for row in shown["drift"]} == {*shown["inputs"], "score"}
+
+    activate(workspace, 2, "Approved in committee", by="vera")
+
+    assert statuses(workspace) == {2: "active", 1: "retired"}
+    (record,) = show_model(workspace)["activations"]
+    assert (record["actor"], record["reason"]) == ("vera", "Approved in committee")
+
+
+def test_a_run_never_uses_a_model_that_has_seen_a_later_day(loaded):
+    train(loaded, as_of=LATE)
+
+    assert model_for_run(loaded, EARLY, store=False)[0] is None
+    assert model_for_run(loaded, EARLY)[0] == 2
+    assert model_for_run(loaded, LATE)[0] == 1
+
+
+def test_the_published_equations_serve_a_run_of_any_day(loaded):
+    train(loaded, preset="kazakhstan")
+
+    assert model_for_run(loaded, EARLY)[1].published
+
+
+def test_a_run_with_too_little_history_is_told_why_it_has_no_model(loaded):
+    model_id, model, why_not = model_for_run(loaded, date(2011, 1, 1))
+
+    assert (model_id, model, statuses(loaded)) == (None, None, {})
+    assert "needs 10 unsound banks" in why_not
+
+
+def test_a_stored_score_is_reproduced_from_its_stored_inputs_and_model(loaded, tables):
+    filings = tables[0].query("period > '2019-12'").assign(period="2020-03-31")
+    filings.loc[filings.index[0], ["R1", "R5", "R6"]] = -0.02, -51, None
+    load(loaded, filings)
+    run_night(loaded, as_of=date(2020, 6, 1), reports=False)
+    with loaded.database.reading() as connection:
+        assessment = runs.assessment_on(connection, loaded.today())
+        stored = pd.DataFrame(scores_in(connection, assessment["assessment_id"]))
+
+    model = Model.from_json(show_model(loaded, assessment["model_id"])["definition"])
+    again = model.assess(pd.DataFrame(stored["inputs"].tolist()))
+
+    columns = ["mda", "logit", "probit", "flagged", "score", "probability"]
+    pd.testing.assert_frame_equal(again[columns], stored[columns], rtol=1e-12)
+
+
+def test_scheduled_retraining_waits_for_its_time_and_new_data_and_makes_a_challenger(
+    sqlite_workspace, tables
+):
+    filings, events = tables
+    workspace = replace(sqlite_workspace, settings=Settings(schedule={"retrain_every_months": 12}))
+    workspace.clock.set("2017-06-10")
+    load(workspace, filings.query("period < '2017-04'"), events.query("date < '2017-06'"))
+    train(workspace)
+    workspace.clock.set("2018-06-10")
+    assert retrain_if_due(workspace) is None
+
+    workspace.clock.set("2018-06-09")
+    load(workspace, filings.query("period < '2018-04'"), events.query("date < '2018-06'"))
+    assert retrain_if_due(workspace) is None
+
+    workspace.clock.set("2018-06-10")
+    assert retrain_if_due(workspace).is_new
+    assert statuses(workspace) == {2: "challenger", 1: "active"}
+
+
+def test_mistakes_name_their_fix(workspace):
+    with pytest.raises(EwsError, match="ews ingest"):
+        train(workspace)
+    with pytest.raises(EwsError, match="has not come yet"):
+        train(workspace, as_of=date(2030, 1, 1))
+    with pytest.raises(EwsError, match="There is no preset called 'papper'"):
+        train(workspace, preset="papper")
+    with pytest.raises(NotFoundError, match="ews models list"):
+        activate(workspace, 10**20, "Why not", by="vera")
+    with pytest.raises(NotFoundError, match="ews train"):
+        show_model(workspace)
+
+
+def test_the_commands_print_a_summary_for_people_and_all_of_it_as_json(loaded, cli):
+    printed = cli(loaded, "train", "--preset", "paper", "--labels", "events").stdout
+    shown = json.loads(cli(loaded, "models", "show", "--format", "json").stdout)
+
+    assert "Errors on later filings" in printed
+    assert f"{shown['unsound_banks']} banks were unsound" in printed
+    assert "twelve Kazakh banks" in cli(loaded, "train", "--preset", "kazakhstan").stdout
+    assert "retired" in cli(loaded, "models", "list").stdout

@@ -1,0 +1,136 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ews.models.clearing import clearing_values
+from ews.settings import Settings
+from tests.models.sectors import scored, settings_with, trained, with_latest
+
+
+@pytest.fixture(scope="module")
+def banks(model, sector):
+    return scored(model, sector)
+
+
+@pytest.fixture(scope="module")
+def soundest(banks):
+    return banks["score"].idxmin()
+
+
+def test_contributions_add_up_to_the_score_from_a_base_that_peers_share(banks):
+    parts = pd.DataFrame(banks["explanation"].tolist(), banks.index)
+    sums = parts["base"] + parts["contributions"].map(lambda each: sum(each.values()))
+
+    assert sums.to_numpy() == pytest.approx(banks["score"].to_numpy())
+    assert np.ptp(parts["base"]) < 1e-3
+
+
+def test_the_reasons_and_changes_name_what_went_wrong(model, sector, soundest):
+    bank = scored(model, with_latest(sector, soundest, R6=0.4)).loc[soundest]
+
+    assert any("non-performing loans to loans is 40.00% (peer median" in r for r in bank["reasons"])
+    assert bank["changes"][0].endswith("to 40.00%, which raised the risk.")
+    assert bank["causes"][0] == "asset_quality"
+
+
+def test_a_flagged_bank_clears_just_past_the_stated_value_and_not_before(model, banks):
+    values = model.inputs_of(pd.DataFrame(banks["inputs"][banks["flagged"]].tolist()))
+    needed = clearing_values(model, values)
+
+    assert needed.notna().any(axis=None)
+    for key in needed:
+        able = needed[key].notna()
+        for share, still_flagged in ((0.999, True), (1.001, False)):
+            moved = values.assign(**{key: values[key] + share * (needed[key] - values[key])})
+            assert (model.assess(moved[able])["flagged"] == still_flagged).all()
+
+
+def test_every_flagged_bank_is_told_what_would_clear_it(banks):
+    assert all("clear" in reasons[-1] for reasons in banks["reasons"][banks["flagged"]])
+
+
+def test_an_imputed_input_is_named(model, sector, soundest):
+    bank = scored(model, with_latest(sector, soundest, R6=np.nan)).loc[soundest]
+
+    assert bank["unscorable"] is None
+    assert bank["caveats"] == [
+        "The score imputes a typical bank's value for non-performing loans to loans."
+    ]
+
+
+def test_a_bank_with_too_few_inputs_is_unscorable_and_not_sound(model, sector, soundest):
+    gaps = dict.fromkeys(["R1", "R2", "R5", "R6", "R9", "R13"], np.nan)
+
+    bank = scored(model, with_latest(sector, soundest, **gaps)).loc[soundest]
+
+    assert "lacks 6 of the model's" in bank["unscorable"]
+    assert bank[["score", "mda", "logit_flag", "probability", "explanation"]].isna().all()
+
+
+def test_a_sector_in_which_no_bank_can_be_scored_still_has_a_row_for_each(model, sector, banks):
+    filings = sector.filings.drop(columns=["R1", "R2", "R5", "R6", "R9", "R13"])
+
+    result = scored(model, replace(sector, filings=filings))
+
+    assert result["unscorable"].notna().sum() == len(banks)
+
+
+@pytest.mark.parametrize("preset", ["sector", "paper", "kazakhstan"])
+def test_negative_equity_is_the_worst_case_in_every_preset(sector, soundest, preset):
+    model = trained(sector, settings_with(preset=preset, labels="events")).model
+
+    result = scored(model, with_latest(sector, soundest, R1=-0.01, R5=-101))
+
+    assert result["score"].idxmax() == soundest
+    assert result["logit"].max() == result.at[soundest, "logit"]
+    assert result.at[soundest, "flagged"]
+    assert "equity is negative" in result.at[soundest, "reasons"][0]
+
+
+def test_negative_equity_with_tier_1_capital_left_is_among_the_worst(model, banks, soundest):
+    inputs = banks.at[soundest, "inputs"] | {"R1": -0.01, "R5": np.inf, "leverage_ratio": 0.08}
+
+    bank = model.assess(pd.DataFrame([inputs])).iloc[0]
+
+    assert bank[["mda_flag", "logit_flag", "probit_flag"]].all()
+    assert 4 < bank["score"] < 5
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.lists(st.floats(-0.5, 0.5), min_size=2, max_size=2), st.integers(0, 99))
+def test_less_capital_never_looks_safer(model, banks, capital, position):
+    rows = [banks["inputs"].iloc[position] | {"R1": each} for each in sorted(capital)]
+
+    less, more = (row for _, row in model.assess(pd.DataFrame(rows)).iterrows())
+
+    assert less["score"] >= more["score"] - 1e-9
+    assert less["flagged"] >= more["flagged"]
+
+
+def test_a_model_keeps_the_definitions_that_it_was_trained_with(model, sector, banks):
+    redefined = Settings(indicators={"R6": {"formula": "complaints"}})
+
+    result = scored(model, sector, redefined)
+
+    assert result["score"].equals(banks["score"])
+    assert result["changes"].equals(banks["changes"])
+
+
+def test_with_no_model_banks_are_ranked_by_weakest_component_in_the_same_columns(sector, banks):
+    result = scored(None, sector)
+
+    assert list(result) == list(banks)
+    assert result[["mda", "probability", "logit_flag"]].isna().all(axis=None)
+    assert "weakest component" in result["reasons"].iloc[0][0]
+
+
+def test_scoring_imports_no_fitting_library():
+    code = "import sys, ews.models.scoring; print({'scipy', 'sklearn'} & set(sys.modules))"
+
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

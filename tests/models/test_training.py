@@ -1,0 +1,174 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+
+from ews.evaluation.labels import History
+from ews.models.model import Model
+from ews.models.ranker import calibrate
+from ews.models.sample import FitError
+from ews.models.summary import summarise
+from ews.models.training import train_model
+from ews.settings import Settings
+from tests.models.sectors import scored, sector_of, settings_with, simulate, trained
+
+
+def on_unseen_banks(model, settings=None, **simulation):
+    settings = settings or Settings()
+    history = History.of(sector_of(*simulate(banks=600, seed=1, **simulation)), settings)
+    rows = history.outcomes(settings.horizon_months).query("settled")
+    return rows.join(model.assess(history.values_of(rows)))
+
+
+def test_on_ready_ratios_alone_the_default_warns_of_unseen_failures(model):
+    rows = on_unseen_banks(model)
+
+    assert roc_auc_score(rows["failed"], rows["score"]) > 0.93
+    assert rows["flagged"][rows["failed"]].mean() > 0.85
+    assert rows["flagged"].mean() < 0.25
+    assert rows["probability"].mean() == pytest.approx(rows["failed"].mean(), rel=0.3)
+
+
+def test_a_high_z_is_sound_and_logit_and_probit_are_probabilities(model):
+    rows = on_unseen_banks(model)
+
+    assert roc_auc_score(rows["failed"], -rows["mda"]) > 0.9
+    assert rows[["logit", "probit"]].stack().between(0, 1).all()
+    assert rows["flagged"].equals(rows[["mda_flag", "logit_flag", "probit_flag"]].any(axis=1))
+
+
+def test_the_defaults_work_monthly_on_own_indicators_with_no_declared_direction():
+    own = {"complaints": {"formula": "complaints"}, "morale": {"formula": "staff_morale"}}
+    settings = Settings(horizon_months=6, indicators=own)
+    filings, events = simulate(months=1, periods=48)
+    only_own = filings[["bank_id", "period", "complaints", "staff_morale"]]
+
+    model = trained(sector_of(only_own, events), settings).model
+
+    rows = on_unseen_banks(model, settings, months=1, periods=48)
+    assert set(model.variables) == set(own)
+    assert roc_auc_score(rows["failed"], rows["score"]) > 0.9
+    assert rows["flagged"][rows["failed"]].mean() > 0.8
+
+
+def test_without_events_the_default_fits_nothing_unless_breaches_are_asked_for(tables):
+    sector = sector_of(tables[0])
+
+    with pytest.raises(FitError, match="No failure or distress was on record"):
+        trained(sector)
+    thresholds = settings_with(labels="thresholds", unsound_below={"R2": 0.1})
+    assert trained(sector, thresholds).model.failure is None
+
+
+@pytest.mark.parametrize(("failures", "fits"), [(9, False), (10, True)])
+def test_the_default_needs_ten_unsound_banks(tables, failures, fits):
+    filings, events = tables
+    sector, settings = sector_of(filings, events.tail(failures)), settings_with(labels="events")
+
+    if fits:
+        training = trained(sector, settings)
+        assert not training.has_ranker
+        assert "the logit ranks the banks" in training.notes[0]
+        banks = scored(training.model, sector)
+        assert banks["probability"].isna().all()
+        assert banks["score"].to_numpy() == pytest.approx(np.log(banks.logit / (1 - banks.logit)))
+    else:
+        with pytest.raises(FitError, match=r"needs 10 unsound banks .* show 9"):
+            trained(sector, settings)
+
+
+def test_distress_trains_a_ranker_but_supports_no_probability_of_failure():
+    training = trained(sector_of(*simulate(event="distress")))
+
+    assert training.has_ranker
+    assert training.model.failure is None
+    assert "needs 10 failed banks and there are 0" in training.notes[0]
+
+
+def test_a_higher_cost_of_a_miss_flags_more_banks(sector):
+    cheap, dear = (trained(sector, settings_with(miss_cost=cost)).model for cost in (2, 100))
+
+    assert scored(cheap, sector)["flagged"].sum() < scored(dear, sector)["flagged"].sum()
+
+
+@pytest.mark.parametrize("capacity", [3, 12])
+def test_a_stated_capacity_is_filled_and_not_exceeded(sector, capacity):
+    model = trained(sector, settings_with(capacity=capacity)).model
+
+    assert capacity - 2 <= scored(model, sector)["flagged"].sum() <= capacity
+
+
+def test_an_indicator_that_the_source_no_longer_gives_is_not_learnt(sector, model):
+    filings = sector.filings
+    stopped = filings.assign(R6=filings["R6"].where(filings["period"] < "2019"))
+
+    assert "R6" in model.variables
+    assert "R6" not in trained(replace(sector, filings=stopped)).model.variables
+    assert "R6" not in trained(sector, settings_with(excluded=["R6"])).model.variables
+
+
+def test_no_curve_or_weight_runs_against_its_indicators_direction(model):
+    for key, sign in {"R1": -1, "R2": -1, "R6": 1, "R9": -1}.items():
+        assert (sign * np.diff(model.scorecard.curves[key].points) >= 0).all()
+        for equation in model.rule.equations.values():
+            assert sign * equation.direction * equation.coefficients.get(key, 0) >= 0
+
+
+def test_the_paper_preset_fits_twelve_banks_and_tests_on_later_years(tables):
+    filings, events = tables
+    failed = events["bank_id"].iloc[::5].head(6)
+    survivors = filings["bank_id"][~filings["bank_id"].isin(events["bank_id"])].unique()[:6]
+    sector = sector_of(
+        filings[filings["bank_id"].isin([*failed, *survivors])].reset_index(drop=True), events
+    )
+
+    statistics = trained(sector, settings_with(preset="paper", labels="events")).statistics
+
+    assert 25 <= statistics["logit"]["cutoff"]["percentile"] <= 75
+    assert statistics["logit"]["rows"] == 2 * statistics["logit"]["unsound"]
+    assert statistics["held_out_errors"]
+
+
+def test_the_published_preset_gives_the_published_equations(sector):
+    model = trained(sector, settings_with(preset="kazakhstan")).model
+
+    bank = model.assess(pd.DataFrame([{"R5": 8, "R8": 0.02, "R13": 0.04, "R14": 0.1}])).iloc[0]
+
+    assert bank["mda"] == pytest.approx(-1.925 + 37.865 * 0.02 + 36.726 * 0.04 - 1.686 * 0.1)
+    assert bank["score"] == pytest.approx(9.794 - 245.762 * 0.02 - 119.94 * 0.04 + 0.3804 - 4.128)
+
+
+def test_the_published_preset_is_refused_where_its_ratios_are_lacking(tables):
+    with pytest.raises(FitError, match=r"need R8 \(salaries to assets\)"):
+        trained(sector_of(tables[0].drop(columns="R8")), settings_with(preset="kazakhstan"))
+
+
+def test_every_preset_has_a_strict_json_summary_with_the_same_keys(sector):
+    keys = []
+    for preset in ("sector", "paper", "kazakhstan"):
+        settings = settings_with(preset=preset, labels="events")
+        history = History.of(sector, settings)
+        training = train_model(history, settings)
+        keys.append(
+            set(json.loads(json.dumps(summarise(training, history, settings), allow_nan=False)))
+        )
+        stored = json.loads(json.dumps(training.model.to_json(), allow_nan=False))
+        assert Model.from_json(stored) == training.model
+
+    assert keys[0] == keys[1] == keys[2]
+
+
+def test_calibration_agrees_with_scikit_learns_logit():
+    random = np.random.default_rng(0)
+    scores, weights = random.normal(size=2000), random.uniform(1, 5, 2000)
+    outcome = scores + random.logistic(size=2000) > 2
+    reference = LogisticRegression(C=np.inf).fit(scores[:, None], outcome, sample_weight=weights)
+
+    fitted = calibrate(scores, outcome, weights)
+
+    assert fitted.intercept == pytest.approx(reference.intercept_[0], abs=0.02)
+    assert fitted.coefficients["score"] == pytest.approx(reference.coef_[0, 0], abs=0.02)
