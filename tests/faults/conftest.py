@@ -7,7 +7,6 @@ from datetime import date
 from pathlib import Path
 
 import pytest
-from ews.simulation.files import write_simulated_sector
 
 from ews.alerts.question import Question
 from ews.operations.alerts import list_alerts
@@ -15,6 +14,7 @@ from ews.operations.filings import list_filings
 from ews.operations.reports import list_reports
 from ews.operations.scores import list_scores
 from ews.operations.workspace import init_workspace
+from ews.simulation.sector import simulate_sector
 from ews.store import alert_queries
 
 
@@ -78,7 +78,7 @@ def _without(rows, *columns):
 def steps(tmp_path_factory):
     """From an empty folder to a second night, on a simulated sector."""
     files = tmp_path_factory.mktemp("simulated")
-    write_simulated_sector(files, date(2024, 12, 31))
+    simulate_sector(date(2024, 12, 31)).write(files)
     return [
         ("init",),
         ("ingest", files),
