@@ -81,6 +81,35 @@ def test_a_refused_file_loads_once_the_settings_are_mended(desk):
     assert desk.ask(queries.set_aside_files) == []
 
 
+OWN_LAYOUT = """
+[columns]
+bank_id = "Banco"
+period = "Fecha"
+
+[items]
+total_assets = "Activo"
+total_liabilities = "Pasivo"
+total_equity = "{equity}"
+"""
+
+
+def test_a_file_that_was_partly_set_aside_loads_once_its_profile_is_mended(sqlite_desk):
+    desk, profile = sqlite_desk, sqlite_desk.workspace.profiles / "returns.toml"
+    row = {"Fecha": "2024-03-31", "Activo": 100, "Pasivo": 90}
+    file = desk.write(
+        row | {"Banco": "A", "Capital": 10, "Reservas": 0},
+        row | {"Banco": "B", "Capital": 4, "Reservas": 6},
+    )
+    profile.parent.mkdir(exist_ok=True)
+    profile.write_text(OWN_LAYOUT.format(equity="Capital"))
+    assert ingest(desk.workspace, [file]).describe() == "1 file: 1 new filing, 1 row set aside."
+
+    profile.write_text(OWN_LAYOUT.format(equity="=[Capital] + [Reservas]"))
+
+    assert ingest(desk.workspace, [file]).problems == []
+    assert (desk.column("total_equity"), desk.column("version")) == ([10, 10], [1, 1])
+
+
 def test_a_workspace_holds_one_jurisdiction(sqlite_desk):
     settings = sqlite_desk.workspace.settings.model_copy(update={"jurisdiction": "UA"})
     file = sqlite_desk.write({"CERT": 46, "REPDTE": 20240331, "ASSET": 1000, "EQ": 100})

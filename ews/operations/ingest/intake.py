@@ -188,5 +188,5 @@ class Intake:
 
     def _know_banks(self, bank_ids: Iterable[str]) -> None:
         if new := set(bank_ids) - self._bank_ids:
-            records.add_banks(self.connection, new)
+            records.add_banks(self.connection, sorted(new))
             self._bank_ids.update(new)

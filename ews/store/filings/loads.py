@@ -10,7 +10,6 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
 from ews.filings.delivery import Source
-from ews.store.bulk import insert_frame
 from ews.store.database import Connection
 from ews.store.tables.filings import banks, later_supplies, loads, sources
 
@@ -82,8 +81,7 @@ def stored_bank_ids(connection: Connection) -> set[str]:
 
 
 def add_banks(connection: Connection, bank_ids: Iterable[str]) -> None:
-    ids = sorted(bank_ids)
-    insert_frame(connection, banks, pd.DataFrame({"bank_id": ids, "bank_name": ids}))
+    connection.execute(banks.insert(), [{"bank_id": each, "bank_name": each} for each in bank_ids])
 
 
 def name_banks(connection: Connection, names: pd.DataFrame) -> None:

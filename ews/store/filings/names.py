@@ -58,11 +58,14 @@ def search_banks(connection: Connection, text: str) -> list[str]:
     bank_id = former_ids.get(text.strip(), text.strip())
     if connection.scalar(sa.select(banks.c.bank_id).where(banks.c.bank_id == bank_id)):
         return [bank_id]
-    # SQLite folds the case of Latin letters only, so names are compared here.
+    # SQLite folds the case of Latin letters only, so it can only narrow the search.
     wanted = text.strip().casefold()
-    names = bank_names(connection)
+    query = sa.select(banks.c.bank_id, banks.c.bank_name)
+    if wanted.isascii():
+        query = query.where(banks.c.bank_name.icontains(wanted, autoescape=True))
+    names = connection.execute(query)
     other_names = ((bank_id, name) for name, bank_id in known_aliases(connection, "name").items())
-    found = (each for each, name in [*names.items(), *other_names] if wanted in name.casefold())
+    found = (each for each, name in [*names, *other_names] if wanted in name.casefold())
     return sorted({former_ids.get(each, each) for each in found})
 
 
