@@ -11,7 +11,7 @@ from ews.render.axes import Axis
 from ews.render.study_tables import significant
 
 PAGE_WIDTH = 660
-HEIGHTS = {1: 250, 2: 230, 3: 120}
+HEIGHTS = {1: 250, 2: 230, 3: 130}
 INDENT, NODE_HEIGHT, LONGEST_NAME = 14, 17, 60
 BAR_LEFT, BAR_WIDTH = 520, 70
 
@@ -70,6 +70,7 @@ def _node(node: Node, condition: str, x: int, y: int) -> list[str]:
     return [
         f'<circle cx="{x}" cy="{y}" r="3" fill="{colour}"/>',
         f'<g fill="{charts.NAVY}">{charts.text(x + 7, y + 3, condition)}</g>',
+        f'<path d="M{x + 7} {y + 8}H{PAGE_WIDTH}" stroke="{charts.GRID}" stroke-width=".4"/>',
         charts.text(BAR_LEFT - 8, y + 3, counts, "end"),
         f'<path d="M{BAR_LEFT} {y - 4}h{BAR_WIDTH}v8H{BAR_LEFT}Z" fill="{charts.BAND}"/>',
         f'<path d="M{BAR_LEFT} {y - 4}h{filled:.1f}v8H{BAR_LEFT}Z" fill="{colour}"/>',

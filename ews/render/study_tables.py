@@ -9,6 +9,7 @@ from ews.evaluation.studies.results import Study, Table
 from ews.render import words
 
 PRINTED_ROWS = 40
+ACRONYMS = {"cart", "knn", "mda", "mlp", "pnn", "rose", "rpa", "svm", "utadis"}
 HEADINGS = {
     "title": "Model",
     "roc_auc": "ROC AUC",
@@ -35,10 +36,7 @@ HEADINGS = {
     "mcfadden_r2": "McFadden R²",
     "odds_ratio": "Exp(B)",
     "cutoff": "Cut-off",
-    "mda_standardised": "MDA, standardised",
-    "utadis_weight": "UTADIS weight",
     "rpa": "Recursive partitioning",
-    "cart": "CART",
     "df": "df",
     "p": "p",
     "z": "z",
@@ -76,9 +74,14 @@ class Column:
 
 def columns_of(table: Table) -> list[Column]:
     return [
-        Column(key, HEADINGS.get(key, words.caption(key)), WRITERS[kind], kind == results.TEXT)
+        Column(key, _heading(key), WRITERS[kind], kind == results.TEXT)
         for key, kind in table.shown.items()
     ]
+
+
+def _heading(key: str) -> str:
+    parts = (part.upper() if part in ACRONYMS else part for part in key.split("_"))
+    return HEADINGS.get(key) or words.caption("_".join(parts))
 
 
 def verdict(study: Study) -> str:

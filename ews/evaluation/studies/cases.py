@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from ews.errors import EwsError, did_you_mean
-from ews.filings.captions import caption_key, quoted
+from ews.filings.captions import caption_key, quoted, snake_case
 from ews.models.linear import Flags
 
 MIN_CASES = 10
@@ -125,7 +125,11 @@ def _outcomes(label: pd.Series, value: str) -> Flags:
 def _usable(inputs: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     distinct = inputs.nunique()
     constant = inputs.columns[distinct < 2]
-    names = inputs.columns[inputs.apply(is_text) & (distinct > max(10, len(inputs) / 4))]
+    names = [
+        name
+        for name in inputs.columns[distinct > max(10, len(inputs) / 4)]
+        if is_text(inputs[name]) or "id" in snake_case(name).split("_")
+    ]
     for columns, why in ((constant, "they never vary"), (names, "they look like names or ids")):
         if len(columns):
             notes.append(f"Columns left out as {why}: {_some(list(columns))}.")

@@ -16,7 +16,7 @@ from ews.models.screening import SIGNIFICANCE, screen
 
 MAX_CATEGORIES = 20
 MIN_CATEGORY_ROWS = 5
-NO_CATEGORY = "(missing)"
+NO_CATEGORY = "missing"
 
 
 class Dummies(TransformerMixin, BaseEstimator):
@@ -39,6 +39,17 @@ class Dummies(TransformerMixin, BaseEstimator):
             for name, category in self.categories_
         }
         return pd.DataFrame({**X[self.numbers_], **dummies}, dtype=float)
+
+
+class GapMarks(TransformerMixin, BaseEstimator):
+    """A 0/1 column for each input's gaps. Without it a tree finds them by fencing the median."""
+
+    def fit(self, X: pd.DataFrame, y: Flags | None = None) -> Self:
+        self.marked_ = list(X.columns[X.isna().sum() >= MIN_CATEGORY_ROWS])
+        return self
+
+    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+        return X.join(X[self.marked_].isna().astype(float).add_suffix(f" = {NO_CATEGORY}"))
 
 
 class Fill(TransformerMixin, BaseEstimator):

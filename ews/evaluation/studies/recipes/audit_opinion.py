@@ -33,6 +33,7 @@ def screening(evidence: Evidence) -> Iterator[Section]:
         "Kruskal-Wallis screening",
         evidence.fitted.steps[-1].table_,
         {"variable": TEXT} | tables.GROUP_MOMENTS | {"rank_p": P_VALUE, "decision": TEXT},
+        "Means and deviations are of the training rows, after filling and clipping.",
     )
 
 
@@ -73,7 +74,7 @@ def utility_curves(evidence: Evidence) -> Iterator[Section]:
         for at in np.argsort(-utadis.weights_)[:CURVES_DRAWN]
         if utadis.weights_[at] > 0
     ]
-    note = "A row is flagged if its utilities sum to little. The best sum is 1."
+    note = "The lower a row's utilities sum, the riskier it is. The best sum is 1."
     yield Figure("utilities", "UTADIS: utility of the weightiest criteria", charts, note=note)
 
 

@@ -9,7 +9,7 @@ from ews.evaluation.studies import tables
 from ews.evaluation.studies.methods import Contest, Model
 from ews.evaluation.studies.recipe import Recipe
 from ews.evaluation.studies.results import NUMBER, SHARE, TEXT, Curves, Figure, Section, Table
-from ews.evaluation.studies.steps import Fill
+from ews.evaluation.studies.steps import Fill, GapMarks
 from ews.evaluation.studies.validation import Evidence, expected_loss, model_errors
 from ews.filings.captions import snake_case
 from ews.models.estimators.classical import Discriminant
@@ -109,6 +109,6 @@ RECIPE = Recipe(
     "trees",
     "Cost-sensitive decision trees",
     "Gepp, Kumar and Bhattacharya, Business failure prediction using decision trees",
-    Contest(steps=[Fill(clipped_share=0)], models=list(_models()), max_rows=1_200),
+    Contest(steps=[GapMarks(), Fill(clipped_share=0)], models=list(_models()), max_rows=1_200),
     [tables.roc_figure, picture, risks, importances],
 )
