@@ -135,7 +135,8 @@ def _filed(
 def _own_figures(filings: Sequence[Record], keys: Sequence[str], score: Record) -> dict[str, Any]:
     if filings[-1]["period"] == score["period"]:
         # What the run recorded prevails, even if a later release would compute it otherwise.
-        filings[-1].update({key: value and float(value) for key, value in score["inputs"].items()})
+        recorded = score["inputs"].items()
+        filings[-1].update({key: float(value) for key, value in recorded if value is not None})
     return {
         "periods": [filing["period"] for filing in filings],
         "figures": {key: [filing[key] for filing in filings] for key in keys},

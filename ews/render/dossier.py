@@ -28,7 +28,9 @@ HEADLINE_RATIOS = ("R2", "R1")
 RULE_OUTCOMES = ("breached", "passed", "not_assessed")
 # A component that moves by fewer percentile points than this is steady.
 STEADY = 0.05
-LETTERS_PER_LINE, LINES_ABOVE_CHARTS = 112, 19
+LETTERS_PER_LINE = 112
+# A name is set larger, on taller lines.
+NAME_LETTERS_PER_LINE = 30
 
 
 class ScorecardRow(NamedTuple):
@@ -130,11 +132,30 @@ class Dossier:
     def warnings(self) -> list[tuple[str, str]]:
         """The title and reason of each open alert that the score's reasons do not cover."""
         covered = MODEL_KINDS if self.score and self.score["flagged"] else ()
-        return [
-            (title_of(alert["kind"], self.assessment["rules"]), alert["reason"])
-            for alert in self.alerts
-            if alert["kind"] not in covered
-        ]
+        reasons = {a["kind"]: a["reason"] for a in self.alerts if a["kind"] not in covered}
+        if self.score and self.score["unscorable"]:
+            reasons.setdefault(Kind.UNSCORABLE, self.score["unscorable"])
+        return [(title_of(kind, self.assessment["rules"]), why) for kind, why in reasons.items()]
+
+    @cached_property
+    def reasons(self) -> list[str]:
+        """What drives the score and, for a bank with no alert, where it stands best and worst."""
+        reasons = list(self.score["reasons"]) if self.score else []
+        ranked = [row for row in self.components.values() if row.percentile is not None]
+        if ranked[1:] and not self.alerts:
+            ranked.sort(key=lambda row: row.percentile or 0)
+            best, worst = (
+                f"{row.label.lower()} (risk percentile {words.percentile(row.percentile)})"
+                for row in (ranked[0], ranked[-1])
+            )
+            reasons.append(f"Among its peers it stands best on {best} and worst on {worst}.")
+        return reasons
+
+    @property
+    def model_warnings(self) -> Sequence[str]:
+        """Equations from another country are never shown without saying so."""
+        is_foreign = self.model and self.model["preset"] == "kazakhstan"
+        return self.model["notes"][:1] if self.model and is_foreign else ()
 
     @cached_property
     def changes(self) -> list[str]:
@@ -142,18 +163,18 @@ class Dossier:
         return (self.score and self.score["changes"]) or largest_moves(self)
 
     @property
-    def is_brief(self) -> bool:
-        """Whether the findings leave room on page one for a row of charts."""
-        score = self.score or {}
+    def lines_of_findings(self) -> int:
+        """About how much of page one the text takes, and so whether charts fit below it."""
         sentences = [
-            *map(". ".join, [*self.warnings, *self.to_examine]),
-            *score.get("reasons", ()),
-            *self.changes,
+            *map(". ".join, [*self.warnings, *(self.to_examine or [()])]),
+            *self.reasons,
+            *self.model_warnings,
+            *(self.changes or [""]),
             " · ".join(self.particulars),
             self.verdict.summary,
-            self.bank_name,
         ]
-        return sum(len(each) // LETTERS_PER_LINE + 1 for each in sentences) <= LINES_ABOVE_CHARTS
+        name_lines = len(self.bank_name) // NAME_LETTERS_PER_LINE
+        return name_lines + sum(len(each) // LETTERS_PER_LINE + 1 for each in sentences)
 
     @cached_property
     def to_examine(self) -> list[tuple[str, str]]:
@@ -238,6 +259,9 @@ class Dossier:
             notes.append(f"The sector's filings lack the inputs for {lacking}.")
         on_score = self.score["caveats"] if self.score else ()
         return list(dict.fromkeys([*on_score, *notes, *(self.model or {}).get("notes", ())]))
+
+    def peer_periods(self, key: str) -> list[date]:
+        return sorted(map(date.fromisoformat, self.peers.get("quartiles", {}).get(key, ())))
 
     def quartiles(self, key: str, period: date) -> Sequence[float | None]:
         by_period = self.peers.get("quartiles", {}).get(key, {})

@@ -1,7 +1,8 @@
 """A bank's ratios over time, against the middle half of its peers."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Sequence
+from datetime import date
 from typing import TYPE_CHECKING, NamedTuple
 
 from markupsafe import Markup
@@ -72,30 +73,36 @@ def _size_of_move(dossier: "Dossier", key: str) -> float:
     return abs(now - before) / spread if spread else NOTABLE_MOVE
 
 
-def _points(dossier: "Dossier", key: str) -> Iterator[tuple[float | None, ...]]:
-    """Yield day, value and quartiles, with a blank point wherever filings are missing."""
-    previous = dossier.periods[0]
-    for period, value in zip(dossier.periods, dossier.figures[key], strict=True):
-        if months_between(previous, period) > 2 * dossier.assessment["months_per_filing"]:
-            yield (None,) * 5
-        yield period.toordinal(), value, *dossier.quartiles(key, period)
-        previous = period
-
-
 def _trend(dossier: "Dossier", key: str) -> Trend:
     indicator, values = dossier.indicators[key], dossier.figures[key]
-    days, own, lower, median, upper = zip(*_points(dossier, key), strict=True)
+    # A new bank is drawn against all the history that its peers have.
+    peer_periods = dossier.peer_periods(key) or dossier.periods
+    quartiles = [dossier.quartiles(key, period) for period in peer_periods]
+    peer_days, lower, median, upper = _series(dossier, peer_periods, quartiles)
+    days, own = _series(dossier, dossier.periods, [[value] for value in values])
     # A value between two gaps would be a line of no length.
     dotted = slice(None) if None in own else slice(-1, None)
     chart = charts.plot(
-        charts.Band(days, lower, upper),
-        charts.Line(days, median, pen=MEDIAN_PEN, width=0.9),
+        charts.Band(peer_days, lower, upper),
+        charts.Line(peer_days, median, pen=MEDIAN_PEN, width=0.9),
         charts.Line(days, own),
         charts.Dots(days[dotted], own[dotted]),
-        x=time_axis(dossier.periods),
+        x=time_axis(sorted({*dossier.periods, *peer_periods})),
         y=Axis(unit=UNITS[indicator.shown_as]),
         width=WIDTH,
         height=HEIGHT,
         description=f"{indicator.label} over time, against peers",
     )
     return Trend(indicator.label, words.shown(indicator, values[-1]), chart)
+
+
+def _series(
+    dossier: "Dossier", periods: Sequence[date], rows: Sequence[charts.Values]
+) -> list[charts.Values]:
+    """Return days and each column of the rows, with a blank wherever filings are missing."""
+    points: list[charts.Values] = []
+    for previous, period, row in zip([periods[0], *periods], periods, rows, strict=False):
+        if months_between(previous, period) > 2 * dossier.assessment["months_per_filing"]:
+            points.append([None] * (len(row) + 1))
+        points.append([period.toordinal(), *row])
+    return list(zip(*points, strict=True))

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 MODEL_NAMES = {"mda": "Discriminant", "logit": "Logit", "probit": "Probit"}
 SCORE_DECIMALS = 4
+RULES_NAMED = 2
 
 
 class Verdict(NamedTuple):
@@ -94,7 +95,7 @@ def _judgement(dossier: "Dossier") -> str:
     if score is None:
         return "The bank has no usable filing, so it cannot be scored."
     if score["unscorable"]:
-        return f"The bank cannot be scored. {words.sentence(score['unscorable'])}"
+        return "The bank cannot be scored from its filing, and so cannot be taken for sound."
     if dossier.model is None:
         among = "among" if score["flagged"] else "not among"
         return f"Ranked by its weakest component, it is {among} the sector's weakest banks."
@@ -112,7 +113,12 @@ def _judgement(dossier: "Dossier") -> str:
 def _circumstances(dossier: "Dossier") -> Iterator[str]:
     breached, passed = len(dossier.rules["breached"]), len(dossier.rules["passed"])
     if breached:
-        yield f"It trips {breached} of the {words.counted(breached + passed, 'rule')} assessed."
+        titles = [words.mid_sentence(rule.title) for rule in dossier.rules["breached"]]
+        named = f": {words.listed(titles)}" if breached <= RULES_NAMED else ""
+        assessed = words.counted(breached + passed, "rule")
+        yield f"It trips {breached} of the {assessed} assessed{named}."
+        if dossier.alerts and dossier.model and dossier.score and not dossier.score["flagged"]:
+            yield "A rule can show a danger that the models and their figures below do not."
     elif passed:
         yield "It passes every supervisory rule that could be assessed."
     if dossier.score and (behind := dossier.score["periods_behind"]):

@@ -45,12 +45,12 @@ def warned_banks(connection: Connection) -> list[str]:
 
 def alert_event_counts(connection: Connection, bank_ids: Collection[str]) -> dict[str, int]:
     query = (
-        sa.select(alerts.c.bank_id, sa.func.count())
+        sa.select(alerts.c.bank_id, sa.func.count().label("events"))
         .join_from(alerts, alert_events)
         .where(alerts.c.bank_id.in_(bank_ids))
         .group_by(alerts.c.bank_id)
     )
-    return dict(connection.execute(query).tuples().all())
+    return {row["bank_id"]: row["events"] for row in records(connection, query)}
 
 
 def amendments(

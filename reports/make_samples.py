@@ -1,0 +1,47 @@
+"""Remake the sample reports, and the picture in the README, from the demo. Needs pdftoppm."""
+
+import shutil
+import subprocess
+import tempfile
+from datetime import UTC, datetime
+from pathlib import Path
+
+from PIL import Image
+
+from ews.operations.demo import make_demo
+from ews.operations.reports import bank_pdf
+from ews.operations.reports.monthly import monthly_report
+from ews.operations.workspace import open_workspace
+
+HERE = Path(__file__).parent
+PICTURE = HERE.parent / "docs" / "bank-report.png"
+# The last day of a month in which filings arrived. A fixed day keeps the samples the same.
+TODAY = datetime(2025, 11, 30, 12, tzinfo=UTC)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        demo = make_demo(Path(folder), clock=lambda: TODAY)
+        workspace = open_workspace(Path(folder), clock=lambda: TODAY)
+        banks = demo.watch_list.records()
+        # The worst banks trip every rule at once; one a step behind shows more of the report.
+        shown = next((bank for bank in banks if bank["severity"] == "high"), banks[0])
+        (HERE / "bank-report.pdf").write_bytes(bank_pdf(workspace, shown["bank_id"])[1])
+        for made in monthly_report(workspace):
+            shutil.copyfile(made, HERE / f"monthly-report{made.suffix}")
+        shutil.copyfile(demo.reports["Model report"], HERE / "model-report.pdf")
+        workspace.database.close()
+    page_one = [
+        "-png",
+        "-r",
+        "120",
+        "-singlefile",
+        HERE / "bank-report.pdf",
+        PICTURE.with_suffix(""),
+    ]
+    subprocess.run(["pdftoppm", *page_one], check=True)
+    Image.open(PICTURE).quantize(256, Image.Quantize.FASTOCTREE).save(PICTURE, optimize=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,144 @@
+import re
+from dataclasses import replace
+from datetime import UTC, date, datetime
+
+import openpyxl
+import pytest
+
+from ews.alerts.question import Question
+from ews.errors import EwsError
+from ews.operations import workflow
+from ews.operations.alerts import watch_list
+from ews.operations.backtest import backtest
+from ews.operations.ingest import ingest
+from ews.operations.nightly import run_night
+from ews.operations.reports import issue_monthly_report_if_due, list_reports
+from ews.operations.reports.model import model_report
+from ews.operations.reports.monthly import monthly_report, monthly_review
+from ews.operations.train import train
+from ews.store.models import model_summary
+
+DECEMBER = date(2024, 12, 31)
+RAW_VALUE = re.compile(r"\b(nan|NaN|NaT|None(?! is|:)|inf|null|[a-z]+(_[a-z0-9]+)+)\b")
+
+
+def on(workspace, day):
+    return replace(workspace, clock=lambda: datetime.fromisoformat(f"{day}T12:00").astimezone(UTC))
+
+
+def sheet(path, name):
+    headings, *rows = openpyxl.load_workbook(path)[name].values
+    return [dict(zip(headings, row, strict=True)) for row in rows]
+
+
+def test_the_pdf_and_workbook_give_the_watch_list_of_the_months_last_day(
+    simulated, tmp_path, pages
+):
+    expected = watch_list(simulated, Question(as_of=DECEMBER)).records()
+
+    pdf, workbook = monthly_report(simulated, out=tmp_path)
+
+    assert pdf.name == "monthly_2024-12.pdf"
+    text = " ".join(pages(pdf))
+    assert f"{len(expected)} of " in pages(pdf)[0]
+    assert all(bank["bank_id"] in text for bank in expected)
+    assert not RAW_VALUE.search(text)
+    rows = sheet(workbook, "Watch list")
+    assert {row["Bank id"]: row["Since"].date() for row in rows} == {
+        bank["bank_id"]: bank["since"] for bank in expected
+    }
+    assert rows[0]["Probability"] == pytest.approx(expected[0]["probability"])
+    name = openpyxl.load_workbook(workbook)["Watch list"]["B2"]
+    assert (name.value, name.data_type) == ("=Insolvent Bank", "s")
+
+
+def test_it_sorts_out_what_is_new_unseen_and_not_taken_up(simulated):
+    review = monthly_review(simulated, DECEMBER)
+
+    assert {"BUST", "LATE", "../LONG"} <= {event["bank_id"] for event in review.opened}
+    assert {bank["bank_id"] for bank in review.unseen} >= {"LATE", "BARE", "ASIDE"}
+    assert "../LONG" not in {alert["bank_id"] for alert in review.not_taken_up}
+    assert review.worsened[0]["bank_id"] == "BUST"
+    assert review.now.share_of_assets() > review.now.share_of_assets("critical") > 0
+
+
+def test_a_month_with_no_new_filings_says_so(simulated, tmp_path, pages):
+    pdf, _ = monthly_report(simulated, date(2024, 10, 1), out=tmp_path)
+
+    assert "No new filings arrived this month" in pages(pdf)[0]
+
+
+def test_a_past_month_is_unchanged_by_what_came_later(simulated_copy, tmp_path):
+    first = monthly_report(simulated_copy, DECEMBER)
+    (tmp_path / "events.csv").write_text("bank_id,date,event\nBUST,2024-12-20,failure\n")
+    ingest(simulated_copy, [tmp_path / "events.csv"])
+    train(simulated_copy, preset="kazakhstan")
+    run_night(simulated_copy, reports=False)
+    late = watch_list(simulated_copy, Question(bank="LATE")).records()[0]
+    workflow.close(simulated_copy, late["alert_ids"][0], "It merged.", by="ann")
+
+    assert monthly_report(simulated_copy, DECEMBER) == first
+    assert len(list_reports(simulated_copy).rows) == 2
+
+
+def test_a_regional_report_names_no_bank_from_elsewhere(simulated, tmp_path):
+    everywhere = monthly_review(simulated).now.scores
+    northern = {score["bank_id"] for score in everywhere if score["region"] == "North"}
+
+    pdf, workbook = monthly_report(simulated, region="north", out=tmp_path)
+
+    assert pdf.name == "monthly_2024-12_region-North.pdf"
+    assert {row["Bank id"] for row in sheet(workbook, "CAMEL percentiles")} == northern
+    for name in ("Watch list", "New alerts", "Not taken up", "Movers", "Overdue and unscorable"):
+        assert {row["Bank id"] for row in sheet(workbook, name)} <= northern
+
+
+@pytest.mark.parametrize(
+    ("asked", "message"),
+    [
+        ({"region": "Nroth"}, "Did you mean North"),
+        ({"month": date(2024, 8, 1)}, "first month with a report is 2024-09"),
+        ({"month": date(2025, 2, 1)}, "has not begun"),
+    ],
+)
+def test_a_report_that_could_only_be_empty_is_refused(simulated, asked, message):
+    with pytest.raises(EwsError, match=message):
+        monthly_review(simulated, **asked)
+
+
+def test_the_scheduler_issues_a_month_once_it_is_over_and_only_once(workspace, fill):
+    small = fill(workspace)
+    assert issue_monthly_report_if_due(small) == []
+    monthly_report(small)
+
+    issued = issue_monthly_report_if_due(on(small, "2025-02-01"))
+
+    assert [path.name for path in issued] == ["monthly_2025-01.v2.pdf", "monthly_2025-01.v2.xlsx"]
+    assert issue_monthly_report_if_due(on(small, "2025-02-02")) == []
+
+
+def test_the_model_report_gives_the_stored_statistics(simulated_copy, pages):
+    backtest(simulated_copy, 2023, 2023)
+    with simulated_copy.database.reading() as connection:
+        model = model_summary(connection, 1)
+
+    text = " ".join(pages(model_report(simulated_copy)[0]))
+
+    mda, logit = model["mda"], model["logit"]
+    assert f"{mda['eigenvalue']:.3f} {mda['canonical_correlation']:.3f}" in text
+    assert f"{logit['cox_snell_r2']:.3f} {logit['nagelkerke_r2']:.3f}" in text
+    assert f"Constant {logit['coefficients'][-1]['coefficient']:.4f}".replace("-", "−") in text
+    for heading in ("Screening", "Probit", "Cut-off curves", "Backtest", "Drift as of", "Limits"):
+        assert heading in text
+    assert not RAW_VALUE.search(text)
+
+
+@pytest.mark.parametrize(("preset", "telling"), [("kazakhstan", "37.8650"), ("paper", "held out")])
+def test_each_preset_has_its_model_report(simulated_copy, pages, preset, telling):
+    train(simulated_copy, preset=preset, challenger=True)
+
+    assert telling in " ".join(pages(model_report(simulated_copy, 2)[0]))
+
+
+def test_with_no_model_the_model_report_says_what_is_done_instead(small, pages):
+    assert "What is done instead" in pages(model_report(small)[0])[0]
