@@ -12,6 +12,7 @@ from ews.models.linear import Flags
 from ews.models.model import NEGATIVE_EQUITY, Model, is_insolvent
 from ews.ratios.indicator import Component
 from ews.ratios.peers import WHOLE_SECTOR
+from ews.ratios.standing import Standing
 from ews.wording import listed, mid_sentence
 
 Figures = dict[str, float]
@@ -42,12 +43,12 @@ def explain(
     model: Model,
     values: pd.DataFrame,
     previous: pd.DataFrame,
-    peer_group: pd.Series,
+    standing: Standing,
     verdicts: pd.DataFrame,
 ) -> pd.DataFrame:
     """Return reasons, changes, explanation and causes for banks that have a score."""
     narrator, flagged = _Narrator(model), verdicts["flagged"]
-    peers, points = _peer_medians(model, values, peer_group), model.points(values)
+    peers, points = _peer_medians(model, values, standing), model.points(values)
     contributions = points - model.points(peers).assign(**{NEGATIVE_EQUITY: 0})
     known = values[list(model.scorecard.curves)].notna()
     drivers = contributions[known.columns].where(known, 0)
@@ -70,17 +71,24 @@ def explain(
     return pd.DataFrame(map(narrator.account_of, banks), values.index, columns)
 
 
-def records(frame: pd.DataFrame) -> Iterator[Figures]:
+def records(frame: pd.DataFrame) -> Iterator[dict[str, Any]]:
     """Several times faster than `to_dict("records")`."""
     keys = frame.columns.tolist()
     return (dict(zip(keys, row, strict=True)) for row in frame.to_numpy().tolist())
 
 
-def _peer_medians(model: Model, values: pd.DataFrame, peer_group: pd.Series) -> pd.DataFrame:
+def _peer_medians(model: Model, values: pd.DataFrame, standing: Standing) -> pd.DataFrame:
+    """Take the medians that reports show, and work out those of indicators that they lack."""
+    groups, periods = standing.peer_group[values.index], standing.filings["period"][values.index]
+    alike = [key for key in values if standing.indicators.get(key) == model.definitions[key]]
+    bands = standing.bands.pivot(
+        index=["peer_group", "period"], columns="indicator", values="median"
+    )
+    shown = bands.reindex(pd.MultiIndex.from_arrays([groups, periods]), columns=alike)
     finite = values.where(np.isfinite(values))
-    in_group = finite.groupby(peer_group).transform("median")
-    in_group[(peer_group == WHOLE_SECTOR).to_numpy()] = np.nan
-    return in_group.fillna(finite.median()).fillna(dict(model.filling.medians))
+    in_group = finite.groupby(groups).transform("median").mask(groups == WHOLE_SECTOR, axis=0)
+    medians = shown.set_axis(values.index).reindex(columns=values.columns).astype(float)
+    return medians.fillna(in_group).fillna(finite.median()).fillna(dict(model.filling.medians))
 
 
 def _leaders(

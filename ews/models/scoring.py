@@ -21,6 +21,8 @@ MODEL_FLAGS: Final = [f"{kind}_flag" for kind in KINDS]
 NUMBERS: Final = [*KINDS, "score", "probability"]
 LISTS: Final = ["reasons", "changes", "caveats", "causes"]
 COLUMNS: Final = [*NUMBERS, *MODEL_FLAGS, "flagged", "unscorable", *LISTS, "explanation", "inputs"]
+# JSON has neither infinity nor NaN.
+AS_STORED: Final = {math.inf: "inf", -math.inf: "-inf", math.nan: None}
 
 
 def score_banks(
@@ -33,9 +35,9 @@ def score_banks(
     scored = model.assess(values)
     ok = scored["scorable"]
     scored[MODEL_FLAGS] = scored[MODEL_FLAGS].astype("boolean").where(ok, axis=0)
-    inputs = list(records(values))
+    inputs = list(records(values.astype(object).replace(AS_STORED)))
     variables = model.variables
-    gaps = [[key for key in variables if math.isnan(bank[key])] for bank in inputs]
+    gaps = [[key for key in variables if bank[key] is None] for bank in inputs]
     scored["inputs"] = inputs
     scored["unscorable"] = [
         None if scorable else _why_unscorable(model, missing)
@@ -45,7 +47,7 @@ def score_banks(
         [*model.caveats, *([_what_was_imputed(model, missing)] if scorable and missing else [])]
         for scorable, missing in zip(ok, gaps, strict=True)
     ]
-    explained = explain(model, values[ok], previous[ok], standing.peer_group[ok], scored[ok])
+    explained = explain(model, values[ok], previous[ok], standing, scored[ok])
     return _completed(scored.join(explained))
 
 

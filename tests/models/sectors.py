@@ -1,4 +1,4 @@
-"""Simulated sectors whose truth is known: a hidden health drives both the ratios and the failures."""
+"""Simulated sectors in which a hidden health drives both the ratios and the failures."""
 
 from dataclasses import replace
 from datetime import date

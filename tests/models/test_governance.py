@@ -86,6 +86,7 @@ def test_a_stored_score_is_reproduced_from_its_stored_inputs_and_model(loaded, t
     model = Model.from_json(show_model(loaded, assessment["model_id"])["definition"])
     again = model.assess(pd.DataFrame(stored["inputs"].tolist()))
 
+    assert stored["inputs"][0]["R5"] == "inf"
     columns = ["mda", "logit", "probit", "flagged", "score", "probability"]
     pd.testing.assert_frame_equal(again[columns], stored[columns], rtol=1e-12)
 

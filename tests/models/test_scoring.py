@@ -9,6 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ews.models.clearing import clearing_values
+from ews.models.scoring import score_banks
+from ews.ratios.standing import standing_of
 from ews.settings import Settings
 from tests.models.sectors import scored, settings_with, trained, with_latest
 
@@ -37,6 +39,17 @@ def test_the_reasons_and_changes_name_what_went_wrong(model, sector, soundest):
     assert any("non-performing loans to loans is 40.00% (peer median" in r for r in bank["reasons"])
     assert bank["changes"][0].endswith("to 40.00%, which raised the risk.")
     assert bank["causes"][0] == "asset_quality"
+
+
+def test_the_peer_median_in_a_reason_is_the_one_that_reports_chart(model, sector, soundest):
+    sector = with_latest(sector, soundest, R1=-0.01, R5=-101)
+    standing = standing_of(sector, scored(None, sector).index, Settings())
+    medians = standing.bands.groupby("indicator")["median"].last()
+
+    explanations = score_banks(model, sector, standing, Settings())["explanation"]
+
+    quoted = {each["key"]: each["peer_median"] for bank in explanations for each in bank["drivers"]}
+    assert quoted == {key: standing.indicators[key].show(medians[key]) for key in quoted}
 
 
 def test_a_flagged_bank_clears_just_past_the_stated_value_and_not_before(model, banks):
