@@ -42,9 +42,10 @@ class ShownAs(StrEnum):
             return "worst case"
         if self == "percent":
             return f"{value:z.2%}" if abs(value) < 10 else f"{value:,.0%}"
-        # A plain number may be a small fraction, which two decimals would hide.
-        spec = ",.0f" if abs(value) >= 1000 else "z.2f" if abs(value) >= 1 else "z.3f"
-        return f"{value:{spec}}×" if self == "times" else f"{value:{spec}}"
+        if self == "times":
+            return f"{value:z,.2f}×"
+        # A plain number may be an amount, or a fraction that fixed decimals would hide.
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:z.4g}"
 
 
 @dataclass(frozen=True)

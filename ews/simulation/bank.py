@@ -20,7 +20,7 @@ class Bank:
         self.luck = luck
         self.boldness = luck.gauss(0, 1)
         self.trouble = 0.0
-        self.assets = math.exp(luck.gauss(13.8, 1.2))
+        self.assets = math.exp(luck.gauss(13.3, 1.2))
         self.capital_target = max(0.075, luck.gauss(0.108 - 0.008 * self.boldness, 0.016))
         self.cost_rate = luck.gauss(0.029, 0.0035)
         self.fee_rate = luck.uniform(0.006, 0.012)
