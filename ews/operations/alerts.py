@@ -28,7 +28,7 @@ LONGEST_UNTOUCHED_DAYS = 36_500
 def list_alerts(workspace: Workspace, question: Question) -> Listing:
     with workspace.database.reading() as connection:
         found = _matching(workspace, connection, question)
-        return Listing.of_records(ALERT_COLUMNS, queries.alert_page(connection, found, question))
+        return Listing(ALERT_COLUMNS, queries.alert_rows(connection, found, question))
 
 
 def watch_list(workspace: Workspace, question: Question) -> Listing:
@@ -37,7 +37,8 @@ def watch_list(workspace: Workspace, question: Question) -> Listing:
     with workspace.database.reading() as connection:
         found = _matching(workspace, connection, question)
         bank_ids = queries.bank_page(connection, found, question)
-        found = queries.matching(question, workspace.today(), bank_ids)
+        if question.limit or question.offset:
+            found = queries.matching(question, workspace.today(), bank_ids)
         alerts = defaultdict(list)
         for alert in queries.alert_page(connection, found, worst_first):
             alerts[alert["bank_id"]].append(alert)

@@ -46,7 +46,7 @@ def status(workspace: Workspace) -> Status:
         recent = runs.recent_runs(connection, RUNS_SHOWN)
         assessment = runs.assessment_on(connection)
         model_id = models.active_model_id(connection, workspace.today())
-        rows_set_aside = len(filings.open_rejections(connection))
+        rows_set_aside = filings.count_open_rejections(connection)
         refused = filings.set_aside_files(connection)
     if recent and recent[0]["status"] == "running" and not _is_running(workspace):
         recent[0]["status"] = "interrupted"

@@ -62,7 +62,10 @@ def _conditions(
         if not wants_closed:
             existed = existed.where(alerts.c.closed_on.is_(None) | (alerts.c.closed_on > day))
         yield view.c.alert_id.in_(existed)
-        yield (view.c.valid_from <= day) & (view.c.valid_until > day)
+        # The same row as valid_from <= day < valid_until, but found in one step.
+        by_then = (alert_events.c.alert_id == view.c.alert_id) & (alert_events.c.happened_on <= day)
+        last_change = sa.select(sa.func.max(alert_events.c.happened_on)).where(by_then)
+        yield view.c.valid_from == last_change.scalar_subquery()
     elif not wants_closed:
         yield view.c.closed_on.is_(None)
     wanted = {
@@ -81,8 +84,8 @@ def _conditions(
         yield sa.func.coalesce(view.c.touched_on, view.c.opened_on) <= limit
 
 
-def _level(severity: sa.ColumnElement[str]) -> sa.ColumnElement[int]:
-    return sa.case({each.value: each.level for each in Severity}, value=severity)
+def level_of(severity: sa.ColumnElement[str]) -> sa.ColumnElement[int]:
+    return sa.case({each.value: each.level for each in Severity}, value=severity, else_=-1)
 
 
 def _page(rows: sa.Subquery, level: Any, question: Question, *ties: Any) -> sa.Select[Any]:
@@ -98,16 +101,29 @@ def _page(rows: sa.Subquery, level: Any, question: Question, *ties: Any) -> sa.S
 
 
 def alert_page(connection: Connection, found: sa.Subquery, question: Question) -> list[Record]:
-    return records(connection, _page(found, _level(found.c.severity), question, found.c.alert_id))
+    return records(connection, _alerts_in_order(found, question))
+
+
+def alert_rows(
+    connection: Connection, found: sa.Subquery, question: Question
+) -> list[tuple[Any, ...]]:
+    """Return the same as `alert_page` in plain rows, which long lists are quicker to make."""
+    return list(map(tuple, connection.execute(_alerts_in_order(found, question)).all()))
+
+
+def _alerts_in_order(found: sa.Subquery, question: Question) -> sa.Select[Any]:
+    return _page(found, level_of(found.c.severity), question, found.c.alert_id)
 
 
 def bank_page(connection: Connection, found: sa.Subquery, question: Question) -> list[str]:
     """Return the ids of the banks with such alerts, each placed by its worst one."""
+    # A past name costs a search for each alert, so it is read only to sort by.
+    name = found.c.bank_name if question.order == "bank" else found.c.bank_id
     banks = (
         sa.select(
             found.c.bank_id,
-            sa.func.max(found.c.bank_name).label("bank_name"),
-            sa.func.max(_level(found.c.severity)).label("level"),
+            sa.func.max(name).label("bank_name"),
+            sa.func.max(level_of(found.c.severity)).label("level"),
             sa.func.min(found.c.rank).label("rank"),
             sa.func.min(found.c.opened_on).label("opened_on"),
         )
@@ -123,9 +139,10 @@ def count(connection: Connection, found: sa.Subquery, distinct: str) -> int:
 
 def banks_by_severity(connection: Connection, found: sa.Subquery) -> dict[Severity, int]:
     """Count each bank once, under its worst alert."""
-    worst = sa.select(sa.func.max(_level(found.c.severity))).group_by(found.c.bank_id)
-    levels = connection.scalars(worst).all()
-    return {severity: levels.count(severity.level) for severity in Severity}
+    worst = sa.func.max(level_of(found.c.severity)).label("level")
+    banks = sa.select(worst).group_by(found.c.bank_id).subquery()
+    counts = (sa.func.count().filter(banks.c.level == severity.level) for severity in Severity)
+    return dict(zip(Severity, connection.execute(sa.select(*counts)).one(), strict=True))
 
 
 def one_alert(connection: Connection, alert_id: int) -> Record | None:

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from ews.alerts.vocabulary import Action
 from ews.filings.set_aside import Status
-from ews.store.alert_queries import alert_timeline
+from ews.store.alert_queries import alert_timeline, level_of
 from ews.store.database import Connection, Record, records
 from ews.store.filings.queries import set_aside_rows
 from ews.store.runs import assessment_id_on
@@ -44,18 +44,20 @@ def these_banks(
 
 
 def latest_changes(connection: Connection, until: date | None, limit: int) -> list[Record]:
-    """Return the last openings, escalations and closings of alerts, newest first."""
+    """Return the last openings, escalations and closings of alerts: newest day and worst first."""
     event = alert_timeline.c
     query = (
         sa.select(alert_timeline)
         .where(event.action.in_([Action.OPENED, Action.ESCALATED, Action.CLOSED]))
         .where(event.happened_on <= (until or date.max))
-        .order_by(event.happened_on.desc(), event.event_id.desc())
+        .order_by(event.happened_on.desc(), level_of(event.severity).desc(), event.event_id.desc())
     )
     return records(connection, query.limit(limit))
 
 
 def open_set_aside(connection: Connection, limit: int, offset: int) -> list[Record]:
-    query = set_aside_rows().where(set_aside.c.status == Status.OPEN)
+    name = sa.select(banks.c.bank_name).where(banks.c.bank_id == set_aside.c.bank_id)
+    query = set_aside_rows().add_columns(name.scalar_subquery().label("known_as"))
+    query = query.where(set_aside.c.status == Status.OPEN)
     newest_first = query.order_by(None).order_by(set_aside.c.set_aside_id.desc())
     return records(connection, newest_first.limit(limit).offset(offset))

@@ -36,13 +36,14 @@ def _state() -> list[Any]:
 
 STATE_FIELDS = [part.name for part in _state() if isinstance(part, sa.Column)]
 STILL_OPEN = sa.text("closed_on IS NULL")
+BY_A_PERSON = sa.text("actor IS NOT NULL")
 
 alerts = sa.Table(
     "alerts",
     metadata,
     sa.Column("alert_id", sa.Integer, primary_key=True),
     sa.Column("bank_id", sa.ForeignKey("banks.bank_id"), nullable=False, index=True),
-    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("kind", sa.Text, nullable=False, index=True),
     sa.Column("opened_on", sa.Date, nullable=False),
     *_state(),
     sa.Index(
@@ -60,7 +61,7 @@ alert_events = sa.Table(
     "alert_events",
     metadata,
     sa.Column("event_id", sa.Integer, primary_key=True),
-    sa.Column("alert_id", sa.ForeignKey("alerts.alert_id"), nullable=False, index=True),
+    sa.Column("alert_id", sa.ForeignKey("alerts.alert_id"), nullable=False),
     sa.Column("happened_on", sa.Date, nullable=False, index=True),
     sa.Column("recorded_at", Moment, nullable=False),
     sa.Column("action", sa.Text, nullable=False),
@@ -71,4 +72,14 @@ alert_events = sa.Table(
     *_state(),
     one_of("action", Action),
     sa.CheckConstraint("(run_id IS NULL) <> (actor IS NULL)", name="run_or_person"),
+    # With these the views find an alert's state on a day without reading all its events.
+    sa.Index(None, "alert_id", "happened_on"),
+    sa.Index(None, "alert_id", "event_id", "happened_on", "severity"),
+    sa.Index(
+        "events_by_people",
+        "alert_id",
+        "happened_on",
+        sqlite_where=BY_A_PERSON,
+        postgresql_where=BY_A_PERSON,
+    ),
 )
