@@ -92,6 +92,7 @@ def assess(
     scored = score_banks(model, sector, standing, settings)
     rules = assess_rules(sector, standing, settings)
     scores = score_sheet(sector, standing, scored, rules, calendar)
+    misspelt = unknown_inputs(indicator_catalogue(settings.indicators), sector.filings.columns)
 
     found = [
         *_from_scores(workspace, standing, scores, scored["causes"], model_id, model is not None),
@@ -118,7 +119,7 @@ def assess(
         # A bank has one finding of a kind: the later, which is the more recent cause.
         found=list({(each.bank_id, each.kind): each for each in found}.values()),
         next_available_on=next_available_on,
-        warnings=unknown_inputs(indicator_catalogue(settings.indicators), sector.filings.columns),
+        warnings=[*misspelt, *rules.warnings],
     )
 
 
