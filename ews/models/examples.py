@@ -74,9 +74,16 @@ def chosen_labels(events: pd.DataFrame, as_of: date, settings: Settings) -> Labe
 def label(history: History, settings: Settings) -> Examples:
     labels = chosen_labels(history.events, history.as_of, settings)
     rows = history.outcomes(settings.horizon_months)
+    tests, notes = list[str](), list[str]()
     if labels == Labels.CLUSTERS:
-        return _by_clusters(history, rows)
-    unsound, tests, notes = rows["event"], list[str](), list[str]()
+        try:
+            return _by_clusters(history, rows)
+        except FitError as refusal:
+            if settings.models.labels or not rows["event"].any():
+                raise
+            labels = Labels.EVENTS
+            notes.append(f"{refusal} Events were used in place of the paper's clusters.")
+    unsound = rows["event"]
     if labels == Labels.THRESHOLDS:
         breached, tests, notes = _breaches(history, settings)
         unsound = unsound | history.breaches_within(breached, settings.horizon_months)

@@ -27,6 +27,7 @@ Point = dict[str, float]
 BAND: Final = CutoffRule(25, 99.9)
 # Missing a bank that only breaches a threshold costs this share of missing one that fails.
 BREACH_STAKE: Final = 0.2
+USUAL_MISS_COST: Final = 75.0
 # An equation has one variable for this many unsound banks, up to a number that people can read.
 BANKS_PER_VARIABLE: Final = 3
 MAX_VARIABLES: Final = 10
@@ -63,7 +64,7 @@ def fit_rule(
     statistics = {
         kind: fits[kind].statistics | {"cutoff": {"curve": curves[kind]}} for kind in KINDS
     }
-    return cheapest, statistics | {"rule": {"curve": curves["rule"]}}
+    return cheapest, statistics | {"rule": {"miss_cost": costs.miss_cost, "curve": curves["rule"]}}
 
 
 def within_capacity(rule: IntegratedModel, scores: pd.DataFrame, capacity: int) -> IntegratedModel:
@@ -113,10 +114,13 @@ def _fit_equations(
 class _Costs:
     """Prices the errors made on a sample. A cost of 1 is that of flagging nobody."""
 
-    def __init__(self, sample: pd.DataFrame, miss_cost: float) -> None:
+    def __init__(self, sample: pd.DataFrame, miss_cost: float | None) -> None:
         weights, unsound = sample["weight"].to_numpy(), sample["unsound"].to_numpy()
         self.unsound, self.sound = weights * unsound, weights * ~unsound
-        self.stakes = self.unsound * miss_cost * np.where(sample["event"], 1, BREACH_STAKE)
+        shares = self.unsound * np.where(sample["event"], 1, BREACH_STAKE)
+        # Unless told to, never count flagging nobody as worse than flagging everybody.
+        self.miss_cost = miss_cost or min(USUAL_MISS_COST, self.sound.sum() / shares.sum())
+        self.stakes = shares * self.miss_cost
 
     def of_rule(self, rule: IntegratedModel, scores: Mapping[str, Any]) -> dict[str, Point]:
         """Return each model's errors at its cut-off, and under "rule" those of all three."""

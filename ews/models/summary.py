@@ -9,6 +9,7 @@ from ews.evaluation.labels import History
 from ews.evaluation.metrics import Ranking, calibration
 from ews.models.examples import Examples
 from ews.models.linear import plain
+from ews.models.model import SOLVENCY
 from ews.models.paper import error_table
 from ews.models.screening import screen
 from ews.models.training import Training
@@ -79,7 +80,7 @@ def _fit(training: Training, examples: Examples, history: History) -> dict[str, 
     }
     if candidates := training.candidates:
         rows = examples.rows
-        every_verdict = model.assess(history.values_of(rows, model.inputs))
+        every_verdict = model.judge(history.values_of(rows, [*model.rule.variables, *SOLVENCY]))
         fit["errors"] = error_table(every_verdict, rows["unsound"], rows["period"].dt.year)
         fit["screening"] = screen(history.values_of(sample, candidates), unsound, weights=weights)
     if training.has_ranker:

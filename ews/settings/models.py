@@ -23,12 +23,13 @@ class ModelSettings(Section):
     unsound_above: dict[str, float] = Field(
         {"texas_ratio": 1.0}, description="The same, for indicators that must not go over a value."
     )
-    miss_cost: float = Field(
-        75,
+    miss_cost: float | None = Field(
+        None,
         gt=0,
         le=1e6,
-        description="How many false alarms are as bad as missing one failure or distress. "
-        "A missed breach of a threshold counts a fifth of that.",
+        examples=[40],
+        description="How many false alarms are as bad as missing one failure or distress; a "
+        "missed breach counts a fifth of that. Unset: 75, or less where unsound banks are common.",
     )
     capacity: int | None = Field(
         None,

@@ -70,6 +70,17 @@ def test_a_threshold_that_most_filings_breach_is_dropped_with_a_note():
     assert "100% of filings have capital adequacy ratio below 8.00%" in found.notes[0]
 
 
+def test_the_paper_turns_to_events_where_its_clusters_are_refused_unless_they_were_asked_for():
+    history = history_of([("A", "2018-07-01", "distress")])
+
+    found = label(history, settings_with(preset="paper"))
+
+    assert found.labels == "events"
+    assert "in place of the paper's clusters" in found.notes[0]
+    with pytest.raises(EwsError, match="too little to cluster"):
+        label(history, settings_with(preset="paper", labels="clusters"))
+
+
 def test_a_misspelt_threshold_is_named():
     with pytest.raises(EwsError, match="Did you mean texas_ratio"):
         label(history_of(), settings_with(labels="thresholds", unsound_above={"texas": 1}))

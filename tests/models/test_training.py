@@ -95,6 +95,14 @@ def test_a_higher_cost_of_a_miss_flags_more_banks(sector):
     assert scored(cheap, sector)["flagged"].sum() < scored(dear, sector)["flagged"].sum()
 
 
+def test_the_default_cost_of_a_miss_falls_where_unsound_banks_are_common(sector):
+    rare, common = (trained(sector, Settings(horizon_months=months)) for months in (6, 48))
+
+    assert rare.statistics["rule"]["miss_cost"] == 75
+    unsound = common.examples.rows["unsound"]
+    assert common.statistics["rule"]["miss_cost"] == pytest.approx(1 / unsound.mean() - 1, rel=0.2)
+
+
 @pytest.mark.parametrize("capacity", [3, 12])
 def test_a_stated_capacity_is_filled_and_not_exceeded(sector, capacity):
     model = trained(sector, settings_with(capacity=capacity)).model
