@@ -12,7 +12,7 @@ from ews.cli.options import BankOption, FormatOption, OutOption, WorkspaceOption
 from ews.cli.output import say, show
 from ews.periods import month_end
 
-PATHS_PRINTED = 10
+LINES_PRINTED = 10
 
 app = typer.Typer()
 report = typer.Typer(no_args_is_help=True, help="Make and list reports.")
@@ -52,8 +52,10 @@ def bank(
         workspace_at(workspace), banks or (), top=top, every_bank=every_bank, out=out
     )
     _print_paths(outcome.paths)
-    for failure in outcome.failures:
+    for failure in outcome.failures[:LINES_PRINTED]:
         say(f"Error: {failure}")
+    if more := len(outcome.failures[LINES_PRINTED:]):
+        say(f"And {more:,} more.")
     if outcome.failures:
         raise typer.Exit(1)
     if not outcome.paths:
@@ -117,7 +119,7 @@ def list_issued(
 
 
 def _print_paths(paths: Sequence[Path]) -> None:
-    if len(paths) > PATHS_PRINTED:
+    if len(paths) > LINES_PRINTED:
         typer.echo(f"{len(paths):,} reports are in {commonpath(paths)}")
     else:
         for path in paths:

@@ -78,7 +78,7 @@ def _assessed(
     peers = peer_bands_in(connection, assessment_id, {row["peer_group"] for row in scores.values()})
     indicators = {each["key"]: Indicator.from_json(each) for each in assessment["indicators"]}
     filed = _filed(workspace, connection, assessment, indicators, scores) if scores else {}
-    shared = {
+    shared: dict[str, Any] = {
         "assessment": assessment,
         "model": model_summary(connection, model_id) if model_id else None,
         "banks_ranked": banks_ranked(connection, assessment_id),

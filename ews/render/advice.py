@@ -32,11 +32,11 @@ FOR_ALERT = {
     Kind.MANUAL: ("The examiner's concern", "Follow up the matter on which the alert was opened."),
 }
 FOR_COMPONENT = {
-    Component.CAPITAL: "Review the capital plan, distributions and the owners' means of support.",
-    Component.ASSET_QUALITY: "Review the largest problem loans, their collateral and provisions.",
-    Component.MANAGEMENT: "Review the business plan, cost control and the board's oversight.",
+    Component.CAPITAL: "Review the capital plan, payouts and the owners' support.",
+    Component.ASSET_QUALITY: "Review large problem loans, collateral and provisions.",
+    Component.MANAGEMENT: "Review the business plan, costs and board oversight.",
     Component.EARNINGS: "Separate one-off items from the core result, and test the budget.",
-    Component.LIQUIDITY: "Review funding sources, maturities and the contingency funding plan.",
+    Component.LIQUIDITY: "Review funding sources, maturities and fallback plans.",
     Component.OTHER: "Review the figures behind it.",
 }
 FOR_INDICATOR = {

@@ -18,7 +18,9 @@ BAND, GRID = "#d5e0ec", "#dde1e6"
 PENS = ((NAVY, ""), (RUST, "6 2.5"), (TEAL, "1.5 2"), (GREY, "3 2"), (PLUM, "7 2 1.5 2"))
 FONT = "'Source Sans 3',sans-serif"
 FONT_SIZE = 9.5
-LETTER_WIDTH = 4.9
+# In ems. Other letters are about as wide as a digit.
+DIGIT_WIDTH = 0.497
+LETTER_WIDTHS = dict.fromkeys(" .,:-ijlftrI", 0.27) | dict.fromkeys("%mwMW", 0.8)
 LINE_HEIGHT = 13
 # The stylesheet has a class for each multiple of this width.
 METER_STEP = 5
@@ -170,7 +172,7 @@ def plot(
     legend, legend_height = _legend([layer for layer in layers if layer.label], width)
     top = legend_height + 6 + (LINE_HEIGHT if y.title else 0)
     bottom = height - 16 - (LINE_HEIGHT if x.title else 0)
-    left = round(max((len(label) for _, label in up.ticks), default=0) * LETTER_WIDTH + 10)
+    left = round(max((width_of(label) for _, label in up.ticks), default=0) + 6)
     right = width - 5
     place_x, place_y = across.onto(left, right), up.onto(bottom, top)
     grid = "".join(f"M{left} {place_y(value)}H{right}" for value, _ in up.ticks)
@@ -185,12 +187,6 @@ def plot(
         legend,
     ]
     return svg(width, height, parts, description)
-
-
-def legend(*layers: Layer, width: int = 660) -> Markup:
-    """Draw one legend for several charts."""
-    drawn, height = _legend(layers, width)
-    return svg(width, height, [drawn], "Legend")
 
 
 def meter(fraction: float | None, *, alarming: bool = False) -> Markup:
@@ -212,14 +208,19 @@ def svg(width: float, height: float, parts: Iterable[str], description: str) -> 
 
 
 def text(x: float, y: float, content: str, anchor: str = "start") -> str:
-    aligned = "" if anchor == "start" else f' text-anchor="{anchor}"'
-    return f'<text x="{x:g}" y="{y:g}"{aligned}>{escape(content)}</text>' if content else ""
+    """Place text by its start, middle or end. SVG's own anchors would cost a PDF object each."""
+    left = x - width_of(content) * {"start": 0, "middle": 0.5, "end": 1}[anchor]
+    return f'<text x="{left:.1f}" y="{y:g}">{escape(content)}</text>' if content else ""
+
+
+def width_of(content: str) -> float:
+    return FONT_SIZE * sum(LETTER_WIDTHS.get(letter, DIGIT_WIDTH) for letter in content)
 
 
 def _x_labels(scale: Scale, place: Place, baseline: float, left: float, width: float) -> str:
     labels = []
     for value, label in scale.ticks:
-        x, half = place(value), len(label) * LETTER_WIDTH / 2
+        x, half = place(value), width_of(label) / 2
         anchor = "end" if x + half > width else "start" if x - half < left - 10 else "middle"
         labels.append(text(x, baseline, label, anchor))
     return "".join(labels)
@@ -228,12 +229,12 @@ def _x_labels(scale: Scale, place: Place, baseline: float, left: float, width: f
 def _legend(layers: Sequence[Layer], width: float) -> tuple[str, int]:
     drawn, left, row = "", 0.0, 0
     for layer in layers:
-        needed = 21 + len(layer.label) * LETTER_WIDTH
+        needed = 21 + width_of(layer.label)
         if left and left + needed > width:
             left, row = 0.0, row + 1
         middle = row * LINE_HEIGHT + 6
         drawn += layer.swatch(left, middle) + text(left + 21, middle + 3, layer.label)
-        left = round(left + needed + 8)
+        left = round(left + needed + 12)
     return drawn, (row + 1) * LINE_HEIGHT + 2 if layers else 0
 
 

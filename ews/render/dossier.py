@@ -28,9 +28,6 @@ HEADLINE_RATIOS = ("R2", "R1")
 RULE_OUTCOMES = ("breached", "passed", "not_assessed")
 # A component that moves by fewer percentile points than this is steady.
 STEADY = 0.05
-LETTERS_PER_LINE = 112
-# A name is set larger, on taller lines.
-NAME_LETTERS_PER_LINE = 30
 
 
 class ScorecardRow(NamedTuple):
@@ -128,7 +125,7 @@ class Dossier:
     def model_rows(self) -> list[ModelRow]:
         return model_rows(self.score, self.model)
 
-    @cached_property
+    @property
     def warnings(self) -> list[tuple[str, str]]:
         """The title and reason of each open alert that the score's reasons do not cover."""
         covered = MODEL_KINDS if self.score and self.score["flagged"] else ()
@@ -137,7 +134,7 @@ class Dossier:
             reasons.setdefault(Kind.UNSCORABLE, self.score["unscorable"])
         return [(title_of(kind, self.assessment["rules"]), why) for kind, why in reasons.items()]
 
-    @cached_property
+    @property
     def reasons(self) -> list[str]:
         """What drives the score and, for a bank with no alert, where it stands best and worst."""
         reasons = list(self.score["reasons"]) if self.score else []
@@ -157,26 +154,12 @@ class Dossier:
         is_foreign = self.model and self.model["preset"] == "kazakhstan"
         return self.model["notes"][:1] if self.model and is_foreign else ()
 
-    @cached_property
+    @property
     def changes(self) -> list[str]:
         """What moved the score or, where a model names nothing, the ratios that moved most."""
         return (self.score and self.score["changes"]) or largest_moves(self)
 
     @property
-    def lines_of_findings(self) -> int:
-        """About how much of page one the text takes, and so whether charts fit below it."""
-        sentences = [
-            *map(". ".join, [*self.warnings, *(self.to_examine or [()])]),
-            *self.reasons,
-            *self.model_warnings,
-            *(self.changes or [""]),
-            " · ".join(self.particulars),
-            self.verdict.summary,
-        ]
-        name_lines = len(self.bank_name) // NAME_LETTERS_PER_LINE
-        return name_lines + sum(len(each) // LETTERS_PER_LINE + 1 for each in sentences)
-
-    @cached_property
     def to_examine(self) -> list[tuple[str, str]]:
         return first_steps(self)
 

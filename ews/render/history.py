@@ -1,7 +1,10 @@
 """Alerts and their events, in a reader's words."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from ews.alerts.vocabulary import Action, Ending, Kind
@@ -17,7 +20,7 @@ TITLES: dict[str, str] = {
     Kind.UNSCORABLE: "Cannot be scored",
     Kind.OVERDUE: "Filing overdue",
     Kind.RESTATEMENT: "Profit restated",
-    Kind.MANUAL: "Opened by hand",
+    Kind.MANUAL: "Examiner's concern",
 }
 ENDINGS: dict[str, str] = {
     Ending.CLEARED: "Cleared",
@@ -30,11 +33,11 @@ ENDINGS: dict[str, str] = {
 
 
 class Entry(NamedTuple):
+    """`actor` is None for a run."""
+
     day: date
-    alert: str
-    what: str
     actor: str | None
-    note: str | None
+    text: str
 
 
 def title_of(kind: str, rules: Mapping[str, Record]) -> str:
@@ -42,18 +45,19 @@ def title_of(kind: str, rules: Mapping[str, Record]) -> str:
 
 
 def entries(events: Iterable[Record], rules: Mapping[str, Record]) -> list[Entry]:
-    """Return events newest first, but for those that only carried an alert on."""
-    found = [
-        Entry(
-            event["happened_on"],
-            title_of(event["kind"], rules),
-            _what_happened(event),
-            event["actor"],
-            _note(event),
+    """Return what one person or the runs did on one day as one entry, newest first."""
+    notable = (event for event in events if event["action"] != Action.CONTINUED)
+    found = []
+    for (day, actor), own in groupby(notable, itemgetter("happened_on", "actor")):
+        alike = defaultdict(list)
+        for event in own:
+            title = words.mid_sentence(title_of(event["kind"], rules))
+            alike[_what_happened(event), _note(event)].append(title)
+        sentences = (
+            f"{what}: {'; '.join(dict.fromkeys(titles))}. {note or ''}".strip()
+            for (what, note), titles in alike.items()
         )
-        for event in events
-        if event["action"] != Action.CONTINUED
-    ]
+        found.append(Entry(day, actor, " ".join(sentences)))
     return found[::-1]
 
 
@@ -68,7 +72,9 @@ def _what_happened(event: Record) -> str:
         case Action.ASSIGNED if event["assignee"]:
             return f"Assigned to {event['assignee']}"
         case Action.CLOSED:
-            return "Closed" if event["actor"] else f"Closed: {ENDINGS[event['closed_as']].lower()}"
+            return (
+                "Closed" if event["actor"] else f"Closed as {ENDINGS[event['closed_as']].lower()}"
+            )
         case Action.NOTED:
             return "Note"
     return words.caption(event["action"])
@@ -78,5 +84,6 @@ def _note(event: Record) -> str | None:
     if event["action"] in (Action.ESCALATED, Action.EASED, Action.ASSIGNED):
         return None
     if event["actor"]:
-        return event["note"] or event["reason"]
+        note = event["note"] or event["reason"]
+        return note and f"“{note}”"
     return event["note"] and words.typeset(event["note"])

@@ -92,12 +92,12 @@ class Worker:
     def _cause_of_death(self) -> str:
         code = self.process.wait()
         if self.timed_out:
-            return f"its worker hung and was stopped after {self.timeout_seconds:g} seconds"
+            return f"Its worker hung, and was stopped after {self.timeout_seconds:g} seconds."
         if code < 0:
-            return f"its worker was killed by signal {-code}"
+            return f"Its worker was killed by signal {-code}."
         self.errors.seek(0)
         last_words = self.errors.read().decode(errors="replace").strip().rpartition("\n")[2]
-        return f"its worker failed ({last_words or f'exit code {code}'})"
+        return f"Its worker failed: {last_words or f'exit code {code}'}."
 
 
 class Pool:

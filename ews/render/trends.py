@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ews.render.dossier import Dossier
 
 CHARTS = 6
-WIDTH, HEIGHT = 208, 118
+WIDTH, HEIGHT = 208, 112
 # The first of each that the bank files is always drawn, so that reports can be laid side by side.
 STAPLES = (
     ("R1", "R2"),

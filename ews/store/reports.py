@@ -32,7 +32,7 @@ def find_reports(
 
 def latest_of_banks(connection: Connection, bank_ids: Collection[str]) -> dict[str, Record]:
     latest = sa.select(sa.func.max(reports.c.report_id)).where(reports.c.bank_id.in_(bank_ids))
-    query = sa.select(reports.c["bank_id", "basis", "path"]).where(
+    query = sa.select(*reports.c["bank_id", "basis", "path"]).where(
         reports.c.report_id.in_(latest.group_by(reports.c.bank_id))
     )
     return {row["bank_id"]: row for row in records(connection, query)}
@@ -57,7 +57,7 @@ def amendments(
     connection: Connection, assessment: Record, bank_ids: Collection[str], periods: Collection[date]
 ) -> list[Record]:
     """Return bank_id and period of each version after the first that an assessment saw."""
-    query = sa.select(filings.c["bank_id", "period"]).where(
+    query = sa.select(filings.c.bank_id, filings.c.period).where(
         filings.c.period.in_(periods),
         filings.c.bank_id.in_(bank_ids),
         filings.c.version > 1,

@@ -70,7 +70,7 @@ def test_an_awkward_bank_gets_a_whole_report_with_nothing_raw_in_it(report, bank
 
     assert 3 <= len(pages) <= 5
     assert "What to examine first" in pages[0]
-    assert pages[1].startswith("CAMEL scorecard")
+    assert "CAMEL scorecard" in pages[1]
     assert not RAW_VALUE.search(" ".join(pages))
     for number, page in enumerate(pages, start=1):
         assert f"Page {number} of {len(pages)}" in page
@@ -82,7 +82,7 @@ def test_names_and_notes_stay_text(report):
 
     assert "Акціонерне товариство <b>& «Східно-Український" in text
     assert "A tip-off about <i>loans</i>" in text
-    assert 'Note by Олена. <img src="ews.css"> Visited the board.' in text
+    assert '“<img src="ews.css"> Visited the board.”' in text
 
 
 def test_negative_equity_is_critical_and_its_ratios_are_the_worst_case(report):
@@ -148,7 +148,7 @@ def test_a_bank_that_has_left_is_shown_as_it_was_last_scored(simulated_copy, tmp
 
     assert dossier.verdict.level == "Left"
     assert dossier.assessment["as_of"] == date(2024, 12, 2)
-    assert dossier.history[0].what == "Closed: failed"
+    assert dossier.history[0].text.startswith("Closed as failed: ")
 
 
 def test_there_is_no_report_from_before_a_bank_was_first_scored(simulated):

@@ -86,6 +86,21 @@ def test_an_unwritable_folder_gives_one_message_and_the_next_run_catches_up(smal
     assert on_disk(small) == on_record(small) != {}
 
 
+def test_one_banks_failure_costs_no_other_report_and_is_tried_again(small):
+    unlucky, *others = sorted({alert["bank_id"] for alert in alerts(small)})
+    small.templates.mkdir()
+    template = small.templates / "bank.html"
+    template.write_text(f"{{{{ nothing if dossier.bank_id == '{unlucky}' else dossier.bank_id }}}}")
+
+    with pytest.raises(EwsError, match=rf"\({unlucky}\) was not made"):
+        run_night(small)
+    assert len(on_disk(small)) == len(others) > 0
+
+    template.unlink()
+    run_night(small)
+    assert len(on_disk(small)) == len(others) + 1
+
+
 def test_a_crash_after_recording_is_finished_by_whoever_comes_next(workspace, monkeypatch):
     with monkeypatch.context() as crash:
         crash.setattr(archive, "settle", lambda _: None)

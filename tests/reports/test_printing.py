@@ -81,14 +81,14 @@ def test_workers_are_replaced_and_give_the_same_bytes_as_this_process(monkeypatc
 def test_a_worker_that_hangs_or_dies_costs_only_its_own_report():
     worker = pool.Worker(PLAIN, 0.2)
     worker.process.send_signal(signal.SIGSTOP)
-    assert worker.print("hung") == Failure("its worker hung and was stopped after 0.2 seconds")
+    assert worker.print("hung") == Failure("Its worker hung, and was stopped after 0.2 seconds.")
 
     worker.timeout_seconds = 60
     assert worker.print("fine").startswith(b"%PDF")
 
     worker.process.send_signal(signal.SIGSTOP)
     threading.Timer(0.2, worker.process.kill).start()
-    assert worker.print("killed") == Failure("its worker was killed by signal 9")
+    assert worker.print("killed") == Failure("Its worker was killed by signal 9.")
     worker.stop()
 
 

@@ -1,6 +1,6 @@
 """Reports on banks. What is slow to import is imported when there is work."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -37,6 +37,10 @@ class Outcome:
     @property
     def made(self) -> int:
         return len(self.paths)
+
+    def fail(self, subject: Subject, cause: str) -> None:
+        bank = f"{subject.bank_name} ({subject.bank_id})"
+        self.failures.append(f"The report on {bank} was not made. {cause}")
 
 
 def issue_bank_reports(workspace: Workspace, assessment_id: int, run_id: int) -> Outcome:
@@ -112,14 +116,12 @@ def _make_bank_reports(
     ready: list[Report] = []
     failed_in_a_row = 0
     with Pool(stationery, size, settings.timeout_seconds) as pool:
-        printed = pool.print_all(_bank_documents(workspace, assessment, bank_ids, stationery))
+        dossiers = _dossiers(workspace, assessment, bank_ids)
+        printed = pool.print_all(_filled(dossiers, stationery, outcome))
         for subject, pdf in track(printed, "Bank reports", len(bank_ids)):
             if isinstance(pdf, Failure):
                 failed_in_a_row += 1
-                outcome.failures.append(
-                    f"The report on {subject.bank_name} ({subject.bank_id}) was not made:"
-                    f" {pdf.cause}."
-                )
+                outcome.fail(subject, pdf.cause)
             else:
                 failed_in_a_row = 0
                 ready.append((subject, pdf))
@@ -132,9 +134,9 @@ def _make_bank_reports(
         outcome.paths += archive.hand_out(workspace, ready, out, run_id)
 
 
-def _bank_documents(
-    workspace: Workspace, assessment: Record, bank_ids: Sequence[str], stationery: "Stationery"
-) -> Iterator[tuple[Subject, str]]:
+def _dossiers(
+    workspace: Workspace, assessment: Record, bank_ids: Sequence[str]
+) -> Iterator[tuple[Subject, "Dossier"]]:
     from ews.operations.dossier import load_dossiers
 
     for start in range(0, len(bank_ids), BANKS_PER_LOAD):
@@ -142,9 +144,18 @@ def _bank_documents(
         with workspace.database.reading() as connection:
             bases = bases_of(connection, assessment, batch)
             dossiers = load_dossiers(workspace, connection, assessment, batch)
-        for dossier in dossiers:
-            subject = _subject_of(dossier, bases[dossier.bank_id])
+        yield from ((_subject_of(each, bases[each.bank_id]), each) for each in dossiers)
+
+
+def _filled(
+    dossiers: Iterable[tuple[Subject, "Dossier"]], stationery: "Stationery", outcome: Outcome
+) -> Iterator[tuple[Subject, str]]:
+    """A workspace's own template may fail on one bank's figures and suit the rest."""
+    for subject, dossier in dossiers:
+        try:
             yield subject, stationery.fill("bank.html", dossier=dossier)
+        except EwsError as error:
+            outcome.fail(subject, str(error))
 
 
 def _subject_of(dossier: "Dossier", basis: str | None = None) -> Subject:
