@@ -10,6 +10,7 @@ from ews.cli.model_tables import COUNTS, RATES
 from ews.cli.models import LabelsOption, PresetOption
 from ews.cli.options import FormatOption, OutOption, WorkspaceOption, workspace_at
 from ews.cli.results import Table, show_results
+from ews.render.words import counted
 
 app = typer.Typer()
 
@@ -55,10 +56,9 @@ def backtest(
 
 def _tables(results: dict[str, Any]) -> list[str | Table]:
     opening = (
-        "{filings:,} filings of {first_year} to {last_year}. {positives:,} of them, from "
-        "{positive_banks:,} banks, were followed by {outcome} within {horizon_months} months. "
-        "{unscored_share:.2%} had no score."
-    ).format(**results)
+        "{filings:,} filings of {first_year} to {last_year}; {positives:,} of them, from {banks}, "
+        "came within {horizon_months} months of {outcome}. {unscored_share:.2%} had no score."
+    ).format(**results, banks=counted(results["positive_banks"], "bank"))
     areas = [f"{area}_auc{end}" for area in ("roc", "pr") for end in ("", "_low", "_high")]
     shares = ("caught_in_top_2_percent", "flagged_share", "type_i_error", "type_ii_error")
     lists: dict[str, dict[str, Any]] = {}

@@ -26,7 +26,7 @@ def model_tables(summary: Summary) -> list[str | Table]:
             "The three equations. A bank is flagged if its Z (mda) is under the cut-off, "
             "or either probability is over.",
             _equations(summary),
-            {"variable": "", "indicator": ""} | dict.fromkeys(KINDS, ".4g"),
+            {"variable": "", "indicator": ""} | dict.fromkeys(KINDS, ".5g"),
         ),
         Table("Errors", "Errors on the filings it learnt from", _totals(summary["errors"]), errors),
         Table("Held out", "Errors on later filings", _totals(summary["held_out_errors"]), errors),

@@ -20,6 +20,7 @@ from ews.models.sample import FitError
 from ews.models.scorecard import Scorecard
 from ews.models.sector_rule import fit_rule, with_chosen_cutoffs, within_capacity
 from ews.ratios.catalogue import CORE_RATIOS
+from ews.ratios.predictors import UNDERSTUDIES
 from ews.settings import Settings
 from ews.wording import listed, mid_sentence
 
@@ -55,10 +56,11 @@ def train_model(history: History, settings: Settings) -> Training:
         return _published(history, settings)
     examples = label(history, settings)
     if (found := examples.banks("unsound")) < LEAST_UNSOUND_BANKS[preset]:
-        raise FitError(
+        too_few = (
             f"A model needs {LEAST_UNSOUND_BANKS[preset]} unsound banks to learn from, and the "
             f"outcomes known on {history.as_of} show {found}. Load earlier filings and failures."
         )
+        raise FitError(" ".join([*examples.notes, too_few]))
     fit = _by_the_paper if preset == Preset.PAPER else _for_a_sector
     return fit(history, examples, settings)
 
@@ -66,6 +68,7 @@ def train_model(history: History, settings: Settings) -> Training:
 def _for_a_sector(history: History, examples: Examples, settings: Settings) -> Training:
     sample, signs = examples.sample, declared_signs(history)
     values = _candidates(history, sample, list(history.indicators), settings)
+    values = values[[key for key in values if UNDERSTUDIES.get(key) not in values]]
     filling = _learn_filling(values, sample, signs)
     clipped = filling.apply(values)
     rule, statistics = fit_rule(clipped, sample, signs, settings.models)

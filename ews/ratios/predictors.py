@@ -81,3 +81,17 @@ PREDICTORS: Final = (
         Riskier.HIGHER,
     ),
 )
+
+# Each of these is a candidate for the default model only where the indicator beside it is not.
+UNDERSTUDIES: Final = {
+    # A bank could look safer by providing too little.
+    "allowance_to_loans": "R6",
+    # These grow without limit as their denominators near zero.
+    "provision_coverage": "texas_ratio",
+    "cost_to_income": "pre_provision_return",
+    "R10": "pre_provision_return",
+    # It rises and falls with interest rates, whatever the bank's health.
+    "R11": "pre_provision_return",
+    # The same figure, but up to a year older.
+    "provisions_to_assets": "latest_provisions",
+}

@@ -39,7 +39,5 @@ class ModelSettings(Section):
         "Unset: `miss_cost` sets them.",
     )
     excluded: list[str] = Field(
-        ["allowance_to_loans"],
-        description="Indicators that no fitted model may use. The allowance is one because a bank "
-        "could look safer by providing too little.",
+        [], examples=[["R15"]], description="Indicators that no fitted model may use."
     )

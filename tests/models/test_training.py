@@ -119,6 +119,14 @@ def test_an_indicator_that_the_source_no_longer_gives_is_not_learnt(sector, mode
     assert "R6" not in trained(sector, settings_with(excluded=["R6"])).model.variables
 
 
+def test_the_allowance_stands_in_only_where_bad_loans_are_not_filed(sector):
+    both = sector.filings.assign(allowance_to_loans=sector.filings["R6"] / 2)
+
+    assert "allowance_to_loans" not in trained(replace(sector, filings=both)).candidates
+    alone = replace(sector, filings=both.drop(columns="R6"))
+    assert "allowance_to_loans" in trained(alone).model.variables
+
+
 def test_no_curve_or_weight_runs_against_its_indicators_direction(model):
     for key, sign in {"R1": -1, "R2": -1, "R6": 1, "R9": -1}.items():
         assert (sign * np.diff(model.scorecard.curves[key].points) >= 0).all()
