@@ -1,6 +1,7 @@
 import re
 from dataclasses import replace
 
+import argon2
 import pytest
 from fastapi.testclient import TestClient
 
@@ -59,6 +60,13 @@ def configured(workspace, **sections):
     settings = workspace.settings
     tables = {name: type(getattr(settings, name))(**keys) for name, keys in sections.items()}
     return replace(workspace, settings=settings.model_copy(update=tables))
+
+
+@pytest.fixture(autouse=True)
+def _cheap_password_hashes(monkeypatch):
+    """The real cost is a tenth of a second each. Commands that tests start still pay it."""
+    cheap = argon2.PasswordHasher.from_parameters(argon2.profiles.CHEAPEST)
+    monkeypatch.setattr(users, "_hasher", cheap)
 
 
 @pytest.fixture

@@ -117,6 +117,7 @@ def turn_on(sector, *servers, **keys):
     sector.workspace = configured(sector.workspace, notify=keys)
 
 
+@one_database
 def test_a_digest_counts_but_names_no_bank_and_a_rerun_sends_nothing(sector, mail, hook):
     turn_on(sector, mail, hook, lowest_severity="critical")
     sector.run("2024-06-01")

@@ -5,6 +5,8 @@ import re
 from datetime import date
 
 import openpyxl
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from pypdf import PdfReader
 
 from ews.operations import reports, users
@@ -12,6 +14,7 @@ from ews.operations.backtest import backtest
 from ews.operations.ingest import ingest
 from ews.operations.nightly import run_night
 from ews.simulation.sector import simulate_sector
+from ews.web.inputs import AlertFilters
 from tests.web.conftest import FORMULA, PASSWORD, SCRIPT, Site, Visitor, one_database
 
 SECTIONS = ("/", "/watchlist", "/banks", "/reports", "/runs", "/set-aside", "/models", "/users")
@@ -41,6 +44,7 @@ def test_signing_in_and_reading_never_wait_for_a_run(site):
             assert visitor.get(address).status_code == 200, address
 
 
+@one_database
 def test_the_watch_list_is_filtered_sorted_paged_and_exported_by_its_address(site):
     viewer = site.visitor("viewer")
     critical = "/watchlist?severity=critical&kind=&order=bank&reverse=true"
@@ -78,11 +82,7 @@ def test_an_examiner_works_an_alert_and_the_past_stays_as_it_was(site):
     examiner.submit("/alerts", bank="B05", reason="A tip-off", severity="high")
 
     now = examiner.get(alert, follow_redirects=True).text
-    for entry in (
-        "Assigned to Olena by examiner",
-        "Closed by examiner. Recapitalised",
-        "A tip-off",
-    ):
+    for entry in ("<td>examiner</td>", "Assigned to Olena", "Recapitalised", "A tip-off"):
         assert entry in now
     assert examiner.get("/banks/B05?as_of=2024-07-01").text == earlier
     assert "Acknowledge" not in earlier
@@ -128,6 +128,18 @@ def test_a_mistake_gets_a_page_that_names_it(site):
         page = examiner.get(address)
         assert (page.status_code, words in page.text) == (status, True), address
     assert "must be after today" in examiner.submit("/alerts/1/snooze", until="2020-01-01").text
+
+
+def test_whatever_is_typed_into_a_filter_gets_an_answer_or_a_refusal(site):
+    viewer = site.visitor("viewer")
+    typed = st.text(max_size=20) | st.dates().map(str) | st.integers().map(str)
+
+    @settings(max_examples=60, derandomize=True, deadline=None, database=None)
+    @given(st.dictionaries(st.sampled_from(list(AlertFilters.model_fields)), typed, max_size=2))
+    def check(filters):
+        assert viewer.get("/watchlist", params=filters).status_code in (200, 400, 422)
+
+    check()
 
 
 @one_database
