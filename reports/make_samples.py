@@ -6,8 +6,6 @@ import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
-from PIL import Image
-
 from ews.operations.demo import make_demo
 from ews.operations.reports import bank_pdf
 from ews.operations.reports.monthly import monthly_report
@@ -31,16 +29,8 @@ def main() -> None:
             shutil.copyfile(made, HERE / f"monthly-report{made.suffix}")
         shutil.copyfile(demo.reports["Model report"], HERE / "model-report.pdf")
         workspace.database.close()
-    page_one = [
-        "-png",
-        "-r",
-        "120",
-        "-singlefile",
-        HERE / "bank-report.pdf",
-        PICTURE.with_suffix(""),
-    ]
-    subprocess.run(["pdftoppm", *page_one], check=True)
-    Image.open(PICTURE).quantize(256, Image.Quantize.FASTOCTREE).save(PICTURE, optimize=True)
+    page_one = ["pdftoppm", "-png", "-r", "110", "-singlefile"]
+    subprocess.run([*page_one, HERE / "bank-report.pdf", PICTURE.with_suffix("")], check=True)
 
 
 if __name__ == "__main__":
