@@ -8,7 +8,7 @@ import typer
 
 from ews.cli.options import Format, FormatOption, OutOption, WorkspaceOption
 from ews.cli.output import as_table, chosen_format, emit, say, show
-from ews.evaluation.studies.recipes import NAMES
+from ews.evaluation.recipe_names import NAMES
 from ews.render.listing import Listing, to_json, to_workbook
 
 if TYPE_CHECKING:

@@ -203,12 +203,13 @@ def test_a_model_that_found_nothing_flags_nobody():
     assert (model.variables, model.assess(ratios).flagged.sum()) == ([], 0)
 
 
-def test_scoring_needs_no_scipy_and_fitting_none_of_the_slow_libraries():
+def test_scoring_needs_no_scipy_and_a_night_no_study_or_slow_library():
     script = """
 import sys, ews.models.published, ews.models.filling
 assert "scipy" not in sys.modules
-import ews.cli, ews.models.paper, ews.operations.nightly
-print(*(name for name in sys.modules if name.startswith(("sklearn", "statsmodels", "scipy.stats"))))
+import ews.cli, ews.operations.nightly, ews.operations.assess, ews.operations.train
+unwanted = "sklearn", "statsmodels", "scipy.stats", "ews.evaluation.studies", "ews.models.estim"
+print(*(name for name in sys.modules if name.startswith(unwanted)))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
 

@@ -9,8 +9,9 @@ import statsmodels.api as sm
 from pypdf import PdfReader
 
 from ews.errors import EwsError
+from ews.evaluation.recipe_names import NAMES
 from ews.evaluation.studies.cases import Roles, label_cases
-from ews.evaluation.studies.recipes import NAMES, recipe_named
+from ews.evaluation.studies.recipes import recipe_named
 from ews.evaluation.studies.recipes.credit_scoring import marginal_effects
 from ews.evaluation.studies.run import run_study
 from ews.evaluation.studies.validation import expected_loss, split
