@@ -52,6 +52,3 @@ class Scorecard:
     def points(self, values: pd.DataFrame) -> pd.DataFrame:
         points = {key: curve.at(values[key].to_numpy(float)) for key, curve in self.curves.items()}
         return pd.DataFrame(points, values.index)
-
-    def score(self, values: pd.DataFrame) -> Floats:
-        return self.intercept + self.points(values).to_numpy().sum(axis=1)
