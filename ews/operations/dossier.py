@@ -10,7 +10,7 @@ import pandas as pd
 
 from ews.alerts.question import Question
 from ews.errors import NotFoundError
-from ews.operations.sector import load_sector
+from ews.operations.sector import Viewpoint
 from ews.operations.workspace import Workspace
 from ews.periods import month_end
 from ews.ratios.bands import TREND_PERIODS
@@ -20,7 +20,7 @@ from ews.ratios.standing import HISTORY_MONTHS
 from ews.render.dossier import KEY_ITEMS, SCORECARD_PERIODS, Dossier
 from ews.store import alert_queries, runs
 from ews.store.database import Connection, Record
-from ews.store.filings import find_bank
+from ews.store.filings import find_bank, sources_loaded
 from ews.store.models import model_summary
 from ews.store.reports import banks_ranked, last_assessment_of
 from ews.store.scores import peer_bands_in, scores_in
@@ -77,7 +77,7 @@ def _assessed(
     events = _by_bank(alert_queries.events(connection, bank_ids=bank_ids, until=as_of))
     peers = peer_bands_in(connection, assessment_id, {row["peer_group"] for row in scores.values()})
     indicators = {each["key"]: Indicator.from_json(each) for each in assessment["indicators"]}
-    filed = _filed(workspace, connection, assessment, indicators, scores) if scores else {}
+    filed = _filed(connection, assessment, indicators, scores) if scores else {}
     shared: dict[str, Any] = {
         "assessment": assessment,
         "model": model_summary(connection, model_id) if model_id else None,
@@ -102,7 +102,6 @@ def _assessed(
 
 
 def _filed(
-    workspace: Workspace,
     connection: Connection,
     assessment: Record,
     indicators: Mapping[str, Indicator],
@@ -110,16 +109,12 @@ def _filed(
 ) -> dict[str, dict[str, Any]]:
     """Return each bank's periods and figures, from its filings as the assessment saw them."""
     months = SCORECARD_PERIODS * assessment["months_per_filing"] + LOOK_BACK_MONTHS
-    sector = load_sector(
-        workspace,
-        connection,
-        assessment["as_of"],
-        since=month_end(assessment["period"], -months),
-        bank_ids=list(scores),
-        last_load_id=assessment["last_load_id"],
-    )
-    filings = sector.filings
-    values = compute_indicators(filings, indicators, sector.stand_ins)
+    # Loading a whole Sector would also read every other bank's events.
+    view = Viewpoint.of(connection, assessment["as_of"], assessment["last_load_id"])
+    filings = view.filings(view.periods(month_end(assessment["period"], -months)), list(scores))
+    sources = sources_loaded(connection, view.load_id)
+    stand_ins = {item: formula for each in sources for item, formula in each.stand_ins.items()}
+    values = compute_indicators(filings, indicators, stand_ins)
     items = filings[[key for key in KEY_ITEMS if key in filings and key not in values]]
     table = pd.concat([filings[["bank_id", "version", "source"]], values, items], axis=1)
     table["period"] = filings["period"].dt.date

@@ -98,13 +98,15 @@ class MonthlyReview:
         if self.before is None:
             return []
         # Scores of different models cannot be subtracted, but their ranks can.
-        same_model = self.before.assessment["model_id"] == self.now.assessment["model_id"]
+        model_id = self.now.assessment["model_id"]
+        same_model = model_id is not None and model_id == self.before.assessment["model_id"]
         moves = [
             {
                 **now,
                 "rank_before": then["rank"],
                 "score_before": then["score"],
                 "probability_before": then["probability"],
+                "change": next(iter(now["changes"]), None) or _component_move(then, now),
                 "move": now["score"] - then["score"] if same_model else then["rank"] - now["rank"],
             }
             for now in self.newly_filed
@@ -230,6 +232,18 @@ class MonthlyReview:
     def _worst_first(self, events: Iterable[Record]) -> list[Record]:
         unranked = self.now.assessment["banks"] + 1
         return sorted(events, key=lambda e: (-Severity(e["severity"]).level, e["rank"] or unranked))
+
+
+def _component_move(then: Record, now: Record) -> str:
+    """Say which component moved furthest among peers, in the way that the bank's rank did."""
+    before, after = then["components"], now["components"]
+    known = [name for name in after if None not in (before.get(name), after[name])]
+    if not known:
+        return words.MISSING
+    furthest = max if now["rank"] < then["rank"] else min
+    name = furthest(known, key=lambda each: after[each] - before[each])
+    start, end = words.percentile(before[name]), words.percentile(after[name])
+    return f"{words.caption(name)} went from risk percentile {start} to {end}."
 
 
 def _filing(score: Record) -> tuple[date | None, int | None]:

@@ -35,7 +35,8 @@ def workbook_of(review: MonthlyReview, stationery: Stationery) -> bytes:
         ),
         "Movers": _sheet(
             review.movers,
-            f"{bank} period rank rank_before score score_before probability probability_before",
+            f"{bank} period rank rank_before score score_before probability probability_before"
+            " change",
         ),
         "Over time": _sheet(
             review.over_time,
