@@ -4,7 +4,7 @@ READY := .venv/ready
 BENCH_DATA ?= $(or $(EWS_TEST_DATA),../shared/data)
 BENCH_SCRIPT ?= $(BENCH_DATA)/../tools/plain_pipeline.py
 
-.PHONY: demo test lint bench faults reference samples lock system-libraries
+.PHONY: demo test lint bench bench-scaling faults reference samples lock system-libraries
 
 demo: $(READY) system-libraries  ## A simulated sector in ./demo, from nothing to PDFs
 	$(BIN)/ews demo
@@ -21,11 +21,17 @@ lint: $(READY)
 bench: $(READY) system-libraries  ## Beside the plain script: see docs/speed.md
 	$(BIN)/python -m benchmarks.against_script --data $(BENCH_DATA) --script $(BENCH_SCRIPT) $(ARGS)
 
+bench-scaling: $(READY) system-libraries
+	$(BIN)/python -m benchmarks.scaling --data $(BENCH_DATA)
+
 faults: $(READY) system-libraries  ## The fault tests at full length
 	EWS_TEST_KILLS=200 scripts/with-postgres $(BIN)/pytest tests/faults --numprocesses auto
 
 reference: $(READY)  ## Rewrite docs/reference/ and db/schema.sql from the code
 	$(BIN)/python -m scripts.reference
+
+samples: $(READY) system-libraries  ## Rewrite reports/ from the demo; needs Poppler's pdftoppm
+	$(BIN)/python reports/make_samples.py
 
 lock: $(READY)
 	$(BIN)/uv pip compile pyproject.toml --group dev --universal --python-version 3.11 \

@@ -16,6 +16,7 @@ __all__ = ["BusyError", "Connection", "Database", "Record", "records"]
 Record = dict[str, Any]
 
 WRITER_WAIT_SECONDS = 120
+CACHE_KILOBYTES = 32_000
 # PostgreSQL's advisory locks are numbered; these spell "ews" and then 1 or 2.
 WRITER_LOCK, RUN_LOCK = 0x65777301, 0x65777302
 
@@ -129,4 +130,5 @@ def _prepare_sqlite(connection: Any, _record: object) -> None:
     # Larger pages, which only a new file takes, make bulk loads cheaper.
     connection.execute("PRAGMA page_size = 16384")
     connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
     connection.execute("PRAGMA foreign_keys = ON")

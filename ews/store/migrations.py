@@ -1,6 +1,7 @@
 """Bringing a database to the schema that this release expects."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 import sqlalchemy as sa
 
@@ -47,11 +48,25 @@ def migrate(connection: Connection, revision: str = "head") -> None:
     settings.set_main_option("script_location", str(resource_folder("alembic")).replace("%", "%%"))
     # Views and triggers hold no data, and do not survive a change to their tables.
     _drop_views_and_triggers(connection)
-    command.upgrade(settings, revision)
+    with _references_checked_afterwards(connection):
+        command.upgrade(settings, revision)
     if revision == "head":
         views = (resource_folder("db") / "views.sql").read_text("utf-8").split(";\n")[:-1]
         for statement in (*views, *_triggers(connection.dialect.name)):
             connection.exec_driver_sql(statement)
+
+
+@contextmanager
+def _references_checked_afterwards(connection: Connection) -> Iterator[None]:
+    """SQLite alters a table by dropping and remaking it, which orphans its children meanwhile."""
+    if connection.dialect.name != "sqlite":
+        yield
+        return
+    connection.exec_driver_sql("PRAGMA defer_foreign_keys = ON")
+    yield
+    connection.exec_driver_sql("PRAGMA defer_foreign_keys = OFF")
+    if orphan := connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+        raise EwsError(f"The upgrade would orphan rows of {orphan[0]}, so nothing was changed.")
 
 
 def _triggers(dialect: str) -> Iterator[str]:
