@@ -13,7 +13,7 @@ NUMBER_FORMATS = {
     **dict.fromkeys(["Probability", "Probability before"], "[<0.001]0.00E+00;0.00%"),
     **dict.fromkeys(["Share of banks", "Share of assets"], "0.0%"),
     **dict.fromkeys(["Total assets", "Assets on alert"], "#,##0"),
-    **dict.fromkeys(["Score", "Score before", "Psi"], "0.000"),
+    **dict.fromkeys(["Score", "Score before", "Stability index"], "0.000"),
 }
 
 
@@ -50,7 +50,10 @@ def workbook_of(review: MonthlyReview, stationery: Stationery) -> bytes:
         "Overdue and unscorable": _sheet(
             [*review.unseen, *review.stopped], f"{bank} problem period reason"
         ),
-        "Model health": _sheet(review.health["drift"], "label psi reading"),
+        "Model health": Listing(
+            ["Input", "Stability index", "Drift"],
+            Listing.of_records(["label", "psi", "reading"], review.health["drift"]).rows,
+        ),
     }
     percentiles = {component.label: "0%" for component in review.components}
     return to_workbook(sheets, NUMBER_FORMATS | percentiles)
