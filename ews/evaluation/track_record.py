@@ -9,7 +9,7 @@ import pandas as pd
 
 from ews.evaluation.backtest import BASELINE
 from ews.evaluation.metrics import Ranking, calibration
-from ews.models.cutoffs import error_rates, errors_by_year
+from ews.models.classical.cutoffs import error_rates, errors_by_year
 from ews.models.linear import plain
 
 Row = dict[str, Any]

@@ -62,8 +62,8 @@ def model_for_run(
     workspace: Workspace, as_of: date, *, store: bool = True
 ) -> tuple[int | None, "Model | None", str | None]:
     """Return the id and model for a run, training one if there is none. Else say why not."""
+    from ews.models.classical.sample import FitError
     from ews.models.model import Model
-    from ews.models.sample import FitError
 
     with workspace.database.reading() as connection:
         if model_id := models.active_model_id(connection, as_of):
@@ -119,8 +119,8 @@ def with_method(
 def _load_history(workspace: Workspace, as_of: date, settings: Settings) -> tuple["History", int]:
     """Return the history and the last load in it. Decades are read only if they may be of use."""
     from ews.evaluation.labels import History
-    from ews.models.examples import chosen_labels
-    from ews.models.sample import FitError
+    from ews.models.classical.sample import FitError
+    from ews.models.training.examples import chosen_labels
     from ews.operations.sector import load_sector
 
     with workspace.database.reading() as connection:
@@ -139,8 +139,8 @@ def _load_history(workspace: Workspace, as_of: date, settings: Settings) -> tupl
 def _fit(workspace: Workspace, as_of: date, settings: Settings) -> _Draft:
     history, load_id = _load_history(workspace, as_of, settings)
 
-    from ews.models.summary import summarise
-    from ews.models.training import train_model
+    from ews.models.training.fit import train_model
+    from ews.models.training.summary import summarise
 
     training = train_model(history, settings)
     labels = training.examples and training.examples.labels

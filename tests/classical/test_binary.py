@@ -5,9 +5,9 @@ import statsmodels.api as sm
 from scipy.optimize import minimize
 from scipy.stats import norm
 
-from ews.models.binary import fit_binary
-from ews.models.likelihood import NotConvergedError
-from ews.models.stepwise import ALL_VARIABLES
+from ews.models.classical.binary import fit_binary
+from ews.models.classical.likelihood import NotConvergedError
+from ews.models.classical.stepwise import ALL_VARIABLES
 
 SEPARATED = pd.DataFrame({"x": np.arange(60.0)}), np.arange(60) >= 30
 

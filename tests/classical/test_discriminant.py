@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ews.models.discriminant import fit_mda
-from ews.models.stepwise import ALL_VARIABLES
+from ews.models.classical.discriminant import fit_mda
+from ews.models.classical.stepwise import ALL_VARIABLES
 
 SPSS_STEPS = [
     ("ROETr", 0.981, 24.075),

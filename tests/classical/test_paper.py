@@ -7,15 +7,15 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from ews.models.clusters import cluster_labels
-from ews.models.cutoffs import CutoffRule, choose_cutoff, error_rates, errors_by_year
+from ews.models.classical.clusters import cluster_labels
+from ews.models.classical.cutoffs import CutoffRule, choose_cutoff, error_rates, errors_by_year
+from ews.models.classical.matching import later_rows, match_by_size
+from ews.models.classical.paper import fit_integrated, fit_paper
+from ews.models.classical.published import KAZAKHSTAN
+from ews.models.classical.sample import FitError
+from ews.models.classical.screening import screen
 from ews.models.filling import Filling
 from ews.models.integrated import IntegratedModel
-from ews.models.matching import later_rows, match_by_size
-from ews.models.paper import fit_integrated, fit_paper
-from ews.models.published import KAZAKHSTAN
-from ews.models.sample import FitError
-from ews.models.screening import screen
 
 
 def test_the_kazakh_equations_are_the_published_ones():
@@ -205,7 +205,7 @@ def test_a_model_that_found_nothing_flags_nobody():
 
 def test_scoring_needs_no_scipy_and_a_night_no_study_or_slow_library():
     script = """
-import sys, ews.models.published, ews.models.filling
+import sys, ews.models.classical.published, ews.models.filling
 assert "scipy" not in sys.modules
 import ews.cli, ews.operations.nightly, ews.operations.assess, ews.operations.train
 unwanted = "sklearn", "statsmodels", "scipy.stats", "ews.evaluation.studies", "ews.models.estim"

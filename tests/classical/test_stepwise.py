@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ews.models.binary import fit_binary
-from ews.models.discriminant import fit_mda
-from ews.models.sample import FitError
-from ews.models.stepwise import ALL_VARIABLES, STEPWISE, Selection
+from ews.models.classical.binary import fit_binary
+from ews.models.classical.discriminant import fit_mda
+from ews.models.classical.sample import FitError
+from ews.models.classical.stepwise import ALL_VARIABLES, STEPWISE, Selection
 
 every_fit = pytest.mark.parametrize(
     "fit",

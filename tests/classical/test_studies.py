@@ -15,7 +15,7 @@ from ews.evaluation.studies.recipes import recipe_named
 from ews.evaluation.studies.recipes.credit_scoring import marginal_effects
 from ews.evaluation.studies.run import run_study
 from ews.evaluation.studies.validation import expected_loss, split
-from ews.models.cutoffs import error_rates
+from ews.models.classical.cutoffs import error_rates
 from ews.models.estimators.classical import Logit
 from ews.operations.study import study, study_pdf
 

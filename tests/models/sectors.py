@@ -8,7 +8,7 @@ import pandas as pd
 
 from ews.evaluation.labels import History
 from ews.models.scoring import score_banks
-from ews.models.training import train_model
+from ews.models.training.fit import train_model
 from ews.operations.ingest import ingest
 from ews.ratios.standing import standing_of
 from ews.sector import Sector

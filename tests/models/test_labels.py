@@ -5,8 +5,8 @@ import pytest
 
 from ews.errors import EwsError
 from ews.evaluation.labels import History
-from ews.models import examples
-from ews.models.examples import label
+from ews.models.training import examples
+from ews.models.training.examples import label
 from ews.settings import Settings
 from tests.models.sectors import sector_of, settings_with
 

@@ -8,11 +8,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from ews.evaluation.labels import History
+from ews.models.classical.sample import FitError
 from ews.models.model import Model
-from ews.models.ranker import calibrate
-from ews.models.sample import FitError
-from ews.models.summary import summarise
-from ews.models.training import train_model
+from ews.models.training.fit import train_model
+from ews.models.training.ranker import calibrate
+from ews.models.training.summary import summarise
 from ews.settings import Settings
 from tests.models.sectors import scored, sector_of, settings_with, simulate, trained
 

@@ -10,11 +10,11 @@ from sklearn.pipeline import make_pipeline
 
 from ews.evaluation.studies.cases import Cases
 from ews.evaluation.studies.steps import Dummies
-from ews.models.cutoffs import CutoffRule, choose_cutoff
+from ews.models.classical.cutoffs import CutoffRule, choose_cutoff
+from ews.models.classical.paper import FLAG_COLUMNS, fit_paper
 from ews.models.estimators.family import risk_of, seeded, training_sample
 from ews.models.integrated import KINDS
 from ews.models.linear import Flags, Floats
-from ews.models.paper import FLAG_COLUMNS, fit_paper
 
 
 @dataclass(frozen=True)

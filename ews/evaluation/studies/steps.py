@@ -9,10 +9,10 @@ from sklearn.feature_selection import RFECV
 from sklearn.linear_model import LogisticRegression
 
 from ews.evaluation.studies.cases import is_text
+from ews.models.classical.sample import FitError
+from ews.models.classical.screening import SIGNIFICANCE, screen
 from ews.models.filling import Filling
 from ews.models.linear import Flags
-from ews.models.sample import FitError
-from ews.models.screening import SIGNIFICANCE, screen
 
 MAX_CATEGORIES = 20
 MIN_CATEGORY_ROWS = 5

@@ -13,9 +13,9 @@ from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 from ews.errors import EwsError
 from ews.evaluation.studies.cases import MIN_CASES, Cases
 from ews.evaluation.studies.methods import Predictions
-from ews.models.cutoffs import error_rates
+from ews.models.classical.cutoffs import error_rates
+from ews.models.classical.matching import later_rows
 from ews.models.linear import Flags, Floats
-from ews.models.matching import later_rows
 
 MIN_HELD_OUT_CASES = 3
 # A small table's results turn on how it is split, so it is split again, up to five times.

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit, ndtr
 
-from ews.models.binary import fit_binary
-from ews.models.discriminant import fit_mda
+from ews.models.classical.binary import fit_binary
+from ews.models.classical.discriminant import fit_mda
+from ews.models.classical.likelihood import Link
+from ews.models.classical.stepwise import Selection
 from ews.models.estimators.base import ProbabilityEstimator
-from ews.models.likelihood import Link
 from ews.models.linear import Flags, Floats
-from ews.models.stepwise import Selection
 
 
 class Discriminant(ProbabilityEstimator):

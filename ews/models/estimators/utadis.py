@@ -5,9 +5,9 @@ from scipy import sparse
 from scipy.optimize import linprog
 from scipy.stats import rankdata
 
+from ews.models.classical.sample import FitError
 from ews.models.estimators.base import TwoClassEstimator
 from ews.models.linear import Flags, Floats
-from ews.models.sample import FitError
 
 
 class Utadis(TwoClassEstimator):

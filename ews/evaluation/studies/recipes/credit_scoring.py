@@ -19,7 +19,7 @@ from ews.evaluation.studies.results import (
 )
 from ews.evaluation.studies.steps import Fill
 from ews.evaluation.studies.validation import Evidence, expected_loss
-from ews.models.cutoffs import error_rates
+from ews.models.classical.cutoffs import error_rates
 from ews.models.estimators import family
 from ews.models.estimators.classical import Logit
 from ews.models.linear import LinearScore

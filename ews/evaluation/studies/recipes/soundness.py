@@ -18,7 +18,7 @@ from ews.evaluation.studies.results import (
     Table,
 )
 from ews.evaluation.studies.validation import Evidence
-from ews.models.cutoffs import errors_by_year
+from ews.models.classical.cutoffs import errors_by_year
 from ews.models.integrated import KINDS
 
 STEP = {"step": COUNT, "variable": TEXT, "action": TEXT, "statistic": NUMBER}

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from ews.models.classical.sample import FitError
 from ews.models.filling import Filling
-from ews.models.sample import FitError
 
 GROUPS = np.array(["sound", "risky", "unsound"])
 MAX_UNSOUND_SHARE = 0.25

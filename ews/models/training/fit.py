@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 
 from ews.evaluation.labels import History
-from ews.models.examples import Examples, check_indicator, declared_signs, label
+from ews.models.classical.matching import later_rows
+from ews.models.classical.paper import fit_paper
+from ews.models.classical.published import KAZAKHSTAN, KAZAKHSTAN_CAVEAT
+from ews.models.classical.sample import FitError
 from ews.models.filling import Filling
 from ews.models.integrated import IntegratedModel
-from ews.models.matching import later_rows
 from ews.models.model import Model, is_insolvent
-from ews.models.paper import fit_paper
 from ews.models.presets import Preset
-from ews.models.published import KAZAKHSTAN, KAZAKHSTAN_CAVEAT
-from ews.models.ranker import balanced_quantiles, calibrate, fit_ranker
-from ews.models.sample import FitError
 from ews.models.scorecard import Scorecard
-from ews.models.sector_rule import fit_rule, with_chosen_cutoffs, within_capacity
+from ews.models.training.examples import Examples, check_indicator, declared_signs, label
+from ews.models.training.ranker import balanced_quantiles, calibrate, fit_ranker
+from ews.models.training.sector_rule import fit_rule, with_chosen_cutoffs, within_capacity
 from ews.ratios.catalogue import CORE_RATIOS
 from ews.ratios.predictors import UNDERSTUDIES
 from ews.settings import Settings

@@ -6,8 +6,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from ews.models.classical.sample import Sample
 from ews.models.linear import Floats
-from ews.models.sample import Sample
 
 # The share of a variable's variance that the chosen ones must leave unexplained, as in SPSS.
 MIN_TOLERANCE = 0.001

@@ -7,12 +7,12 @@ import numpy as np
 from ews.evaluation.drift import reference_bins
 from ews.evaluation.labels import History
 from ews.evaluation.metrics import Ranking, calibration
-from ews.models.examples import Examples
+from ews.models.classical.paper import error_table
+from ews.models.classical.screening import screen
 from ews.models.linear import plain
 from ews.models.model import SOLVENCY
-from ews.models.paper import error_table
-from ews.models.screening import screen
-from ews.models.training import Training
+from ews.models.training.examples import Examples
+from ews.models.training.fit import Training
 from ews.settings import Settings
 
 WINDOW: Final = (

@@ -7,9 +7,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc, fdtrc
 
+from ews.models.classical.sample import Sample
+from ews.models.classical.stepwise import STEPWISE, Chosen, Selection, select, unexplained
 from ews.models.linear import Fit, Floats, plain
-from ews.models.sample import Sample
-from ews.models.stepwise import STEPWISE, Chosen, Selection, select, unexplained
 
 # Keeps the arithmetic finite for a variable that is constant within each group.
 RIDGE = 1e-10

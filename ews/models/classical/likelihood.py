@@ -11,8 +11,8 @@ from typing import Literal
 import numpy as np
 from scipy.special import log_ndtr
 
+from ews.models.classical.sample import FitError
 from ews.models.linear import Flags, Floats
-from ews.models.sample import FitError
 
 Link = Literal["logit", "probit"]
 

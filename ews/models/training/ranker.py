@@ -13,7 +13,7 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import nnls
 from scipy.special import expit, logit
 
-from ews.models.likelihood import NotConvergedError
+from ews.models.classical.likelihood import NotConvergedError
 from ews.models.linear import Flags, Floats, LinearScore
 from ews.models.scorecard import Curve, Scorecard
 

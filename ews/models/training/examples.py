@@ -10,10 +10,10 @@ import pandas as pd
 
 from ews.errors import EwsError, did_you_mean
 from ews.evaluation.labels import ADVERSE_EVENTS, History
-from ews.models.clusters import cluster_labels
+from ews.models.classical.clusters import cluster_labels
+from ews.models.classical.sample import FitError
 from ews.models.linear import Flags
 from ews.models.presets import Labels, Preset
-from ews.models.sample import FitError
 from ews.ratios.catalogue import CORE_RATIOS
 from ews.ratios.indicator import Riskier
 from ews.settings import Settings

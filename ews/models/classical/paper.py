@@ -7,14 +7,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ews.models.binary import fit_binary
-from ews.models.cutoffs import PAPER_CUTOFFS, CutoffRule, choose_cutoff, error_rates, errors_by_year
-from ews.models.discriminant import fit_mda
+from ews.models.classical.binary import fit_binary
+from ews.models.classical.cutoffs import (
+    PAPER_CUTOFFS,
+    CutoffRule,
+    choose_cutoff,
+    error_rates,
+    errors_by_year,
+)
+from ews.models.classical.discriminant import fit_mda
+from ews.models.classical.matching import match_by_size
+from ews.models.classical.screening import screen
+from ews.models.classical.stepwise import STEPWISE, Selection
 from ews.models.filling import Filling
 from ews.models.integrated import KINDS, IntegratedModel
-from ews.models.matching import match_by_size
-from ews.models.screening import screen
-from ews.models.stepwise import STEPWISE, Selection
 
 FLAG_COLUMNS = {kind: f"{kind}_flag" for kind in KINDS} | {"integrated": "flagged"}
 

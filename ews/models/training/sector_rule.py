@@ -12,12 +12,12 @@ from typing import Any, Final
 import numpy as np
 import pandas as pd
 
-from ews.models.binary import fit_binary
-from ews.models.cutoffs import CutoffRule, choose_cutoff
-from ews.models.discriminant import fit_mda
+from ews.models.classical.binary import fit_binary
+from ews.models.classical.cutoffs import CutoffRule, choose_cutoff
+from ews.models.classical.discriminant import fit_mda
+from ews.models.classical.stepwise import Selection
 from ews.models.integrated import KINDS, IntegratedModel
 from ews.models.linear import Fit, Flags
-from ews.models.stepwise import Selection
 from ews.settings.models import ModelSettings
 
 Statistics = dict[str, Any]

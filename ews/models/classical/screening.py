@@ -11,8 +11,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc, fdtr, fdtrc, stdtr
 
+from ews.models.classical.sample import row_weights
 from ews.models.linear import Flags, Floats, plain
-from ews.models.sample import row_weights
 
 SIGNIFICANCE = 0.05
 

@@ -7,10 +7,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc, chdtri, logit, ndtri
 
-from ews.models.likelihood import Likelihood, Link, NotConvergedError, Point
+from ews.models.classical.likelihood import Likelihood, Link, NotConvergedError, Point
+from ews.models.classical.sample import Sample
+from ews.models.classical.stepwise import STEPWISE, Chosen, Selection, select
 from ews.models.linear import Fit, Floats, plain
-from ews.models.sample import Sample
-from ews.models.stepwise import STEPWISE, Chosen, Selection, select
 
 SMALL_CLASS = 20
 # A variable whose Wald statistic is this far above the removal limit is kept without a refit.

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ews.models.classical.sample import row_weights
 from ews.models.linear import plain
-from ews.models.sample import row_weights
 
 # Finer at the top, where a whole sector's cut-off lies.
 PERCENTILES = np.concatenate([np.arange(1, 90), np.arange(900, 1000) / 10])

@@ -1,0 +1,1 @@
+"""The statistics of the published method: screening, discriminant, logit, probit and cut-offs."""

@@ -1,0 +1,1 @@
+"""From a sector's history to a model. Scoring needs nothing from here."""
