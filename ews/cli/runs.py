@@ -58,7 +58,7 @@ def run(
 ) -> None:
     """Load the inbox, score the banks, update alerts and write PDFs."""
     if dry_run:
-        from ews.operations.rehearsal import rehearse_night
+        from ews.operations.assessment.rehearsal import rehearse_night
 
         found = rehearse_night(workspace_at(workspace), as_of)
         show(found, format, out, when_empty="No bank would be warned on.")

@@ -10,7 +10,8 @@ from datetime import date
 from ews.alerts.episodes import Event
 from ews.alerts.vocabulary import Action
 from ews.errors import EwsError
-from ews.operations import freshness, notify
+from ews.operations import notify
+from ews.operations.assessment import freshness
 from ews.operations.fetch import fetch_if_enabled
 from ews.operations.ingest import ingest_inbox
 from ews.operations.reports import issue_bank_reports
@@ -84,14 +85,16 @@ def _assess(workspace: Workspace, night: Night) -> Record | None:
         night.tell(f"Nothing has changed since the scores of {assessment['as_of']}.")
     else:
         # Only a night with work to do pays for loading the numerical libraries.
-        from ews.operations.assess import assess
-        from ews.operations.record import record
+        from ews.operations.assessment.assess import assess
+        from ews.operations.assessment.record import record
 
         found = assess(workspace, night.as_of, last_assessed)
         fingerprint = freshness.fingerprint(workspace, found.last_load_id, found.model_id)
         assessment, events = record(workspace, found, night.run_id, fingerprint)
         night.tell(describe_scores(assessment))
         night.tell(describe_events(events))
+        if stopped := len(found.stopped_filing):
+            night.tell(f"Left out: {stopped:,} that lately stopped filing with no exit on record.")
         night.warn(found.warnings)
     night.warn([freshness.staleness(workspace, assessment, night.as_of)])
     return assessment

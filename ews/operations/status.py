@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from ews.alerts.question import Question
-from ews.operations import freshness
+from ews.operations.assessment import freshness
 from ews.operations.alerts import banks_by_severity
 from ews.operations.workspace import Workspace
 from ews.store import filings, models, runs

@@ -1,18 +1,19 @@
 """Judging the whole sector on one day: ratios, scores, rules and what they find."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Any
 
 import pandas as pd
 
 from ews.alerts import findings
 from ews.alerts.calendar import Calendar, current_period
 from ews.alerts.episodes import Alert, Bank, Exit, Finding
-from ews.alerts.vocabulary import Ending, Kind
+from ews.alerts.population import population_of, slower_filers
+from ews.alerts.vocabulary import Kind
 from ews.models.scoring import score_banks
-from ews.operations.score_sheet import score_sheet
+from ews.operations.assessment.score_sheet import score_sheet
 from ews.operations.sector import load_sector
 from ews.operations.train import model_for_run
 from ews.operations.workspace import Workspace
@@ -20,7 +21,7 @@ from ews.periods import month_end
 from ews.ratios.catalogue import indicator_catalogue, unknown_inputs
 from ews.ratios.standing import HISTORY_MONTHS, Standing, standing_of
 from ews.rules.assess import RuleResults, assess_rules
-from ews.sector import EXITS, Sector
+from ews.sector import Sector
 from ews.store import filings
 from ews.store.database import Connection, Record
 
@@ -58,12 +59,8 @@ class Assessment:
     @property
     def expires_on(self) -> date | None:
         """The first day on which the calendar alone could change the conclusions."""
-        calendar = self.calendar
-        overdue_from = (
-            calendar.due_on(calendar.next_after(period)) + timedelta(1)
-            for period in {bank.period for bank in self.banks.values()}
-            if calendar.periods_behind(period)
-        )
+        missing = (self.calendar.missing_period(key, b.period) for key, b in self.banks.items())
+        overdue_from = (self.calendar.due_on(period) + timedelta(1) for period in missing if period)
         days = (self.next_available_on, *overdue_from)
         return min((day for day in days if day and day > self.sector.as_of), default=None)
 
@@ -82,11 +79,10 @@ def assess(
         last_load_id = filings.last_load_id(connection)
         next_available_on = filings.next_available_on(connection, as_of)
 
-    calendar = Calendar(period, sector.months_per_filing, settings.filing_due_days)
-    exits = _exits(sector)
-    latest = _latest_filings(sector, rejections).drop(index=list(exits), errors="ignore")
-    behind = latest["period"].map(calendar.periods_behind) - settings.alerts.periods_until_stopped
-    live = latest[behind < 0]
+    months = sector.months_per_filing
+    calendar = Calendar(period, months, settings.filing_due_days, slower_filers(sector))
+    population = population_of(sector, rejections, calendar, settings.alerts.periods_until_stopped)
+    live = population.live
 
     standing = standing_of(sector, live.index[live["usable"]], settings)
     scored = score_banks(model, sector, standing, settings)
@@ -94,8 +90,13 @@ def assess(
     scores = score_sheet(sector, standing, scored, rules, calendar)
     misspelt = unknown_inputs(indicator_catalogue(settings.indicators), sector.filings.columns)
 
+    scored_by = f"model {model_id}" if model else None
     found = [
-        *_from_scores(workspace, standing, scores, scored["causes"], model_id, model is not None),
+        *(
+            finding
+            for facts in _facts(scores, _solvency(sector, standing), scored["causes"])
+            for finding in findings.from_score(facts, scored_by, settings.alerts)
+        ),
         *map(findings.from_breach, rules.outcomes.dropna(subset="severity").to_dict("records")),
         *map(findings.from_restatement, _recent(restatements, standing, last_assessed or as_of)),
         *(
@@ -114,8 +115,8 @@ def assess(
         rules=rules,
         scores=scores,
         banks=_banks(live, scores, rules, has_model=model is not None),
-        exits=exits,
-        stopped_filing=_stopped(latest[behind.between(0, 12 // sector.months_per_filing - 1)]),
+        exits=population.exits,
+        stopped_filing=_stopped(population.lately_stopped),
         # A bank has one finding of a kind: the later, which is the more recent cause.
         found=list({(each.bank_id, each.kind): each for each in found}.values()),
         next_available_on=next_available_on,
@@ -133,43 +134,25 @@ def _filings_set_aside(connection: Connection, as_of: date) -> list[Record]:
     ]
 
 
-def _exits(sector: Sector) -> dict[str, Exit]:
-    exits = sector.events[sector.events["event"].isin(EXITS)].sort_values("date")
-    return {row.bank_id: Exit(Ending(row.event), row.date.date()) for row in exits.itertuples()}
+def _facts(scores: pd.DataFrame, solvency: pd.DataFrame, causes: pd.Series) -> list[Record]:
+    facts = scores.join(solvency).assign(causes=causes).reset_index()
+    names = facts.columns.tolist()
+    return [dict(zip(names, row, strict=True)) for row in facts.to_numpy(object, na_value=None)]
 
 
-def _latest_filings(sector: Sector, rejections: list[Record]) -> pd.DataFrame:
-    """Return each bank's name and last period. A filing that was set aside was still filed."""
-    columns = ["bank_id", "bank_name", "period"]
-    usable = sector.filings[columns].drop_duplicates("bank_id", keep="last")
-    usable["period"] = usable["period"].dt.date
-    filed = pd.concat([usable, pd.DataFrame(rejections, columns=columns)])
-    latest = filed.sort_values("period", kind="stable").drop_duplicates("bank_id", keep="last")
-    latest["usable"] = latest["bank_id"].isin(usable["bank_id"])
-    return latest.set_index("bank_id").sort_index()
-
-
-def _from_scores(
-    workspace: Workspace,
-    standing: Standing,
-    scores: pd.DataFrame,
-    causes: pd.Series,
-    model_id: int | None,
-    has_model: bool,
-) -> list[Finding]:
-    equity = standing.filings.reindex(columns=["total_equity"])["total_equity"]
+def _solvency(sector: Sector, standing: Standing) -> pd.DataFrame:
+    """A filing that leaves equity out cannot hide that it was negative the time before."""
+    as_filed = sector.filings.reindex(columns=["bank_id", "total_equity", "R1"])
+    last_filed = as_filed["total_equity"].fillna(as_filed["R1"]).groupby(as_filed["bank_id"]).last()
     capital_to_assets = standing.values.reindex(columns=["R1"])["R1"]
-    facts = scores.assign(
-        causes=causes,
-        negative_equity=(equity < 0) | (capital_to_assets < 0),
-        capital_to_assets=capital_to_assets,
-    ).reset_index()
-    rows = (
-        dict(zip(facts.columns.tolist(), row, strict=True))
-        for row in facts.to_numpy(object, na_value=None)
+    now = capital_to_assets.fillna(standing.filings.get("total_equity", math.nan))
+    return pd.DataFrame(
+        {
+            "negative_equity": now.fillna(last_filed) < 0,
+            "equity_is_old": now.isna(),
+            "capital_to_assets": capital_to_assets,
+        }
     )
-    model = f"model {model_id}" if has_model else None
-    return [f for row in rows for f in findings.from_score(row, model, workspace.settings.alerts)]
 
 
 def _recent(restatements: list[Record], standing: Standing, unseen_from: date) -> list[Record]:
@@ -204,7 +187,7 @@ def _banks(
     }
 
 
-def _stopped(latest: pd.DataFrame) -> list[dict[str, Any]]:
+def _stopped(latest: pd.DataFrame) -> list[Record]:
     return [
         {"bank_id": row.Index, "bank_name": row.bank_name, "period": row.period.isoformat()}
         for row in latest.itertuples()

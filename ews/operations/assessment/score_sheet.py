@@ -25,12 +25,13 @@ def score_sheet(
     """Return one row of the `scores` table for each bank, indexed by its id."""
     filings = standing.filings
     scored = scored.reindex(filings.index)
-    behind = {period: calendar.periods_behind(period) for period in filings["period"].unique()}
     sheet = scored[FROM_MODEL].assign(
         bank_name=filings["bank_name"],
         period=filings["period"],
         filing_version=filings["version"],
-        periods_behind=filings["period"].map(behind),
+        periods_behind=[
+            calendar.periods_behind(*each) for each in filings["period"].dt.date.items()
+        ],
         total_assets=filings.get("total_assets", math.nan),
         peer_group=standing.peer_group,
         rank=scored["score"].rank(ascending=False, method="first"),
