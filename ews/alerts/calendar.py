@@ -1,7 +1,7 @@
 """The filing calendar: which period the sector has reached, and who is behind it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 from ews.periods import month_end, months_between
@@ -24,23 +24,26 @@ class Calendar:
     period: date
     months_per_filing: int
     due_days: int
+    # The months between filings of the banks that file less often than the sector.
+    slower: Mapping[str, int] = field(default_factory=dict)
 
-    def periods_behind(self, filed: date) -> int:
-        return max(0, months_between(filed, self.period) // self.months_per_filing)
+    def periods_behind(self, bank_id: str, filed: date) -> int:
+        return max(0, months_between(filed, self.period) // self._months_of(bank_id))
 
-    def next_after(self, filed: date) -> date:
-        return month_end(filed, self.months_per_filing)
+    def missing_period(self, bank_id: str, filed: date) -> date | None:
+        """Return the first period that most banks have filed and this one has not."""
+        is_behind = self.periods_behind(bank_id, filed)
+        return month_end(filed, self._months_of(bank_id)) if is_behind else None
 
     def due_on(self, period: date) -> date:
         return period + timedelta(self.due_days)
 
-    def is_overdue(self, filed: date, as_of: date) -> bool:
-        """A filing is overdue once it is due and most banks have filed that period."""
-        return self.periods_behind(filed) > 0 and as_of > self.due_on(self.next_after(filed))
+    def _months_of(self, bank_id: str) -> int:
+        return self.slower.get(bank_id, self.months_per_filing)
 
     def staleness(self, as_of: date, lag_days: int) -> str | None:
         """Return one warning if the whole sector's next filings are long in coming."""
-        missing = self.next_after(self.period)
+        missing = month_end(self.period, self.months_per_filing)
         expected = missing + timedelta(max(lag_days, self.due_days))
         if as_of <= expected + STALE_GRACE:
             return None

@@ -21,11 +21,7 @@ def from_score(score: Row, model: str | None, settings: AlertSettings) -> Iterat
     bank_id, probability = score["bank_id"], score["probability"]
     basis = f"version {score['filing_version']}, {model}"
     if insolvent := score["negative_equity"]:
-        share = score["capital_to_assets"]
-        reason = (
-            f"Equity is negative, at {share:.2%} of assets." if share else "Equity is negative."
-        )
-        yield _plain(bank_id, Kind.NEGATIVE_EQUITY, Severity.CRITICAL, reason)
+        yield _plain(bank_id, Kind.NEGATIVE_EQUITY, Severity.CRITICAL, _insolvency(score))
     if score["unscorable"]:
         yield _plain(bank_id, Kind.UNSCORABLE, Severity.WATCH, score["unscorable"])
         return
@@ -43,6 +39,13 @@ def from_score(score: Row, model: str | None, settings: AlertSettings) -> Iterat
     reason = " ".join([verdict, *score["reasons"][:REASONS_QUOTED]]).strip()
     severity = Severity.CRITICAL if insolvent else severity
     yield Finding(bank_id, kind, severity, reason, tuple(score["causes"]) or (kind,), basis)
+
+
+def _insolvency(score: Row) -> str:
+    if score["equity_is_old"]:
+        return "Equity was negative when last filed, and the latest filing leaves it out."
+    share = score["capital_to_assets"]
+    return f"Equity is negative, at {share:.2%} of assets." if share else "Equity is negative."
 
 
 def _severity(probability: float | None, all_agree: bool, settings: AlertSettings) -> Severity:
@@ -85,9 +88,9 @@ def with_overdue(
 ) -> list[Finding]:
     """Add a finding for each overdue bank, and raise its other findings by one step."""
     missing = {
-        bank_id: calendar.next_after(filed)
+        bank_id: period
         for bank_id, filed in last_filed.items()
-        if calendar.is_overdue(filed, as_of)
+        if (period := calendar.missing_period(bank_id, filed)) and as_of > calendar.due_on(period)
     }
     findings = [
         _escalated(finding, missing[finding.bank_id]) if finding.bank_id in missing else finding

@@ -51,7 +51,7 @@ EVENT_TABLE: Shown = dict.fromkeys(
 )
 WATCH_TABLE: Shown = {
     **dict.fromkeys(("bank_id", "bank_name", "severity", "since", "rank"), ""),
-    "kinds": ", ".join,
+    "kinds": lambda kinds: f"{kinds[0]} +{len(kinds) - 1}" if kinds[1:] else kinds[0],
     "reasons": lambda reasons: reasons[0],
 }
 

@@ -10,11 +10,12 @@ from typing import Any
 import typer
 
 from ews.cli.options import Format
+from ews.cli.table import Column, lay_out
 from ews.files import write_whole
 from ews.render.listing import Listing
 
 TABLE_ROWS = 50
-PIPED_WIDTH = 200
+PIPED_WIDTH = 160
 
 # The columns that a table for people shows, each with a format spec such as ".1%" or a function.
 Shown = Mapping[str, str | Callable[[Any], str]]
@@ -84,25 +85,20 @@ def print_fields(fields: Mapping[str, Any]) -> None:
 def as_table(
     listing: Listing, shown: Shown | None = None, title: str | None = None, *, styled: bool = False
 ) -> str:
-    from rich import box, console, table, text
-
     shown = shown or dict.fromkeys(listing.columns, "")
     records = listing.records()
-    grid = table.Table(
-        box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True, title=title
-    )
-    grid.title_justify, grid.title_style = "left", "bold"
-    for column in shown:
-        is_number = any(type(record[column]) in (int, float) for record in records)
-        heading = text.Text(column.replace("_", " "))
-        grid.add_column(heading, justify="right" if is_number else "left", overflow="fold")
-    for record in records:
-        grid.add_row(*(text.Text(_cell(record[key], spec)) for key, spec in shown.items()))
-    width = shutil.get_terminal_size((PIPED_WIDTH, 0)).columns
-    screen = console.Console(width=width, force_terminal=styled)
-    with screen.capture() as captured:
-        screen.print(grid)
-    return captured.get()
+    columns = [
+        Column(
+            heading=key.replace("_", " "),
+            cells=[_cell(record[key], spec) for record in records],
+            is_number=any(type(record[key]) in (int, float) for record in records),
+        )
+        for key, spec in shown.items()
+    ]
+    heading, body = lay_out(columns, shutil.get_terminal_size((PIPED_WIDTH, 0)).columns)
+    top = [title, *heading] if title else heading
+    lines = [typer.style(line, bold=True) if styled else line for line in top] + body
+    return "\n".join(lines) + "\n"
 
 
 def _cell(value: Any, spec: str | Callable[[Any], str]) -> str:

@@ -18,6 +18,7 @@ def findings(flags="", model="model 1", **facts):
         "probability": None,
         "unscorable": None,
         "negative_equity": False,
+        "equity_is_old": False,
         "capital_to_assets": 0.08,
         "reasons": ["Bad loans are high."],
         "causes": ["R6"],
@@ -78,9 +79,9 @@ def test_a_few_early_filers_do_not_move_the_sector_on():
 
 
 def test_a_filing_is_overdue_once_it_is_due_and_most_banks_have_filed():
-    assert not CALENDAR.is_overdue(MARCH, as_of=date(2024, 8, 14))
-    assert CALENDAR.is_overdue(MARCH, as_of=date(2024, 8, 15))
-    assert not CALENDAR.is_overdue(JUNE, as_of=date(2026, 1, 1))
+    assert with_overdue([], {"B1": MARCH}, [], CALENDAR, date(2024, 8, 14)) == []
+    assert with_overdue([], {"B1": MARCH}, [], CALENDAR, date(2024, 8, 15)) != []
+    assert with_overdue([], {"B1": JUNE}, [], CALENDAR, date(2026, 1, 1)) == []
 
 
 def test_silence_escalates_a_bank_on_alert_and_puts_a_sound_one_on_watch():

@@ -9,8 +9,8 @@ from pypdf import PdfReader
 from ews.alerts.question import Question
 from ews.errors import EwsError
 from ews.operations.alerts import list_alerts, timeline, watch_list
+from ews.operations.assessment.rehearsal import rehearse_night
 from ews.operations.nightly import run_night
-from ews.operations.rehearsal import rehearse_night
 from ews.operations.scores import list_scores
 from ews.operations.status import status
 from ews.store import runs
@@ -110,6 +110,29 @@ def test_a_silent_bank_is_overdue_once_due_and_at_last_has_stopped_filing(insolv
     quarter(insolvent, "2024-12-31", "2025-03-01", without=["B05"])
     endings = {each["closed_as"] for each in alerts(insolvent, bank="B05", status="all")}
     assert endings == {"stopped filing"}
+
+
+def test_a_bank_that_files_yearly_among_quarterly_ones_is_neither_overdue_nor_dropped(sector):
+    sector.workspace.clock.set("2024-12-01")
+    for year in (2022, 2023):
+        sector.file(f"{year}-12-31", equity={"B05": -20})
+    for period in ("2024-03-31", "2024-06-30", "2024-09-30"):
+        sector.file(period, without=["B05"])
+
+    sector.run("2024-12-01")
+    assert alerts(sector, kind="negative_equity")[0]["bank_id"] == "B05"
+    assert alerts(sector, kind="overdue") == []
+
+    quarter(sector, "2024-12-31", "2025-03-01", without=["B05"])
+    assert "filing of 2024-12-31 was due" in alerts(sector, kind="overdue")[0]["reason"]
+
+
+def test_leaving_equity_out_does_not_hide_that_it_was_negative(insolvent):
+    quarter(insolvent, "2024-06-30", "2024-09-01", equity={"B05": ""})
+
+    [alert] = alerts(insolvent, kind="negative_equity")
+    assert (alert["severity"], alert["period"]) == ("critical", date(2024, 6, 30))
+    assert "leaves it out" in alert["reason"]
 
 
 def test_a_bank_whose_filing_is_set_aside_is_on_alert_until_a_good_one_comes(insolvent):

@@ -3,8 +3,8 @@
 from ews import __version__
 from ews.alerts.episodes import Event, decide_alerts
 from ews.operations.assessment.assess import Assessment
-from ews.operations.models import record_challengers
 from ews.operations.assessment.score_sheet import peer_groups
+from ews.operations.models import record_challengers
 from ews.operations.workspace import Workspace
 from ews.store import alerts, runs
 from ews.store.bulk import insert_frame

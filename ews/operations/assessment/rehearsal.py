@@ -5,8 +5,8 @@ from datetime import date
 
 from ews.errors import EwsError
 from ews.operations.assessment.assess import assess
-from ews.operations.nightly import describe_events
 from ews.operations.assessment.record import alert_events
+from ews.operations.nightly import describe_events
 from ews.operations.workspace import Workspace
 from ews.render.listing import Listing
 from ews.store import alerts, filings, runs

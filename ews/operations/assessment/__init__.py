@@ -1,0 +1,1 @@
+"""The middle of a night: judging the sector, and recording the result."""
