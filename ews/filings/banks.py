@@ -17,10 +17,12 @@ from ews.filings.text import is_empty, map_distinct, matches, tidy
 from ews.filings.triage import Triage
 
 LONGEST_ID = 64
+WHOLE_SECTOR = r"(?i)^(total|all banks|(total |whole )?banking (system|sector)|system total)$"
 TOTAL = (
     r"(?i)^((grand |sub-?|sector )?totals?|(?-i:[Ss]um)|summe|gesamt"
     r"|всього|усього|разом|итого|всего)"
     r"(:| (of|for|across|all|by|по) .*)?$"
+    f"|{WHOLE_SECTOR}"
 )
 
 
@@ -38,7 +40,7 @@ def read_banks(table: Table, profile: Profile, triage: Triage, has_content: Mask
         if ids.null_count:
             ids = pc.coalesce(ids, _extract(table.text(table.find([caption])), pattern))
     _leave_out_by_design(table, profile, triage, ids)
-    triage.leave_out(matches(ids, TOTAL), "totals")
+    triage.leave_out(matches(ids, TOTAL) | matches(names, WHOLE_SECTOR), "totals")
     if ids.null_count:
         labels = [cells for cells in table.cell_columns if pa.types.is_string(cells.type)]
         is_total = np.any([matches(cells, TOTAL) for cells in labels[:3]], axis=0)
@@ -91,8 +93,9 @@ def _group(pattern: re.Pattern[str] | None, text: str) -> str | None:
 def _as_typed(ids: pa.Array) -> pa.Array:
     """Undo ="007" and '007, which keep zeros in Excel, and 46.0, which a gap in a column causes."""
     if pc.any(pc.or_(pc.starts_with(ids, "="), pc.starts_with(ids, "'"))).as_py():
-        return pc.replace_substring_regex(ids, r"""^(?:="(\d+)"|'(\d+))$""", r"\1\2")
-    if pc.all(pc.ends_with(ids, ".0")).as_py():
+        ids = pc.replace_substring_regex(ids, r"""^(?:="(\d+)"|'(\d+))$""", r"\1\2")
+    # Beside 46.1, the id 46.0 is meant as it is.
+    if pc.any(pc.ends_with(ids, ".0")).as_py() and not matches(ids, r"^\d+\.\d*[1-9]").any():
         return pc.replace_substring_regex(ids, r"^(\d+)\.0$", r"\1")
     return ids
 

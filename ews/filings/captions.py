@@ -5,10 +5,16 @@ import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 
-# The usual unit in brackets, or the exponent that marks an account code stored as a number.
-AFTERTHOUGHT = re.compile(
-    r"(?<=\w) ?\((in )?(\w{3},? |\W)?(thousands?|'?000s?)( of)?( \w+)?\)\s*$|(?<=\d)e0$"
-)
+from ews.filings.units import units_in
+
+LAST_BRACKETS = re.compile(r"(?<=\w) ?[(\[][^()\[\]]*[)\]]\s*$")
+# What marks an account code that a workbook stores as a number.
+EXPONENT = re.compile(r"(?<=\d)e0$")
+
+
+def without_unit(caption: str) -> str:
+    """Turn `Cash (USD millions)` into `Cash`."""
+    return LAST_BRACKETS.sub(lambda found: "" if units_in(found[0]) else found[0], caption)
 
 
 @lru_cache(maxsize=4096)
@@ -20,7 +26,7 @@ def snake_case(caption: str) -> str:
 @lru_cache(maxsize=4096)
 def caption_key(caption: str) -> str:
     """Reduce a caption to its letters and digits. Account 1.11 stays apart from 11.1."""
-    plain = AFTERTHOUGHT.sub("", unicodedata.normalize("NFKD", caption).casefold())
+    plain = EXPONENT.sub("", unicodedata.normalize("NFKD", without_unit(caption)).casefold())
     return re.sub(r"(?<=\d)([\W_]+)(?=\d)|[\W_]+", lambda gap: "." if gap[1] else "", plain)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ews.filings.captions import quoted, snake_case
+from ews.filings.captions import quoted, snake_case, without_unit
 from ews.filings.figure_names import FIGURE_BY_CAPTION_KEY, KNOWN_FIGURES, READY_RATIOS
 from ews.filings.items import ITEMS, Kind
 from ews.filings.numbers import Numbers, read_numbers
@@ -13,6 +13,11 @@ from ews.filings.options import DecimalMark
 from ews.filings.profile import RESERVED, Profile
 from ews.filings.sheet import Floats, Mask
 from ews.filings.table import Table
+from ews.filings.units import only_unit, stated_unit
+from ews.filings.validation import PERCENT_ABOVE
+
+# A row of units or a footnote is among the first few rows that are not filings.
+REMARKS_READ = 100
 
 
 @dataclass
@@ -38,7 +43,8 @@ def read_cells(table: Table, profile: Profile, mark: DecimalMark | None) -> Cell
             _keep_other_column(cells, table, key, named[key], numbers)
             continue
         values, unreadable = numbers.values, numbers.unreadable
-        if key not in amounts and profile.ratios_in_percent:
+        captioned = key in named and _is_captioned_percent(table.captions[key], named[key], values)
+        if key not in amounts and (profile.ratios_in_percent or captioned):
             values = np.where(numbers.has_percent_sign, values, values / 100)
         if key in amounts and numbers.has_percent_sign.any():
             unreadable = unreadable | numbers.has_percent_sign
@@ -51,10 +57,8 @@ def read_cells(table: Table, profile: Profile, mark: DecimalMark | None) -> Cell
     return cells
 
 
-def compute_figures(
-    table: Table, profile: Profile, cells: Cells, amount_unit: int
-) -> dict[str, Floats]:
-    """Return each figure that some row has, with amounts in the workspace's unit."""
+def compute_figures(table: Table, profile: Profile, cells: Cells) -> dict[str, Floats]:
+    """Return each figure that some row has, in the file's own units."""
     figures = {name: cells.values[key] for key, name in cells.named.items()}
     keys = {caption: table.find([caption]) for caption in profile.figure_captions}
     columns = {caption: cells.values[key] for caption, key in keys.items() if key}
@@ -65,12 +69,33 @@ def compute_figures(
                 figures[name] = (
                     values if earlier is None else np.where(np.isnan(earlier), values, earlier)
                 )
-    figures = {name: values for name, values in figures.items() if not np.isnan(values).all()}
-    if profile.unit not in (None, amount_unit):
-        for name in figures.keys() - profile.ratios.keys() - set(READY_RATIOS):
-            if name not in ITEMS or ITEMS[name].kind is not Kind.BASIS:
-                figures[name] = figures[name] * profile.unit / amount_unit
-    return figures
+    return {name: values for name, values in figures.items() if not np.isnan(values).all()}
+
+
+def units_of_amounts(
+    table: Table, profile: Profile, cells: Cells, is_remark: Mask, usual_unit: int
+) -> dict[str, float]:
+    """Return each amount's unit: its column's, else the profile's, the file's or the usual one."""
+    remarks = table.select(np.flatnonzero(is_remark)[:REMARKS_READ])
+    said = {key: remarks.text(key).drop_null().to_pylist() for key in remarks.columns}
+    of_file = [*table.titles, *(text for key in said.keys() - cells.values for text in said[key])]
+
+    def unit_of(key: str) -> float:
+        of_column = stated_unit([table.captions[key], *said[key]])
+        return of_column or profile.unit or stated_unit(of_file) or usual_unit
+
+    columns = {name: {key} for key, name in cells.named.items() if "%" not in table.captions[key]}
+    for name in profile.items:
+        columns[name] = columns.get(name, set()) | _keys_behind(table, profile, [name])
+    return {
+        name: only_unit(map(unit_of, keys))
+        for name, keys in columns.items()
+        if keys and _is_amount(name)
+    }
+
+
+def _is_amount(name: str) -> bool:
+    return ITEMS[name].kind is not Kind.BASIS if name in ITEMS else name not in READY_RATIOS
 
 
 def basis_figures(profile: Profile, rows: int) -> dict[str, Floats]:
@@ -79,6 +104,13 @@ def basis_figures(profile: Profile, rows: int) -> dict[str, Floats]:
         "fiscal_year_end_month": profile.fiscal_year_end_month,
     }
     return {name: np.full(rows, float(value)) for name, value in basis.items() if value}
+
+
+def _is_captioned_percent(caption: str, name: str, values: Floats) -> bool:
+    """Believe `R2 (%)`, unless it holds fractions, as cells formatted as percentages do."""
+    if "%" not in caption or name not in PERCENT_ABOVE:
+        return False
+    return bool(2 * (np.abs(values) > PERCENT_ABOVE[name]).sum() >= (np.abs(values) > 0).sum())
 
 
 def _keys(table: Table, captions: Iterable[str]) -> list[str]:
@@ -93,7 +125,7 @@ def _keys_behind(table: Table, profile: Profile, names: Iterable[str]) -> set[st
 def _named_columns(table: Table, profile: Profile, declared: list[str]) -> dict[str, str]:
     taken = {*declared, *(table.find(captions) for _, captions in profile.columns)}
     names = {
-        key: FIGURE_BY_CAPTION_KEY.get(key, snake_case(caption))
+        key: FIGURE_BY_CAPTION_KEY.get(key, snake_case(without_unit(caption)))
         for key, caption in table.captions.items()
         if key not in taken and table.find([caption])
     }

@@ -1,6 +1,5 @@
 """What to tell someone about a file of filings that loaded, in case it is not what they meant."""
 
-import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 
@@ -8,14 +7,8 @@ from ews.filings.captions import quoted
 from ews.filings.figure_names import KNOWN_FIGURES
 from ews.filings.items import ITEMS
 from ews.filings.profile import Profile
-from ews.filings.sheet import Floats, Mask
+from ews.filings.sheet import Floats
 from ews.filings.table import Table
-
-UNIT_WORDS = {
-    **dict.fromkeys(["thousand", "thousands"], 1e3),
-    **dict.fromkeys(["million", "millions", "mn", "mln"], 1e6),
-    **dict.fromkeys(["billion", "billions", "bn"], 1e9),
-}
 
 
 def notes_on_columns(table: Table, profile: Profile, figures: Mapping[str, Floats]) -> list[str]:
@@ -35,16 +28,10 @@ def notes_on_columns(table: Table, profile: Profile, figures: Mapping[str, Float
     return notes
 
 
-def notes_on_unit(table: Table, profile: Profile, amount_unit: int, kept: Mask) -> list[str]:
-    """Warn where the title, a caption or a row of units speaks of a unit that was not applied."""
-    units_row = [] if kept[0] else [str(cells[0]) for cells in table.cell_columns]
-    text = " ".join([*table.titles, *table.captions.values(), *units_row])
-    said = set(re.findall(r"\b[a-z]+", text.lower()))
+def notes_on_units(units: Mapping[str, float], profile: Profile, amount_unit: int) -> list[str]:
     return [
-        f"The file speaks of {word}, but its amounts were read in units of {amount_unit:,}. "
-        "If that is wrong, set `unit` in a profile."
-        for word in sorted(said & UNIT_WORDS.keys())
-        if UNIT_WORDS[word] != amount_unit and profile.unit is None
+        f"Amounts that it states in units of {unit:,.0f} were converted to {amount_unit:,}."
+        for unit in sorted(set(units.values()) - {amount_unit, profile.unit})
     ]
 
 

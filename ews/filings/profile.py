@@ -98,6 +98,8 @@ class Profile(Section):
             self.columns.date and (self.columns.event or self.every_event)
         ):
             raise ValueError("a list of events needs date and event under [columns].")
+        if self.id_scheme and self.kind != "filings":
+            raise ValueError("id_scheme is only for filings.")
         for key in (*self.items, *self.ratios, *self.stand_ins):
             _check_figure_name(key)
         for text in self.stand_ins.values():

@@ -59,6 +59,5 @@ def read_events(table: Table, profile: Profile, options: ReadOptions) -> Deliver
         rows[triage.kept].reset_index(drop=True),
         triage.rejections(banks.ids, banks.names),
         dict(triage.left_out),
-        profile.id_scheme,
         notes=[f"Events dated in the future, which count from their date: {ahead}."] * (ahead > 0),
     )

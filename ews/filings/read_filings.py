@@ -12,8 +12,8 @@ from ews.filings.captions import quoted
 from ews.filings.dates import period_parser, read_dates
 from ews.filings.delivery import Delivery
 from ews.filings.duplicates import merge_duplicates
-from ews.filings.figures import basis_figures, compute_figures, read_cells
-from ews.filings.notes import notes_on_columns, notes_on_unit
+from ews.filings.figures import basis_figures, compute_figures, read_cells, units_of_amounts
+from ews.filings.notes import notes_on_columns, notes_on_units
 from ews.filings.options import ReadOptions
 from ews.filings.profile import Profile
 from ews.filings.sheet import Days, Floats, Mask
@@ -41,10 +41,14 @@ def read_filings(table: Table, profile: Profile, options: ReadOptions) -> Delive
     if cells.values:
         cells = replace(cells, values=merge_duplicates(banks.ids, periods, cells.values, triage))
 
-    figures = compute_figures(table, profile, cells, options.amount_unit)
+    figures = compute_figures(table, profile, cells)
+    units = units_of_amounts(table, profile, cells, ~has_content, options.amount_unit)
+    for name, unit in units.items():
+        if name in figures and unit != options.amount_unit:
+            figures[name] = figures[name] * unit / options.amount_unit
     triage.set_aside(~_any_known(figures, len(table)), "no_figures", "The filing has no figures.")
     notes = cells.notes + notes_on_columns(table, profile, figures)
-    notes += notes_on_unit(table, profile, options.amount_unit, triage.kept)
+    notes += notes_on_units(units, profile, options.amount_unit)
     figures = basis_figures(profile, len(table)) | figures
     validate(figures, periods, triage)
     if profile.caveat:
@@ -108,7 +112,10 @@ def _frame(banks: Banks, periods: Days, figures: dict[str, Floats], triage: Tria
         "bank_name": as_strings(banks.names.take(kept)),
         "caveat": as_strings(triage.caveats().take(kept)),
     }
-    return pd.DataFrame(columns | {key: each[kept] for key, each in figures.items()}, copy=False)
+    # One block of figures makes each later step one copy, and not one for every column.
+    block = np.array([each[kept] for each in figures.values()]).reshape(len(figures), len(kept))
+    amounts = pd.DataFrame(block.T, columns=list(figures), copy=False)
+    return pd.concat([pd.DataFrame(columns), amounts], axis="columns")
 
 
 def _other_ids(table: Table, profile: Profile, banks: Banks) -> dict[str, str]:

@@ -97,7 +97,8 @@ def _captions_known(profile: Profile, header: Sequence[str], keys: Collection[st
 
 def _looks_deliberate(header: Sequence[str]) -> bool:
     """Tell a file of a supervisor's own figures, such as fx_loans, from one in a foreign layout."""
-    return all(caption.strip() == snake_case(caption) for caption in header)
+    written = {caption.strip() for caption in header}
+    return "bank_id" in written or all(each == snake_case(each) for each in written)
 
 
 def _best(fits: Sequence[_Fit]) -> Profile:

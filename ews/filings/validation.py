@@ -19,6 +19,8 @@ NEVER_NEGATIVE: Final = (
     "gross_loans",
     "nonperforming_loans",
     "total_deposits",
+    "risk_weighted_assets",
+    "leverage_assets",
 )
 MAY_BE_NEGATIVE: Final = (
     "total_equity",

@@ -42,6 +42,13 @@ def test_a_zip_maps_each_bank_that_has_a_certificate(read, zipped):
     assert (delivery.id_scheme, delivery.other_ids) == ("rssd", {"rssd:1": "11"})
 
 
+def test_a_filer_without_deposits_is_counted_and_left_out(read, zipped):
+    members = {name: text.replace("\t40\t", "\t0\t") for name, text in MEMBERS.items()}
+    delivery = read(zipped(members))
+
+    assert (delivery.rows.bank_id.tolist(), delivery.left_out) == (["1"], {"RCON2200 is 0": 1})
+
+
 def test_a_truncated_zip_is_refused(read, zipped):
     with pytest.raises(EwsError, match="cut short"):
         read(zipped(MEMBERS)[:-30])

@@ -170,7 +170,7 @@ def test_an_unrecognised_file_is_explained_and_its_starting_profile_works(read):
 def test_a_file_with_no_known_figure_loads_only_if_its_names_look_deliberate(read):
     assert read("bank_id,period,fx_loans\nA,2024Q1,5\n").rows.fx_loans.tolist() == [5]
     with pytest.raises(UnrecognisedFileError):
-        read("bank_id,period,Activo total\nA,2024Q1,5\n")
+        read("Bank ID,Period,Activo total\nA,2024Q1,5\n")
 
 
 def test_a_supervisor_s_own_figures_outrank_published_ones():

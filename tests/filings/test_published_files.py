@@ -97,8 +97,9 @@ def test_call_reports_agree_with_the_panel_for_99_percent_of_banks(call_reports,
     quarter = panel.rows[panel.rows.period == rows.period[0]]
     both = rows.merge(quarter, on="bank_id", suffixes=("", "_panel"))
 
-    assert len(rows) == CALL_REPORT_BANKS[day]
-    assert len(both) > 0.98 * len(rows)
+    assert len(rows) + delivery.left_out["RCON2200 is 0"] == CALL_REPORT_BANKS[day]
+    assert len(rows) - len(both) <= 1
+    assert len(both) > 0.98 * CALL_REPORT_BANKS[day]
     for item in (
         *("total_assets", "total_equity", "gross_loans", "total_deposits", "net_income"),
         *("nonperforming_loans", "past_due_30_89", "core_deposits", "tier1_capital"),

@@ -4,6 +4,7 @@ import io
 import json
 from datetime import date
 
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -123,9 +124,80 @@ def test_other_numeric_columns_are_kept_and_named_once(read):
     ]
 
 
-def test_a_title_that_speaks_of_another_unit_is_mentioned(read):
-    assert "speaks of millions" in read("Amounts in millions\n" + PLAIN).notes[0]
-    assert read("Amounts in thousands\n" + PLAIN).notes == []
+def test_a_file_of_only_own_columns_may_have_spaces_in_its_captions(read):
+    assert read("bank_id,period,FX loans\nA,2024Q1,2\n").rows.fx_loans.tolist() == [2]
+
+
+@pytest.mark.parametrize(
+    ("title", "thousands"),
+    [
+        ("Amounts in millions", 5000),
+        ("Balance sheets (USD million)", 5000),
+        ("Key figures in €bn", 5_000_000),
+        ("En millones de soles", 5000),
+        ("En miles de millones", 5_000_000),
+        ("Баланс (млн грн)", 5000),
+        ("Amounts in whole dollars", 0.005),
+        ("Amounts in thousands", 5),
+        ("US$'000", 5),
+        ("Banks with assets over $1 billion", 5),
+        ("Banks in MN", 5),
+        ("Million Oaks Bank", 5),
+    ],
+)
+def test_amounts_are_converted_from_the_unit_that_a_title_states(read, title, thousands):
+    delivery = read(f"{title}\nbank_id,period,cash,R2\nA,2024Q1,5,0.1\n")
+
+    assert delivery.rows[["cash", "R2"]].to_numpy().tolist() == [[thousands, 0.1]]
+    assert len(delivery.notes) == (thousands != 5)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "bank_id,period,Cash (USD millions),securities\nA,2024Q1,5,7\n",
+        "bank_id,period,cash,securities\n,,EUR mn,EUR thousands\nA,2024Q1,5,7\n",
+        "bank_id,period,cash,Securities (thousands)\nA,2024Q1,5,7\nAmounts in millions.,,,\n",
+    ],
+)
+def test_a_column_s_own_unit_comes_before_the_file_s(read, content):
+    assert read(content).rows[["cash", "securities"]].to_numpy().tolist() == [[5000, 7]]
+
+
+def test_a_file_that_states_two_units_is_refused(read):
+    with pytest.raises(EwsError, match="set `unit`"):
+        read("In millions\nIn thousands\n" + PLAIN)
+
+
+@pytest.mark.parametrize("cell", ["6.5", "6.5%", "0.065"])
+def test_a_caption_can_say_that_a_ratio_is_in_percent(read, cell):
+    assert read(f"bank_id,period,R2 (%)\nA,2024Q1,{cell}\n").rows.R2.tolist() == [0.065]
+
+
+def test_an_id_that_a_workbook_shows_with_leading_zeros_keeps_them(read):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["bank_id", "period", "cash"])
+    book.active.append([7, "2024Q1", 5])
+    book.active["A2"].number_format = book.active["C2"].number_format = "000"
+    book.save(content)
+
+    rows = read(content.getvalue()).rows
+
+    assert rows[["bank_id", "cash"]].to_numpy().tolist() == [["007", 5]]
+
+
+@pytest.mark.parametrize(("other", "ids"), [("47", ["46", "47"]), ("46.1", ["46.0", "46.1"])])
+def test_an_id_written_as_a_decimal_is_the_whole_number(read, other, ids):
+    delivery = read(f"bank_id,period,cash\n46.0,2024Q1,5\n{other},2024Q1,5\n")
+
+    assert delivery.rows.bank_id.tolist() == ids
+
+
+def test_the_sector_s_total_is_not_a_bank(read):
+    rows = ["A,Total Bank", "All banks,", "Banking system,", "999,TOTAL"]
+    delivery = read("cash,period,bank_id,name\n" + "".join(f"5,2024Q1,{row}\n" for row in rows))
+
+    assert (delivery.rows.bank_id.tolist(), delivery.left_out) == (["A"], {"totals": 3})
 
 
 @pytest.mark.parametrize(

@@ -115,3 +115,9 @@ def test_a_percent_sign_makes_a_fraction(read):
 def test_a_file_that_is_wrong_throughout_is_refused_whole(read):
     with pytest.raises(EwsError, match="Over 50,000 rows are at fault, such as row 2"):
         read("bank_id,period,cash\n" + "A,someday,5\n" * 50_001)
+
+
+def test_negative_risk_weighted_assets_are_set_aside(read):
+    (rejection,) = read("bank_id,period,risk_weighted_assets\nA,2024Q1,-5\n").rejections
+
+    assert rejection.cause == "impossible_value"
