@@ -5,6 +5,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from ews.alerts.question import Question
+from ews.alerts.vocabulary import Status
 from ews.errors import NotFoundError
 from ews.operations.alerts import alert_kinds, banks_by_severity, count_alerts, watch_list
 from ews.operations.workspace import Workspace
@@ -40,6 +41,7 @@ class BankFile:
     bank_name: str
     dossier: "Dossier | None"
     no_dossier_because: str | None
+    closed_alerts: list[Record]
     scores: list[Record]
     reports: list[Record]
 
@@ -93,6 +95,9 @@ def bank_file(workspace: Workspace, bank_id: str, as_of: date | None) -> BankFil
         found = browse.these_banks(connection, [bank_id], as_of, limit=1, offset=0)
         if not found:
             raise NotFoundError(f"No bank has the id {bank_id!r}. Search for it by name.")
+        question = Question(as_of=as_of, status=Status.CLOSED, order="opened")
+        theirs = alert_queries.matching(question, workspace.today(), [bank_id])
+        closed = alert_queries.alert_page(connection, theirs, question)
         ranks = scores.scores_by_period(
             connection, bank_ids=[bank_id], until=as_of, columns=browse.STANDING
         )
@@ -101,7 +106,7 @@ def bank_file(workspace: Workspace, bank_id: str, as_of: date | None) -> BankFil
         dossier, why_not = load_dossier(workspace, bank_id, as_of), None
     except NotFoundError as error:
         dossier, why_not = None, str(error)
-    return BankFile(bank_id, found[0]["bank_name"], dossier, why_not, ranks, issued)
+    return BankFile(bank_id, found[0]["bank_name"], dossier, why_not, closed, ranks, issued)
 
 
 def kind_titles(workspace: Workspace) -> dict[str, str]:

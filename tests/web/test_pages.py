@@ -89,6 +89,18 @@ def test_an_examiner_works_an_alert_and_the_past_stays_as_it_was(site):
 
 
 @one_database
+def test_a_closed_alert_takes_a_note_and_nothing_else(site):
+    examiner, alert = site.visitor("examiner"), f"/alerts/{site.alert_on('B05')}"
+    examiner.submit(f"{alert}/close", reason="Recapitalised")
+    examiner.submit(f"{alert}/note", note="Filed away")
+
+    page = examiner.get("/banks/B05").text
+
+    assert re.findall(rf'action="{alert}/(\w+)"', page) == ["note"]
+    assert "Filed away" in page
+
+
+@one_database
 def test_names_and_notes_stay_text_in_pages_csv_and_excel(site):
     admin, alert = site.visitor("admin"), f"/alerts/{site.alert_on('B06')}"
     admin.submit(f"{alert}/note", note=f"Note {SCRIPT}")
