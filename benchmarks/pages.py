@@ -4,8 +4,10 @@
     python benchmarks/pages.py time SMALL LARGE
 
 Both are SQLite workspaces, so that this process does all the work that is timed.
-The limit for each is twice its time on the small workspace, plus the time to write its rows out:
-as HTML for a page, as JSON for the API, and as CSV for the library.
+The limit for each is twice its time on the small workspace, plus the time to write its rows out.
+Writing is timed alone, from rows already in memory: filling a page's template, `json.dumps` of the
+API's answer, an export's own writer, and `DataFrame.to_csv` for the library. Reading the rows from
+the database earns no allowance.
 """
 
 import json
@@ -18,6 +20,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
+from typing import Any
 from unittest.mock import patch
 
 import typer
@@ -128,22 +131,28 @@ def _tasks(workspace: Workspace) -> Iterator[dict[str, Task]]:
     day = max(history, key=lambda totals: totals["banks_on_alert"])["as_of"]
     worst = alerts.watch_list(workspace, Question(as_of=day, limit=1)).records()[0]
     blanks = {"day": day, "bank": worst["bank_id"], "name": worst["bank_name"][:12]}
+    listing = alerts.watch_list(workspace, Question())
     with _signed_in(workspace) as client:
-        listing = alerts.watch_list(workspace, Question())
         yield {
             **{address: _request(client, address.format(**blanks)) for address in ADDRESSES},
-            "/watchlist.csv": Task(partial(client.get, "/watchlist.csv"), listing.to_csv),
-            "/watchlist.xlsx": Task(partial(client.get, "/watchlist.xlsx"), listing.to_xlsx),
+            "/watchlist.csv": Task(partial(_get, client, "/watchlist.csv"), listing.to_csv),
+            "/watchlist.xlsx": Task(partial(_get, client, "/watchlist.xlsx"), listing.to_xlsx),
             **_library_tasks(Supervision(workspace), day, worst["bank_id"]),
         }
 
 
+def _get(client: TestClient, address: str) -> Any:
+    """An error page would be quick, so it must not pass for an answer."""
+    return client.get(address).raise_for_status()
+
+
 def _request(client: TestClient, address: str) -> Task:
+    get = partial(_get, client, address)
     with patch.object(Template, "render", autospec=True, side_effect=Template.render) as render:
-        answer = client.get(address).raise_for_status()
+        answer = get()
     if render.called:
-        return Task(partial(client.get, address), partial(Template.render, *render.call_args.args))
-    return Task(partial(client.get, address), partial(json.dumps, answer.json()))
+        return Task(get, partial(Template.render, *render.call_args.args))
+    return Task(get, partial(json.dumps, answer.json()))
 
 
 def _library_tasks(library: Supervision, day: date, bank: str) -> dict[str, Task]:

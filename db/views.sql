@@ -1,66 +1,21 @@
 -- The stable SQL interface, alike on SQLite and PostgreSQL. docs/queries.md describes each view.
 
--- Every alert as it stands now.
-CREATE VIEW alerts_now AS
-SELECT
-    a.alert_id, a.bank_id, a.bank_name, a.kind, a.severity, a.status, a.opened_on,
-    a.closed_on, a.closed_as, a.review_on, a.reason, a.period, a.assignee,
-    CASE WHEN a.status = 'snoozed' THEN a.snoozed_until END AS snoozed_until,
-    (SELECT max(e.happened_on) FROM alert_events e
-     WHERE e.alert_id = a.alert_id AND e.actor IS NOT NULL) AS touched_on
-FROM alerts a;
-
 -- Every alert as it stood from valid_from up to, but not on, valid_until.
--- An event holds only the fields that it set, so each field is the latest one set by that day.
 CREATE VIEW alert_history AS
 SELECT
     alert_id, bank_id, bank_name, kind, severity, status, opened_on,
     closed_on, closed_as, review_on, reason, period, assignee,
     CASE WHEN status = 'snoozed' THEN snoozed_until END AS snoozed_until,
     touched_on, valid_from, valid_until
-FROM (
-    SELECT
-        a.alert_id, a.bank_id, a.kind, a.opened_on,
-        CASE WHEN a.closed_on <= d.happened_on THEN a.closed_on END AS closed_on,
-        CASE WHEN a.closed_on <= d.happened_on THEN a.closed_as END AS closed_as,
-        CASE WHEN a.closed_on <= d.happened_on THEN a.review_on END AS review_on,
-        (SELECT e.bank_name FROM alert_events e
-         WHERE e.alert_id = a.alert_id AND e.happened_on <= d.happened_on
-           AND e.bank_name IS NOT NULL ORDER BY e.event_id DESC LIMIT 1) AS bank_name,
-        (SELECT e.severity FROM alert_events e
-         WHERE e.alert_id = a.alert_id AND e.happened_on <= d.happened_on
-           AND e.severity IS NOT NULL ORDER BY e.event_id DESC LIMIT 1) AS severity,
-        (SELECT e.status FROM alert_events e
-         WHERE e.alert_id = a.alert_id AND e.happened_on <= d.happened_on
-           AND e.status IS NOT NULL ORDER BY e.event_id DESC LIMIT 1) AS status,
-        (SELECT e.reason FROM alert_events e
-         WHERE e.alert_id = a.alert_id AND e.happened_on <= d.happened_on
-           AND e.reason IS NOT NULL ORDER BY e.event_id DESC LIMIT 1) AS reason,
-        (SELECT e.period FROM alert_events e
-         WHERE e.alert_id = a.alert_id AND e.happened_on <= d.happened_on
-           AND e.period IS NOT NULL ORDER BY e.event_id DESC LIMIT 1) AS period,
-        (SELECT e.assignee FROM alert_events e
-         WHERE e.alert_id = a.alert_id AND e.happened_on <= d.happened_on
-           AND e.assignee IS NOT NULL ORDER BY e.event_id DESC LIMIT 1) AS assignee,
-        (SELECT e.snoozed_until FROM alert_events e
-         WHERE e.alert_id = a.alert_id AND e.happened_on <= d.happened_on
-           AND e.snoozed_until IS NOT NULL ORDER BY e.event_id DESC LIMIT 1) AS snoozed_until,
-        (SELECT max(e.happened_on) FROM alert_events e
-         WHERE e.alert_id = a.alert_id AND e.happened_on <= d.happened_on
-           AND e.actor IS NOT NULL) AS touched_on,
-        d.happened_on AS valid_from,
-        coalesce(
-            (SELECT min(e.happened_on) FROM alert_events e
-             WHERE e.alert_id = a.alert_id AND e.happened_on > d.happened_on),
-            '9999-12-31'
-        ) AS valid_until
-    FROM alerts a
-    JOIN alert_events d ON d.alert_id = a.alert_id
-    WHERE NOT EXISTS (
-        SELECT 1 FROM alert_events e
-        WHERE e.alert_id = d.alert_id AND e.happened_on = d.happened_on AND e.event_id > d.event_id
-    )
-) days;
+FROM alert_states;
+
+-- Every alert as it stands now.
+CREATE VIEW alerts_now AS
+SELECT
+    alert_id, bank_id, bank_name, kind, severity, status, opened_on,
+    closed_on, closed_as, review_on, reason, period, assignee, snoozed_until, touched_on
+FROM alert_history
+WHERE valid_until = '9999-12-31';
 
 -- Everything that a run or a person did to an alert. The actor is null where a run did it.
 CREATE VIEW alert_timeline AS

@@ -1,7 +1,6 @@
 """Who is on alert, since when and why."""
 
 from collections import defaultdict
-from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -21,6 +20,8 @@ WATCH_COLUMNS = (
     "bank_id", "bank_name", "severity", "since", "kinds", "reasons", "status", "assignee", "period",
     *queries.SCORE_FIELDS, "alert_ids",
 )  # fmt: skip
+OF_THE_WORST_ALERT = ("bank_id", "bank_name", "severity", "status", "period")
+OF_EVERY_ALERT = ("opened_on", "kind", "reason", "assignee", "alert_id")
 LARGEST_ID = 2**31 - 1
 LONGEST_UNTOUCHED_DAYS = 36_500
 
@@ -33,31 +34,31 @@ def list_alerts(workspace: Workspace, question: Question) -> Listing:
 
 def watch_list(workspace: Workspace, question: Question) -> Listing:
     """Return one row for each bank with alerts that answer the question, worst first."""
-    worst_first = replace(question, order="severity", reverse=False, limit=None, offset=0)
     with workspace.database.reading() as connection:
         found = _matching(workspace, connection, question)
-        bank_ids = queries.bank_page(connection, found, question)
+        banks = queries.bank_page(connection, found, question)
         if question.limit or question.offset:
-            found = queries.matching(question, workspace.today(), bank_ids)
+            found = queries.matching(question, workspace.today(), [bank[0] for bank in banks])
         alerts = defaultdict(list)
-        for alert in queries.alert_page(connection, found, worst_first):
-            alerts[alert["bank_id"]].append(alert)
-    return Listing.of_records(WATCH_COLUMNS, (_as_one_row(alerts[each]) for each in bank_ids))
+        for alert in queries.worst_first(connection, found, OF_THE_WORST_ALERT + OF_EVERY_ALERT):
+            alerts[alert[0]].append(alert)
+    return Listing(WATCH_COLUMNS, [_as_one_row(alerts[bank[0]], bank[1:]) for bank in banks])
 
 
-def _as_one_row(alerts: list[Record]) -> Record:
-    return alerts[0] | {
-        "since": min(alert["opened_on"] for alert in alerts),
-        "kinds": [alert["kind"] for alert in alerts],
-        "reasons": [alert["reason"] for alert in alerts],
-        "alert_ids": [alert["alert_id"] for alert in alerts],
-        "assignee": next(filter(None, (alert["assignee"] for alert in alerts)), None),
-    }
+def _as_one_row(alerts: queries.Rows, scores: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Sum up a bank's alerts, of which the first is the worst, under `WATCH_COLUMNS`."""
+    bank_id, bank_name, severity, status, period, *_ = alerts[0]
+    *_, opened, kinds, reasons, assignees, alert_ids = zip(*alerts, strict=True)
+    assignee = next(filter(None, assignees), None)
+    return (
+        bank_id, bank_name, severity, min(opened), list(kinds), list(reasons), status, assignee,
+        period, *scores, list(alert_ids),
+    )  # fmt: skip
 
 
 def count_alerts(workspace: Workspace, question: Question) -> int:
     with workspace.database.reading() as connection:
-        return queries.count(connection, _matching(workspace, connection, question), "alert_id")
+        return queries.count(connection, _matching(workspace, connection, question))
 
 
 def banks_by_severity(workspace: Workspace, question: Question) -> dict[Severity, int]:

@@ -5,20 +5,23 @@ from datetime import date, timedelta
 from typing import Any
 
 import sqlalchemy as sa
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
 
 from ews.alerts.question import Question
 from ews.alerts.vocabulary import Status
 from ews.severity import Severity
 from ews.store.database import Connection, Record, records
 from ews.store.runs import assessment_id_on
-from ews.store.tables.alerts import alert_events, alerts
+from ews.store.tables.alerts import SCORE_FIELDS, alert_events, alerts, scores_in_brief
 from ews.store.tables.runs import scores
+
+Rows = list[tuple[Any, ...]]
 
 ALERT_FIELDS = (
     "alert_id", "bank_id", "bank_name", "kind", "severity", "status", "opened_on", "closed_on",
     "closed_as", "reason", "period", "assignee", "snoozed_until", "review_on", "touched_on",
 )  # fmt: skip
-SCORE_FIELDS = ("rank", "score", "probability", "examiner", "region")
 EVENT_FIELDS = (
     "event_id", "happened_on", "recorded_at", "bank_id", "bank_name", "alert_id", "kind", "action",
     "actor", "severity", "assignee", "closed_as", "reason", "note", "run_id",
@@ -37,104 +40,120 @@ alert_timeline = _view("alert_timeline", *EVENT_FIELDS)
 
 
 def matching(question: Question, today: date, bank_ids: Collection[str] | None) -> sa.Subquery:
-    """Select the alerts that answer a question, each with its bank's score of that day."""
-    view = alert_history if question.as_of else alerts_now
-    scored = (scores.c.bank_id == view.c.bank_id) & (
-        scores.c.assessment_id == assessment_id_on(question.as_of)
-    )
-    query = (
-        sa.select(*(view.c[name] for name in ALERT_FIELDS), *(scores.c[n] for n in SCORE_FIELDS))
-        .select_from(view.outerjoin(scores, scored))
-        .where(*_conditions(view, question, today))
-    )
-    if bank_ids is not None:
-        query = query.where(view.c.bank_id.in_(bank_ids))
+    """Select the alerts that answer a question, as they stood on its day."""
+    alert = alert_history.c
+    query = sa.select(*alert[ALERT_FIELDS]).where(*_conditions(question, today))
+    if bank_ids is not None and question.as_of:
+        # An index finds a bank's present states, but its past ones only by way of its alerts.
+        theirs = sa.select(alerts.c.alert_id).where(alerts.c.bank_id.in_(bank_ids))
+        query = query.where(alert.alert_id.in_(theirs))
+    elif bank_ids is not None:
+        query = query.where(alert.bank_id.in_(bank_ids))
     return query.subquery()
 
 
-def _conditions(
-    view: sa.TableClause, question: Question, today: date
-) -> Iterator[sa.ColumnElement[bool]]:
-    wants_closed = question.status in ("all", Status.CLOSED)
+def _conditions(question: Question, today: date) -> Iterator[sa.ColumnElement[bool]]:
+    alert = alert_history.c
     if day := question.as_of:
-        # Narrowing by the table first spares the view from rebuilding every alert's past.
-        existed = sa.select(alerts.c.alert_id).where(alerts.c.opened_on <= day)
-        if not wants_closed:
-            existed = existed.where(alerts.c.closed_on.is_(None) | (alerts.c.closed_on > day))
-        yield view.c.alert_id.in_(existed)
-        # The same row as valid_from <= day < valid_until, but found in one step.
-        by_then = (alert_events.c.alert_id == view.c.alert_id) & (alert_events.c.happened_on <= day)
-        last_change = sa.select(sa.func.max(alert_events.c.happened_on)).where(by_then)
-        yield view.c.valid_from == last_change.scalar_subquery()
-    elif not wants_closed:
-        yield view.c.closed_on.is_(None)
+        yield alert.valid_from <= day
+        yield alert.valid_until > day
+    else:
+        yield alert.valid_until == date.max
+    if question.status not in ("all", Status.CLOSED):
+        yield alert.closed_on.is_(None)
     wanted = {
-        view.c.status: None if question.status == "all" else question.status,
-        view.c.severity: question.severity,
-        view.c.kind: question.kind,
-        view.c.assignee: question.assignee,
-        scores.c.examiner: question.examiner,
-        scores.c.region: question.region,
+        alert.status: None if question.status == "all" else question.status,
+        alert.severity: question.severity,
+        alert.kind: question.kind,
+        alert.assignee: question.assignee,
     }
     yield from (column == value for column, value in wanted.items() if value)
+    of_bank = {scores.c.examiner: question.examiner, scores.c.region: question.region}
+    if covered := [column == value for column, value in of_bank.items() if value]:
+        that_day = scores.c.assessment_id == assessment_id_on(question.as_of)
+        yield alert.bank_id.in_(sa.select(scores.c.bank_id).where(that_day, *covered))
     if question.since:
-        yield view.c.opened_on >= question.since
+        yield alert.opened_on >= question.since
     if question.untouched_days is not None:
         limit = (question.as_of or today) - timedelta(question.untouched_days)
-        yield sa.func.coalesce(view.c.touched_on, view.c.opened_on) <= limit
+        yield sa.func.coalesce(alert.touched_on, alert.opened_on) <= limit
+
+
+class _Scored(sa.Join):
+    """A join to the scores that reads only their brief index."""
+
+    inherit_cache = True
+
+
+@compiles(_Scored, "sqlite")
+def _by_the_brief_index(join: _Scored, compiler: SQLCompiler, **options: Any) -> str:
+    """Left to itself SQLite takes the primary key, and reads a page of the file for each bank."""
+    tables, _, condition = compiler.visit_join(join, **options).rpartition(" ON ")
+    return f"{tables} INDEXED BY {scores_in_brief.name} ON {condition}"
 
 
 def level_of(severity: sa.ColumnElement[str]) -> sa.ColumnElement[int]:
     return sa.case({each.value: each.level for each in Severity}, value=severity, else_=-1)
 
 
-def _page(rows: sa.Subquery, level: Any, question: Question, *ties: Any) -> sa.Select[Any]:
-    rank = sa.func.coalesce(rows.c.rank, 1_000_000_000)
-    keys = {
-        "severity": [(level, True), (rank, False)],
-        "rank": [(rank, False), (level, True)],
-        "bank": [(sa.func.lower(rows.c.bank_name), False)],
-        "opened": [(rows.c.opened_on, True), (level, True), (rank, False)],
-    }[question.order]
+def _page(
+    rows: sa.Subquery, shown: tuple[str, ...], level: Any, question: Question
+) -> sa.Select[Any]:
+    """Select a page of alerts or banks, with that day's scores. The first column breaks ties."""
+    rank = sa.func.coalesce(scores.c.rank, 1_000_000_000)
+    match question.order:
+        case "severity":
+            keys = [(level, True), (rank, False)]
+        case "rank":
+            keys = [(rank, False), (level, True)]
+        case "bank":
+            keys = [(sa.func.lower(rows.c.bank_name), False)]
+        case "opened":
+            keys = [(rows.c.opened_on, True), (level, True), (rank, False)]
     order = [key.desc() if falling != question.reverse else key for key, falling in keys]
-    return sa.select(rows).order_by(*order, *ties).limit(question.limit).offset(question.offset)
+    that_day = scores.c.assessment_id == assessment_id_on(question.as_of)
+    return (
+        sa.select(*rows.c[shown], *scores.c[SCORE_FIELDS])
+        .select_from(
+            _Scored(rows, scores, that_day & (scores.c.bank_id == rows.c.bank_id), isouter=True)
+        )
+        .order_by(*order, rows.c[shown[0]])
+        .limit(question.limit)
+        .offset(question.offset)
+    )
 
 
 def alert_page(connection: Connection, found: sa.Subquery, question: Question) -> list[Record]:
-    return records(connection, _alerts_in_order(found, question))
+    return records(connection, _page(found, ALERT_FIELDS, level_of(found.c.severity), question))
 
 
-def alert_rows(
-    connection: Connection, found: sa.Subquery, question: Question
-) -> list[tuple[Any, ...]]:
+def alert_rows(connection: Connection, found: sa.Subquery, question: Question) -> Rows:
     """Return the same as `alert_page` in plain rows, which long lists are quicker to make."""
-    return list(map(tuple, connection.execute(_alerts_in_order(found, question)).all()))
+    return _rows(connection, _page(found, ALERT_FIELDS, level_of(found.c.severity), question))
 
 
-def _alerts_in_order(found: sa.Subquery, question: Question) -> sa.Select[Any]:
-    return _page(found, level_of(found.c.severity), question, found.c.alert_id)
+def bank_page(connection: Connection, found: sa.Subquery, question: Question) -> Rows:
+    """Return the id and scores of the banks with such alerts, each placed by its worst one."""
+    keys = [sa.func.max(level_of(found.c.severity)).label("level")]
+    if question.order == "bank":
+        keys.append(sa.func.max(found.c.bank_name).label("bank_name"))
+    if question.order == "opened":
+        keys.append(sa.func.min(found.c.opened_on).label("opened_on"))
+    banks = sa.select(found.c.bank_id, *keys).group_by(found.c.bank_id).subquery()
+    return _rows(connection, _page(banks, ("bank_id",), banks.c.level, question))
 
 
-def bank_page(connection: Connection, found: sa.Subquery, question: Question) -> list[str]:
-    """Return the ids of the banks with such alerts, each placed by its worst one."""
-    # A past name costs a search for each alert, so it is read only to sort by.
-    name = found.c.bank_name if question.order == "bank" else found.c.bank_id
-    banks = (
-        sa.select(
-            found.c.bank_id,
-            sa.func.max(name).label("bank_name"),
-            sa.func.max(level_of(found.c.severity)).label("level"),
-            sa.func.min(found.c.rank).label("rank"),
-            sa.func.min(found.c.opened_on).label("opened_on"),
-        )
-        .group_by(found.c.bank_id)
-        .subquery()
-    )
-    return list(connection.scalars(_page(banks, banks.c.level, question, banks.c.bank_id)))
+def worst_first(connection: Connection, found: sa.Subquery, columns: tuple[str, ...]) -> Rows:
+    order = (level_of(found.c.severity).desc(), found.c.alert_id)
+    return _rows(connection, sa.select(*found.c[columns]).order_by(*order))
 
 
-def count(connection: Connection, found: sa.Subquery, distinct: str) -> int:
-    return connection.scalar(sa.select(sa.func.count(found.c[distinct].distinct()))) or 0
+def _rows(connection: Connection, query: sa.Select[Any]) -> Rows:
+    return list(map(tuple, connection.execute(query).all()))
+
+
+def count(connection: Connection, found: sa.Subquery) -> int:
+    return connection.execute(sa.select(sa.func.count()).select_from(found)).scalar_one()
 
 
 def banks_by_severity(connection: Connection, found: sa.Subquery) -> dict[Severity, int]:

@@ -1,7 +1,7 @@
 """Recording what happens to alerts. Events are only ever added."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from datetime import date, datetime
 from typing import Any
@@ -11,9 +11,11 @@ import sqlalchemy as sa
 from ews.alerts.episodes import Alert, Event
 from ews.alerts.vocabulary import Ending, Status
 from ews.severity import Severity
-from ews.store.database import Connection
-from ews.store.tables.alerts import STATE_FIELDS, alert_events, alerts
+from ews.store.database import Connection, Record
+from ews.store.tables.alerts import STATE_FIELDS, alert_events, alert_states, alerts
 from ews.store.tables.runs import scores
+
+WHICH = sa.bindparam("which", type_=sa.Integer)
 
 
 def standing_alerts(connection: Connection) -> list[Alert]:
@@ -46,8 +48,9 @@ def record_events(
     """Append the events, bring their alerts up to date, and return each event's alert id."""
     if not events:
         return []
-    _update_alerts(connection, [event for event in events if event.alert_id])
-    new_ids = iter(_insert_alerts(connection, [e for e in events if not e.alert_id], on))
+    touched = {"touched_on": on} if actor else {}
+    _change_alerts(connection, [e for e in events if e.alert_id], on, touched)
+    new_ids = iter(_open_alerts(connection, [e for e in events if not e.alert_id], on, touched))
     alert_ids = [event.alert_id or next(new_ids) for event in events]
     who_and_when = {"happened_on": on, "recorded_at": recorded_at, "run_id": run_id, "actor": actor}
     rows = [
@@ -64,7 +67,9 @@ def _every_field(event: Event) -> dict[str, Any]:
     return dict.fromkeys(STATE_FIELDS) | dict(event.sets)
 
 
-def _insert_alerts(connection: Connection, openings: Sequence[Event], on: date) -> list[int]:
+def _open_alerts(
+    connection: Connection, openings: Sequence[Event], on: date, touched: Record
+) -> list[int]:
     if not openings:
         return []
     rows = [
@@ -72,19 +77,56 @@ def _insert_alerts(connection: Connection, openings: Sequence[Event], on: date) 
         for event in openings
     ]
     insert = alerts.insert().returning(alerts.c.alert_id, sort_by_parameter_order=True)
-    return list(connection.scalars(insert, rows))
+    alert_ids = list(connection.scalars(insert, rows))
+    states = [
+        _part_for(alert_states, row) | {"alert_id": alert_id}
+        for alert_id, row in zip(alert_ids, rows, strict=True)
+    ]
+    first_state = alert_states.insert().values(valid_from=on, valid_until=date.max, **touched)
+    connection.execute(first_state, states)
+    return alert_ids
 
 
-def _update_alerts(connection: Connection, events: Sequence[Event]) -> None:
-    changes: defaultdict[int | None, dict[str, Any]] = defaultdict(dict)
+def _change_alerts(
+    connection: Connection, events: Sequence[Event], on: date, touched: Record
+) -> None:
+    if not events:
+        return
+    changes: defaultdict[int | None, Record] = defaultdict(touched.copy)
     for event in events:
         changes[event.alert_id] |= {k: v for k, v in event.sets.items() if v is not None}
-    alike: defaultdict[frozenset[str], list[dict[str, Any]]] = defaultdict(list)
-    for alert_id, sets in changes.items():
-        if sets:
+    _update(connection, alerts, changes)
+    _split_states(connection, changes, on)
+    # A replayed run may come after an action dated today, so there can be several such states.
+    _update(connection, alert_states, changes, alert_states.c.valid_from >= on)
+
+
+def _split_states(connection: Connection, alert_ids: Iterable[int | None], on: date) -> None:
+    """Cut in two each alert's state that runs through a day, so that a state begins on it."""
+    state = alert_states.c
+    which = [{"which": alert_id} for alert_id in alert_ids]
+    through = (state.alert_id == WHICH, state.valid_from < on, state.valid_until > on)
+    copy = sa.select(*(sa.literal(on) if each is state.valid_from else each for each in state))
+    connection.execute(alert_states.insert().from_select(state.keys(), copy.where(*through)), which)
+    connection.execute(alert_states.update().where(*through).values(valid_until=on), which)
+
+
+def _update(
+    connection: Connection,
+    table: sa.Table,
+    changes: Mapping[int | None, Record],
+    *conditions: sa.ColumnElement[bool],
+) -> None:
+    alike: defaultdict[frozenset[str], list[Record]] = defaultdict(list)
+    for alert_id, change in changes.items():
+        if sets := _part_for(table, change):
             alike[frozenset(sets)].append(sets | {"which": alert_id})
     for rows in alike.values():
-        connection.execute(alerts.update().where(alerts.c.alert_id == sa.bindparam("which")), rows)
+        connection.execute(table.update().where(table.c.alert_id == WHICH, *conditions), rows)
+
+
+def _part_for(table: sa.Table, values: Record) -> Record:
+    return {name: value for name, value in values.items() if name in table.c}
 
 
 def next_reminder(connection: Connection, after: date) -> date | None:

@@ -7,10 +7,11 @@ import sqlalchemy as sa
 from ews.alerts.vocabulary import Action, Ending, Status
 from ews.severity import Severity
 from ews.store.tables.base import Json, Moment, metadata, one_of
+from ews.store.tables.runs import scores
 
 
-def _state() -> list[Any]:
-    """The fields that events set. An alert holds the latest value of each."""
+def _shown() -> list[Any]:
+    """The fields that events set and people see."""
     return [
         sa.Column("bank_name", sa.Text),
         sa.Column("severity", sa.Text),
@@ -22,21 +23,27 @@ def _state() -> list[Any]:
         sa.Column("closed_on", sa.Date),
         sa.Column("closed_as", sa.Text),
         sa.Column("review_on", sa.Date),
-        # What was wrong, as keys: a new one reopens what a person closed.
-        sa.Column("causes", Json),
-        # What the finding rests on: while this stays the same, a run adds no event.
-        sa.Column("basis", sa.Text),
-        # How many filings in a row, up to `period`, have been sound.
-        sa.Column("sound_filings", sa.Integer),
         one_of("severity", Severity),
         one_of("status", Status),
         one_of("closed_as", Ending),
     ]
 
 
+def _state() -> list[Any]:
+    """All the fields that events set. An alert holds the latest value of each."""
+    return [
+        *_shown(),
+        # What was wrong, as keys: a new one reopens what a person closed.
+        sa.Column("causes", Json),
+        # What the finding rests on: while this stays the same, a run adds no event.
+        sa.Column("basis", sa.Text),
+        # How many filings in a row, up to `period`, have been sound.
+        sa.Column("sound_filings", sa.Integer),
+    ]
+
+
 STATE_FIELDS = [part.name for part in _state() if isinstance(part, sa.Column)]
 STILL_OPEN = sa.text("closed_on IS NULL")
-BY_A_PERSON = sa.text("actor IS NOT NULL")
 
 alerts = sa.Table(
     "alerts",
@@ -61,7 +68,7 @@ alert_events = sa.Table(
     "alert_events",
     metadata,
     sa.Column("event_id", sa.Integer, primary_key=True),
-    sa.Column("alert_id", sa.ForeignKey("alerts.alert_id"), nullable=False),
+    sa.Column("alert_id", sa.ForeignKey("alerts.alert_id"), nullable=False, index=True),
     sa.Column("happened_on", sa.Date, nullable=False, index=True),
     sa.Column("recorded_at", Moment, nullable=False),
     sa.Column("action", sa.Text, nullable=False),
@@ -72,14 +79,32 @@ alert_events = sa.Table(
     *_state(),
     one_of("action", Action),
     sa.CheckConstraint("(run_id IS NULL) <> (actor IS NULL)", name="run_or_person"),
-    # With these the views find an alert's state on a day without reading all its events.
-    sa.Index(None, "alert_id", "happened_on"),
-    sa.Index(None, "alert_id", "event_id", "happened_on", "severity"),
+)
+
+# What the events add up to: each alert as it stood from `valid_from` up to, but not on,
+# `valid_until`, which is the last possible date for its present state.
+alert_states = sa.Table(
+    "alert_states",
+    metadata,
+    sa.Column("alert_id", sa.ForeignKey("alerts.alert_id"), primary_key=True),
+    sa.Column("valid_from", sa.Date, primary_key=True),
+    sa.Column("valid_until", sa.Date, nullable=False),
+    sa.Column("bank_id", sa.ForeignKey("banks.bank_id"), nullable=False),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("opened_on", sa.Date, nullable=False),
+    sa.Column("touched_on", sa.Date),
+    *_shown(),
+    # These two hold all that counting and placing banks needs, so only the rows shown are read.
+    sa.Index("all_states", "valid_until", "bank_id", "severity", "bank_name"),
     sa.Index(
-        "events_by_people",
-        "alert_id",
-        "happened_on",
-        sqlite_where=BY_A_PERSON,
-        postgresql_where=BY_A_PERSON,
+        "open_states",
+        *("valid_until", "bank_id", "valid_from", "severity"),
+        *("opened_on", "touched_on", "closed_on"),
+        sqlite_where=STILL_OPEN,
+        postgresql_where=STILL_OPEN,
     ),
 )
+
+# What a list of alerts shows of each bank's score, kept apart from the scores' wide rows.
+SCORE_FIELDS = ("rank", "score", "probability", "examiner", "region")
+scores_in_brief = sa.Index("scores_in_brief", *scores.c["assessment_id", "bank_id", *SCORE_FIELDS])
