@@ -4,7 +4,7 @@ from calendar import monthrange
 from datetime import date
 from typing import Final
 
-MONTHS_PER_FILING: Final = {"monthly": 1, "quarterly": 3, "annual": 12}
+MONTHS_PER_FILING: Final = {"monthly": 1, "quarterly": 3, "half-yearly": 6, "annual": 12}
 
 
 def month_end(day: date, months_later: int = 0) -> date:

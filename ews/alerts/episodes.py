@@ -36,7 +36,7 @@ class Bank:
 @dataclass(frozen=True)
 class Exit:
     ending: Ending
-    on: date
+    note: str
 
 
 @dataclass(frozen=True)
@@ -105,8 +105,7 @@ def _on_leaving(alert: Alert, exit: Exit | None, as_of: date) -> Iterator[Event]
     if alert.status == Status.CLOSED:
         return
     if exit:
-        note = f"The bank's {exit.ending} is recorded on {exit.on}."
-        yield _event(alert, Action.CLOSED, note, **closing(exit.ending, as_of))
+        yield _event(alert, Action.CLOSED, exit.note, **closing(exit.ending, as_of))
     # A tip-off may be about a bank that files nothing, so only a person or an exit closes it.
     elif alert.kind != Kind.MANUAL:
         note = "The bank stopped filing, and no exit is recorded for it."
@@ -146,7 +145,7 @@ def _on_no_finding(alert: Alert, bank: Bank, as_of: date, needed: int) -> Iterat
     count = alert.sound_filings + 1
     cleared = count >= needed or alert.kind in CLEARED_AT_ONCE
     sets: dict[str, Any] = {"period": bank.period, "sound_filings": count}
-    note = f"Not found in the filing of {bank.period}."
+    note = f"Sound on this count in the filing of {bank.period}."
     if alert.status == Status.CLOSED:
         if alert.causes:
             # Once the bank has recovered, a relapse counts as a new reason.
@@ -156,8 +155,8 @@ def _on_no_finding(alert: Alert, bank: Bank, as_of: date, needed: int) -> Iterat
     else:
         if count == 1:
             sets["reason"] = (
-                f"Not found in the filing of {bank.period}, but open until {needed} filings in a"
-                f" row are sound. The last warning: {alert.reason}"
+                f"Better in the filing of {bank.period}, and open until {needed} filings in a row"
+                f" are sound. The last warning: {alert.reason}"
             )
         yield _event(alert, Action.IMPROVING, note, severity=Severity.WATCH, **sets)
 

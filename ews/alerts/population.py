@@ -44,12 +44,20 @@ def slower_filers(sector: Sector) -> dict[str, int]:
 def population_of(
     sector: Sector,
     set_aside: Sequence[Mapping[str, Any]],
+    present_ids: Mapping[str, str],
     calendar: Calendar,
     periods_until_stopped: int,
 ) -> Population:
     """A filing that was set aside was still filed, and keeps its bank live."""
     left = sector.events[sector.events["event"].isin(EXITS)].sort_values("date")
-    exits = {row.bank_id: Exit(Ending(row.event), row.date.date()) for row in left.itertuples()}
+    exits = {
+        bank_id: Exit(Ending(event), f"The bank's {event} is recorded on {day:%Y-%m-%d}.")
+        for bank_id, day, event in left[["bank_id", "date", "event"]].itertuples(index=False)
+    }
+    exits |= {
+        former: Exit(Ending.NEW_ID, f"The register now knows this bank as {present}.")
+        for former, present in present_ids.items()
+    }
 
     columns = ["bank_id", "bank_name", "period"]
     usable = sector.filings[columns].drop_duplicates("bank_id", keep="last")

@@ -43,4 +43,5 @@ class Ending(StrEnum):
     MERGER = "merger"
     CLOSURE = "closure"
     STOPPED_FILING = "stopped filing"
+    NEW_ID = "new id"
     BY_HAND = "by hand"

@@ -32,6 +32,7 @@ SCORE_TABLE: Shown = {
     "logit": probability,
     "probit": probability,
     "flagged": "",
+    "unscorable": "Unscorable. {}".format,
 }
 
 
@@ -120,4 +121,9 @@ def scores(
     from ews.operations.scores import list_scores
 
     listing = list_scores(workspace_at(workspace), period, bank, as_of)
-    show(listing, format, out, shown=SCORE_TABLE, when_empty="No run has recorded such scores.")
+    rows = listing.records()
+    # With no model, or no unscorable bank, some columns are empty throughout.
+    shown = {
+        key: spec for key, spec in SCORE_TABLE.items() if any(r[key] is not None for r in rows)
+    }
+    show(listing, format, out, shown=shown, when_empty="No run has recorded such scores.")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from ews.alerts.episodes import Event
-from ews.alerts.vocabulary import Action
+from ews.alerts.vocabulary import Action, Ending
 from ews.errors import EwsError
 from ews.operations import notify
 from ews.operations.assessment import freshness
@@ -21,7 +21,7 @@ from ews.store.database import Record
 
 log = logging.getLogger(__name__)
 
-FAILURES_NAMED = 3
+MOST_NAMED = 5
 
 
 @dataclass
@@ -93,6 +93,8 @@ def _assess(workspace: Workspace, night: Night) -> Record | None:
         assessment, events = record(workspace, found, night.run_id, fingerprint)
         night.tell(describe_scores(assessment))
         night.tell(describe_events(events))
+        if left := _banks_that_left(events):
+            night.tell(f"Left the sector while on alert: {', '.join(left)}.")
         if stopped := len(found.stopped_filing):
             night.tell(f"Left out: {stopped:,} that lately stopped filing with no exit on record.")
         night.warn(found.warnings)
@@ -107,7 +109,7 @@ def _report(workspace: Workspace, night: Night, assessment: Record) -> None:
     if outcome.failures:
         raise EwsError(
             "Scores and alerts are recorded, but some reports are not; the next run tries again. "
-            + " ".join(outcome.failures[:FAILURES_NAMED])
+            + " ".join(outcome.failures[:MOST_NAMED])
         )
 
 
@@ -161,6 +163,14 @@ def _check_day(day: date, last_assessed: date | None, today: date) -> None:
             f" {day} would find, add --dry-run; for what was on alert then, use"
             f" `ews alerts list --as-of {day}`."
         )
+
+
+def _banks_that_left(events: Iterable[Event]) -> list[str]:
+    """Name the first few, since an exit under a mistyped id would otherwise go unseen."""
+    exits = (Ending.FAILURE, Ending.MERGER, Ending.CLOSURE)
+    endings = {event.bank_id: event.sets.get("closed_as") for event in events}
+    left = [f"{bank_id} ({ending})" for bank_id, ending in endings.items() if ending in exits]
+    return left if len(left) <= MOST_NAMED else [*left[:MOST_NAMED], "and others"]
 
 
 def describe_scores(assessment: Record) -> str:

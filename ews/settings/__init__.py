@@ -18,7 +18,7 @@ from ews.settings.web import WebSettings
 
 
 class Settings(Section):
-    frequency: Literal["monthly", "quarterly", "annual"] | None = Field(
+    frequency: Literal["monthly", "quarterly", "half-yearly", "annual"] | None = Field(
         None,
         examples=["quarterly"],
         description="How often banks file. Unset: found from the data.",

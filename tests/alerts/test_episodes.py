@@ -100,7 +100,7 @@ def test_no_run_clears_a_tip_off():
 
 @pytest.mark.parametrize("ending", [Ending.FAILURE, Ending.MERGER, Ending.CLOSURE])
 def test_an_exit_closes_the_alert_as_that_exit(ending):
-    [event] = decide_alerts([ALERT], [], {}, {"B1": Exit(ending, date(2024, 7, 2))}, TODAY)
+    [event] = decide_alerts([ALERT], [], {}, {"B1": Exit(ending, "Recorded on 2024-07-02.")}, TODAY)
 
     assert (event.sets["closed_as"], event.sets["closed_on"]) == (ending, TODAY)
     assert "2024-07-02" in event.note

@@ -135,6 +135,24 @@ def test_leaving_equity_out_does_not_hide_that_it_was_negative(insolvent):
     assert "leaves it out" in alert["reason"]
 
 
+def test_an_alert_under_a_former_id_carries_on_under_the_present_one(insolvent):
+    insolvent.load("bank_id,period,total_assets,total_equity\nN5,2023-12-31,1000,50")
+    insolvent.load("bank_id,other_ids\nN5,B05")
+
+    insolvent.run("2024-06-02")
+
+    found = alerts(insolvent, kind="negative_equity", status="all")
+    assert {each["bank_id"]: each["closed_as"] for each in found} == {"B05": "new id", "N5": None}
+
+
+def test_half_yearly_filings_are_not_stale_between_their_dates(sector):
+    sector.workspace.clock.set("2025-02-01")
+    for period in ("2023-06-30", "2023-12-31", "2024-06-30"):
+        sector.file(period)
+
+    assert sector.run("2025-02-01").warnings == []
+
+
 def test_a_bank_whose_filing_is_set_aside_is_on_alert_until_a_good_one_comes(insolvent):
     insolvent.workspace.clock.set("2024-09-01")
     bad = insolvent.filings("2024-06-30").replace("B12,2024-06-30,1000", "B12,2024-06-30,-1000")

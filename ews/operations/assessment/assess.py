@@ -76,12 +76,15 @@ def assess(
         sector = load_sector(workspace, connection, as_of, since=since)
         rejections = _filings_set_aside(connection, as_of)
         restatements = [row._asdict() for row in filings.restatements(connection, as_of, since)]
+        present_ids = filings.known_aliases(connection, "id")
         last_load_id = filings.last_load_id(connection)
         next_available_on = filings.next_available_on(connection, as_of)
 
     months = sector.months_per_filing
     calendar = Calendar(period, months, settings.filing_due_days, slower_filers(sector))
-    population = population_of(sector, rejections, calendar, settings.alerts.periods_until_stopped)
+    population = population_of(
+        sector, rejections, present_ids, calendar, settings.alerts.periods_until_stopped
+    )
     live = population.live
 
     standing = standing_of(sector, live.index[live["usable"]], settings)
