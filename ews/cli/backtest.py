@@ -61,18 +61,19 @@ def _tables(results: dict[str, Any]) -> list[str | Table]:
     ).format(**results, banks=counted(results["positive_banks"], "bank"))
     areas = [f"{area}_auc{end}" for area in ("roc", "pr") for end in ("", "_low", "_high")]
     shares = ("caught_in_top_2_percent", "flagged_share", "type_i_error", "type_ii_error")
+    samples = {(row["years"], row["positives"]) for row in results["models"]}
+    scope = {"years": "", "positives": ","} if len(samples) > 1 else {}
     lists: dict[str, dict[str, Any]] = {}
     for row in results["list_sizes"]:
-        lists.setdefault(row["model"], {"model": row["model"]})[f"{row['share']:.0%}"] = row[
-            "caught"
-        ]
+        caught = lists.setdefault(row["model"], {"model": row["model"]})
+        caught[f"{row['share']:.0%}"] = row["caught"]
     return [
         "\n".join([opening, *results["notes"]]),
         Table(
             "Models",
             "Low and high bound a 95% interval. A Type I error is a miss, Type II a false alarm.",
             results["models"],
-            {"name": ""} | dict.fromkeys(areas, ".3f") | dict.fromkeys(shares, ".1%"),
+            {"name": ""} | scope | dict.fromkeys(areas, ".3f") | dict.fromkeys(shares, ".1%"),
         ),
         Table(
             "Years",

@@ -37,7 +37,7 @@ def drift(reference: Mapping[str, Any], values: pd.DataFrame) -> list[dict[str, 
     table = []
     for key, bins in reference.items():
         counts = _counts(values[key].to_numpy(float), np.array(bins["edges"]), None)
-        expected = np.array(bins["shares"]) * len(values) + HALF_A_BANK
+        expected = _expected_shares(bins["shares"], counts) * len(values) + HALF_A_BANK
         now, then = (counts + HALF_A_BANK) / expected.sum(), expected / expected.sum()
         index = float((now - then) @ np.log(now / then))
         beyond_chance = index - len(bins["edges"]) / len(values)
@@ -52,6 +52,12 @@ def drift(reference: Mapping[str, Any], values: pd.DataFrame) -> list[dict[str, 
             }
         )
     return sorted(table, key=lambda row: -row["psi"])
+
+
+def _expected_shares(shares: list[float], counts: Floats) -> Floats:
+    """Fewer gaps are no drift: a history's first year has no growth rates, for one."""
+    known, missing = np.array(shares[:-1]), min(shares[-1], counts[-1] / counts.sum())
+    return np.append(known / known.sum() * (1 - missing), missing)
 
 
 def _counts(column: Floats, edges: Floats, weights: Floats | None) -> Floats:

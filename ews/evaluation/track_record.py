@@ -54,7 +54,7 @@ def track_record(judged: pd.DataFrame, challengers: Mapping[str, str]) -> Row:
             figures |= {"flagged_share": flag.mean()} | {k: overall[k] for k in FLAG_FIGURES[1:]}
             record["errors"] += [{"model": name, "year": None} | row for row in [*by_year, overall]]
             record["warning"].append({"model": name} | _months_of_warning(flag, rows))
-        record["models"].append({"name": name, "title": entrant.title} | figures)
+        record["models"].append({"name": name, "title": entrant.title} | _scope(rows) | figures)
     return plain(record | {"calibration": calibration(judged["probability"], judged["failed"])})
 
 
@@ -75,6 +75,12 @@ def _entrants(judged: pd.DataFrame, challengers: Mapping[str, str]) -> Iterator[
     if rows[BASELINE].count():
         texas = rows[BASELINE]
         yield Entrant(BASELINE, "Texas ratio alone", rows, texas, texas > BASELINE_LIMIT)
+
+
+def _scope(rows: pd.DataFrame) -> Row:
+    """Entrants are not all measured on the same filings."""
+    years = rows["period"].dt.year
+    return {"years": f"{years.min()}-{years.max()}", "positives": rows["event"].sum()}
 
 
 def _ranking_figures(ranking: Ranking, rows: pd.DataFrame) -> Row:

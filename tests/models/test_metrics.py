@@ -80,3 +80,11 @@ def test_an_input_that_goes_missing_has_drifted():
     (row,) = drift(reference_bins(values, np.ones(1000)), values.where(values % 2 == 0))
 
     assert (row["reading"], row["missing_then"], row["missing_now"]) == ("major", 0, 0.5)
+
+
+def test_fewer_gaps_than_in_training_are_no_drift():
+    values = pd.DataFrame({"x": np.arange(1000.0)})
+
+    (row,) = drift(reference_bins(values.where(values % 2 == 0), np.ones(1000)), values)
+
+    assert (row["reading"], row["missing_then"], row["missing_now"]) == ("stable", 0.5, 0)
