@@ -40,9 +40,6 @@ SETTINGS: Final = """\
 # The demo. Every bank and figure here is simulated.
 # For your own data, make another workspace with `ews init`.
 
-[models]
-capacity = 8   # the banks that this supervisor can examine at a time
-
 [reports]
 authority = "Demo Supervisory Authority"
 marking = "Simulated data: no real bank is described"
