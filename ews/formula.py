@@ -31,6 +31,7 @@ FUNCTIONS: Final = {
     "ago": (f"ago(x, months), with 1 to {MAX_MONTHS_AGO} months", 2, 2),
     "latest": ("latest(x)", 1, 1),
 }
+NEED_HISTORY: Final = ("ago", "average", "latest")
 OPERATORS: Final[dict[type[ast.operator], str]] = {
     ast.Add: "add",
     ast.Sub: "subtract",
@@ -83,6 +84,18 @@ class Formula:
             for node in _walk(self.tree, skipping="ago")
             if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div)
         ]
+
+    @property
+    def reads_one_filing(self) -> bool:
+        return not any(_function(node) in NEED_HISTORY for node in _walk(self.tree))
+
+    @property
+    def is_change(self) -> bool:
+        """Whether it is something less the same thing some months ago."""
+        match self.tree:
+            case ast.BinOp(now, ast.Sub(), ast.Call(ast.Name("ago"), [before, _])):
+                return ast.dump(now) == ast.dump(before)
+        return False
 
     @property
     def function(self) -> str | None:
@@ -186,7 +199,7 @@ def _evaluate(node: ast.expr, column: Callable[[str], Any], history: History | N
     import numpy as np
 
     function = _function(node)
-    if function in ("ago", "average", "latest"):
+    if function in NEED_HISTORY:
         if history is None:
             raise FormulaError(f"{function}() needs earlier filings: use it in an indicator.")
         column = history.latest if function == "latest" else column

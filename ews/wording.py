@@ -8,6 +8,12 @@ def listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def ordinal(number: int) -> str:
+    """Write 1st, 12th or 2,003rd."""
+    last_digit = 0 if number % 100 in (11, 12, 13) else number % 10
+    return f"{number:,}" + {1: "st", 2: "nd", 3: "rd"}.get(last_digit, "th")
+
+
 def mid_sentence(label: str) -> str:
     """Lower a label's first letter, unless it begins an acronym or a name."""
     keeps_capital = label[1:2].isupper() or label[1:2].isdigit() or label.startswith("Texas")

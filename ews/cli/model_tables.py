@@ -62,10 +62,11 @@ def _opening(summary: Summary) -> list[str]:
     heading = "Model {model_id} ({status}), preset {preset}".format(**summary)
     if not summary["labels"]:
         return [f"{heading}."]
+    failed = "" if summary["failed_banks"] is None else f" and {summary['failed_banks']:,} failed"
     lines = [
         heading + ", trained as of {trained_as_of}.".format(**summary),
         "It learnt from {filings:,} filings of {banks:,} banks, {first_period} to {last_period}: "
-        "{unsound_banks:,} banks were unsound and {failed_banks:,} failed.".format(**summary),
+        "{unsound_banks:,} banks were unsound{failed}.".format(**summary, failed=failed),
         f"Unsound means: {summary['label_meaning']}",
     ]
     return lines + [

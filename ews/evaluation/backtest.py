@@ -52,8 +52,10 @@ def predict_year(
         predictions = pd.concat(_by_weakest_component(filings, sector, settings))
         refit["no_model_because"] = str(why_not)
     else:
-        values = history.values_of(filings, training.model.inputs)
-        predictions = training.model.assess(values).drop(columns="scorable")
+        model = training.model
+        filed = history.values_of(filings, model.inputs)
+        values = model.with_gaps_carried(filed, history.last_known(filings, model.inputs))
+        predictions = model.assess(values).drop(columns="scorable")
         for name, challenger in challengers.items():
             predictions[name] = _challenge(challenger, training, history, values)
         if examples := training.examples:

@@ -13,6 +13,7 @@ from ews.models.linear import Flags
 from ews.ratios.catalogue import indicator_catalogue
 from ews.ratios.compute import compute_indicators
 from ews.ratios.indicator import Indicator
+from ews.ratios.timeline import MONTHS_CARRIED, Timeline
 from ews.sector import EXITS, Sector
 from ews.settings import Settings
 
@@ -64,6 +65,15 @@ class History:
         names = self.values.columns if keys is None else keys
         columns = {key: self.values[key].to_numpy()[rows.index] for key in names}
         return pd.DataFrame(columns, rows.index)
+
+    def last_known(self, rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+        """The same, with the bank's own figures of the past year in the gaps."""
+        periods = self.filings["period"]
+        since = rows["period"].min() - pd.offsets.MonthEnd(MONTHS_CARRIED)
+        near = self.filings[periods.between(since, rows["period"].max())]
+        values = self.values_of(near, keys).to_numpy()
+        known = Timeline(near).last_known(values, near.index.get_indexer(rows.index))
+        return pd.DataFrame(known, rows.index, keys)
 
     def latest_filings(self) -> pd.DataFrame:
         """The filings of the latest period that most banks have filed."""

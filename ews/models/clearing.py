@@ -7,7 +7,8 @@ from typing import Final
 import numpy as np
 import pandas as pd
 
-from ews.models.model import Model, is_insolvent
+from ews.models.model import Model
+from ews.ratios.compute import is_insolvent
 
 SHARES_OF_THE_WAY: Final = np.arange(10, 0, -1) / 10
 

@@ -42,5 +42,5 @@ class IntegratedModel:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        equations = {kind: LinearScore.from_json(stored["equations"][kind]) for kind in KINDS}
-        return cls(equations, stored["cutoffs"])
+        equations = stored["equations"]
+        return cls({k: LinearScore.from_json(equations[k]) for k in KINDS}, stored["cutoffs"])

@@ -11,12 +11,16 @@ from ews.models.filling import Filling
 from ews.models.integrated import KINDS, IntegratedModel
 from ews.models.linear import Flags, Floats, LinearScore
 from ews.models.scorecard import Curve, Scorecard
+from ews.ratios.compute import is_insolvent
 from ews.ratios.indicator import Indicator
 
 NEGATIVE_EQUITY: Final = "negative_equity"
+# Stored under its key and this, a figure is from an older filing, and reports pass over it.
+CARRIED: Final = ":carried"
 # The ratios that show whether capital is gone are inputs of every model.
 SOLVENCY: Final = ("R1", "R5", "leverage_ratio")
-FLAGS: Final = [*(f"{kind}_flag" for kind in KINDS), "flagged"]
+MODEL_FLAGS: Final = [f"{kind}_flag" for kind in KINDS]
+FLAGS: Final = [*MODEL_FLAGS, "flagged"]
 # A bank is scored if it has this share of the rule's inputs, and of the scorecard's.
 LEAST_KNOWN_SHARE: Final = 0.5
 # The least score of a bank with negative equity: odds of some fifty to one on being unsound.
@@ -76,8 +80,17 @@ class Model:
         return self.rule.judge(scores).set_axis(values.index)
 
     def inputs_of(self, indicators: pd.DataFrame) -> pd.DataFrame:
-        """Pick the inputs, as numbers. Stored ones hold None and the text "inf" too."""
-        return indicators.reindex(columns=self.inputs).astype(float)
+        """Pick the inputs, as numbers. Stored ones hold None, the text "inf" and CARRIED keys."""
+        values = indicators.reindex(columns=self.inputs).astype(float)
+        carried = {key: key + CARRIED for key in self.inputs if key + CARRIED in indicators}
+        return values.fillna({key: indicators[name].astype(float) for key, name in carried.items()})
+
+    def with_gaps_carried(self, filed: pd.DataFrame, last_known: pd.DataFrame) -> pd.DataFrame:
+        """Put a bank's own earlier figures in its gaps: a typical bank's would clear a weak one.
+
+        They do not make up for a filing that has too little to be scored.
+        """
+        return filed.mask(filed.isna() & self._scorable(filed)[:, None], last_known)
 
     def points(self, values: pd.DataFrame) -> pd.DataFrame:
         """Return each input's part of the score, and what negative equity adds.
@@ -135,7 +148,3 @@ class Model:
             published=stored["published"],
             caveats=tuple(stored["caveats"]),
         )
-
-
-def is_insolvent(values: pd.DataFrame) -> Flags:
-    return ((values["R1"] < 0) | (values["R5"] < 0) | np.isinf(values["R5"])).to_numpy()

@@ -1,7 +1,6 @@
 """Why each bank has its score, in figures and in sentences."""
 
 import math
-from collections.abc import Iterator
 from typing import Any, Final, NamedTuple
 
 import numpy as np
@@ -9,13 +8,12 @@ import pandas as pd
 
 from ews.models.clearing import clearing_share, clearing_values
 from ews.models.linear import Flags
-from ews.models.model import NEGATIVE_EQUITY, Model, is_insolvent
+from ews.models.model import NEGATIVE_EQUITY, Model
+from ews.models.rows import Figures, records
+from ews.ratios.compute import is_insolvent
 from ews.ratios.indicator import Component
 from ews.ratios.peers import WHOLE_SECTOR
 from ews.ratios.standing import Standing
-from ews.wording import listed, mid_sentence
-
-Figures = dict[str, float]
 
 MOST_NAMED: Final = 3
 # Fewer points than this move the odds by a tenth at most, and go unmentioned.
@@ -71,12 +69,6 @@ def explain(
     return pd.DataFrame(map(narrator.account_of, banks), values.index, columns)
 
 
-def records(frame: pd.DataFrame) -> Iterator[dict[str, Any]]:
-    """Several times faster than `to_dict("records")`."""
-    keys = frame.columns.tolist()
-    return (dict(zip(keys, row, strict=True)) for row in frame.to_numpy().tolist())
-
-
 def _peer_medians(model: Model, values: pd.DataFrame, standing: Standing) -> pd.DataFrame:
     """Take the medians that reports show, and work out those of indicators that they lack."""
     groups, periods = standing.peer_group[values.index], standing.filings["period"][values.index]
@@ -119,7 +111,6 @@ class _Narrator:
 
     def __init__(self, model: Model) -> None:
         self.indicators = {key: model.definitions[key] for key in model.variables}
-        self.phrases = {key: mid_sentence(each.label) for key, each in self.indicators.items()}
         self.topics = {
             key: key if each.component == Component.OTHER else each.component.value
             for key, each in self.indicators.items()
@@ -127,7 +118,7 @@ class _Narrator:
 
     def account_of(self, bank: _Bank) -> dict[str, Any]:
         drivers = [self._driver(bank, key, points) for key, points in bank.drivers]
-        reasons = [self._reason(driver) for driver in drivers]
+        reasons = [self._reason(bank, key, points) for key, points in bank.drivers]
         causes = [self.topics[key] for key, points in bank.drivers if points > 0]
         to_clear = self._to_clear(bank) if bank.flagged else None
         if bank.insolvent:
@@ -159,21 +150,19 @@ class _Narrator:
             "points": round(points, POINT_DECIMALS),
         }
 
-    def _reason(self, driver: dict[str, Any]) -> str:
-        indicator = self.indicators[driver["key"]]
-        effect = "raises" if driver["points"] > 0 else "lowers"
-        value = driver["value"].replace("worst case", "the worst case, as capital is negative")
-        figures = f"is {value} (peer median {driver['peer_median']})"
+    def _reason(self, bank: _Bank, key: str, points: float) -> str:
+        indicator, effect = self.indicators[key], "raises" if points > 0 else "lowers"
+        stated = f"{indicator.phrase} is {indicator.say(bank.values[key])}"
+        stated += f" (peer median {indicator.say(bank.peers[key])})"
         if indicator.component == Component.OTHER:
-            return f"{indicator.label} {figures}, which {effect} the risk."
-        subject = indicator.component.label
+            return f"Its {stated}, which {effect} the risk."
         verb = effect.removesuffix("s") if indicator.component == Component.EARNINGS else effect
-        return f"{subject} {verb} the risk: {self.phrases[indicator.key]} {figures}."
+        return f"{indicator.component.label} {verb} the risk: its {stated}."
 
     def _change(self, bank: _Bank, key: str, points: float) -> str:
         indicator, effect = self.indicators[key], "raised" if points > 0 else "lowered"
-        before, now = indicator.show(bank.previous[key]), indicator.show(bank.values[key])
-        return f"{indicator.label} went from {before} to {now}, which {effect} the risk."
+        move = indicator.say_move(bank.previous[key], bank.values[key])
+        return f"Its {indicator.phrase} {move}, which {effect} the risk."
 
     def _to_clear(self, bank: _Bank) -> dict[str, str] | None:
         """Pick the weightiest of the indicators that could clear the flag alone."""
@@ -185,14 +174,14 @@ class _Narrator:
         return {
             "key": key,
             "label": indicator.label,
-            "value": indicator.show(bank.values[key]),
-            "needed": indicator.show(bank.clearing_values[key]),
+            "value": indicator.say(bank.values[key]),
+            "needed": indicator.say(bank.clearing_values[key]),
         }
 
     def _what_would_clear(self, to_clear: dict[str, str] | None, share: float) -> str:
         if to_clear:
             return (
-                f"The flag would clear if {self.phrases[to_clear['key']]} moved from "
+                f"The flag would clear if its {self.indicators[to_clear['key']].phrase} moved from "
                 f"{to_clear['value']} past {to_clear['needed']}, all else unchanged."
             )
         if math.isnan(share):
@@ -201,10 +190,3 @@ class _Narrator:
             "No one indicator could clear the flag: together they would have to move "
             f"{share:.0%} of the way to its peers' medians."
         )
-
-
-def labels_of(model: Model, keys: list[str]) -> str:
-    """Name some indicators in a sentence, the first few by their labels."""
-    named = [mid_sentence(model.definitions[key].label) for key in keys[: MOST_NAMED + 2]]
-    more = len(keys) - len(named)
-    return listed([*named, f"{more} more"] if more else named)

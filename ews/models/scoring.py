@@ -1,28 +1,36 @@
 """Scoring the live banks, with the reasons."""
 
 import math
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
-import numpy as np
 import pandas as pd
 
+from ews.models.gaps import carried_caveats, imputed_caveats, keys_where, why_unscorable
 from ews.models.integrated import KINDS
-from ews.models.model import Model
-from ews.models.reasons import explain, labels_of, records
+from ews.models.model import CARRIED, MODEL_FLAGS, Model
+from ews.models.reasons import explain
+from ews.models.rows import records
 from ews.models.weakest import rank_by_weakest_component
 from ews.ratios.catalogue import indicator_catalogue
 from ews.ratios.compute import Ledger
 from ews.ratios.standing import Standing
-from ews.ratios.timeline import take
+from ews.ratios.timeline import latest_rows, take
 from ews.sector import Sector
 from ews.settings import Settings
 
-MODEL_FLAGS: Final = [f"{kind}_flag" for kind in KINDS]
 NUMBERS: Final = [*KINDS, "score", "probability"]
 LISTS: Final = ["reasons", "changes", "caveats", "causes"]
 COLUMNS: Final = [*NUMBERS, *MODEL_FLAGS, "flagged", "unscorable", *LISTS, "explanation", "inputs"]
 # JSON has neither infinity nor NaN.
 AS_STORED: Final = {math.inf: "inf", -math.inf: "-inf", math.nan: None}
+
+
+class Inputs(NamedTuple):
+    """A model's inputs by bank_id: as filed, as scored, and in the filing before."""
+
+    filed: pd.DataFrame
+    used: pd.DataFrame
+    previous: pd.DataFrame
 
 
 def score_banks(
@@ -31,53 +39,66 @@ def score_banks(
     """Return a row for each live bank. With no model, they are ranked by weakest component."""
     if model is None:
         return _completed(rank_by_weakest_component(standing, settings))
-    values, previous = model_inputs(model, sector, standing, settings)
-    scored = model.assess(values)
+    inputs = model_inputs(model, sector, standing, settings)
+    scored = model.assess(inputs.used)
     ok = scored["scorable"]
     scored[MODEL_FLAGS] = scored[MODEL_FLAGS].astype("boolean").where(ok, axis=0)
-    inputs = list(records(values.astype(object).replace(AS_STORED)))
-    variables = model.variables
-    gaps = [[key for key in variables if bank[key] is None] for bank in inputs]
-    scored["inputs"] = inputs
-    scored["unscorable"] = [
-        None if scorable else _why_unscorable(model, missing)
-        for scorable, missing in zip(ok, gaps, strict=True)
-    ]
-    scored["caveats"] = [
-        [*model.caveats, *([_what_was_imputed(model, missing)] if scorable and missing else [])]
-        for scorable, missing in zip(ok, gaps, strict=True)
-    ]
-    explained = explain(model, values[ok], previous[ok], standing, scored[ok])
+    scored["inputs"] = _as_stored(inputs)
+    scored["unscorable"], scored["caveats"] = _on_gaps(model, inputs, ok.tolist())
+    explained = explain(model, inputs.used[ok], inputs.previous[ok], standing, scored[ok])
     return _completed(scored.join(explained))
 
 
-def model_inputs(
-    model: Model, sector: Sector, standing: Standing, settings: Settings
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return each bank's inputs, as the model defines them, now and one filing before."""
+def model_inputs(model: Model, sector: Sector, standing: Standing, settings: Settings) -> Inputs:
+    """Return each bank's inputs as the model defines them, which may not be as they are now."""
     catalogue = indicator_catalogue(settings.indicators)
     if all(catalogue.get(key) == each for key, each in model.definitions.items()):
-        return model.inputs_of(standing.values), model.inputs_of(standing.previous)
-    ledger = Ledger(sector.filings, model.definitions, sector.stand_ins)
-    banks = standing.values.index
-    positions = pd.Series(np.arange(len(sector.filings)), sector.filings["bank_id"])
-    latest = positions[~positions.index.duplicated(keep="last")][banks].to_numpy()
-    now, before = (
-        pd.DataFrame({key: take(ledger.column(key), rows) for key in model.inputs}, banks)
-        for rows in (latest, ledger.timeline.previous_rows[latest])
+        frames = [standing.values, standing.last_known, standing.previous]
+    else:
+        frames = _by_own_definitions(model, sector, standing.values.index)
+    filed, last_known, previous = map(model.inputs_of, frames)
+    return Inputs(filed, model.with_gaps_carried(filed, last_known), previous)
+
+
+def _by_own_definitions(model: Model, sector: Sector, banks: pd.Index) -> list[pd.DataFrame]:
+    filings = sector.filings[sector.filings["bank_id"].isin(banks)]
+    ledger = Ledger(filings, model.definitions, sector.stand_ins)
+    values, timeline, latest = ledger.frame().to_numpy(), ledger.timeline, latest_rows(filings)
+    found = (
+        values[latest],
+        timeline.last_known(values, latest),
+        take(values, timeline.previous_rows[latest]),
     )
-    return now, before
+    return [pd.DataFrame(each, banks, list(model.definitions)) for each in found]
 
 
-def _why_unscorable(model: Model, missing: list[str]) -> str:
-    return (
-        f"Its filing lacks {len(missing)} of the model's {len(model.variables)} inputs: "
-        f"{labels_of(model, missing)}."
+def _as_stored(inputs: Inputs) -> list[dict[str, Any]]:
+    carried = inputs.used.where(inputs.filed.isna()).add_suffix(CARRIED)
+    filed, earlier = (
+        records(each.astype(object).replace(AS_STORED)) for each in (inputs.filed, carried)
     )
+    return [
+        own | {key: value for key, value in older.items() if value is not None}
+        for own, older in zip(filed, earlier, strict=True)
+    ]
 
 
-def _what_was_imputed(model: Model, missing: list[str]) -> str:
-    return f"The score imputes a typical bank's value for {labels_of(model, missing)}."
+def _on_gaps(
+    model: Model, inputs: Inputs, scorable: list[bool]
+) -> tuple[list[str | None], list[list[str]]]:
+    """Return why each bank has no score, if so, and the caveats on its score."""
+    indicators, keys = model.definitions, model.variables
+    filed, used = inputs.filed[keys], inputs.used[keys]
+    why_not = [
+        None if ok else why_unscorable(indicators, missing, len(keys))
+        for ok, missing in zip(scorable, keys_where(filed.isna()), strict=True)
+    ]
+    gaps = carried_caveats(indicators, filed, used), imputed_caveats(indicators, used)
+    caveats = [
+        [*model.caveats, *(carried + imputed if ok else [])]
+        for ok, carried, imputed in zip(scorable, *gaps, strict=True)
+    ]
+    return why_not, caveats
 
 
 def _completed(scored: pd.DataFrame) -> pd.DataFrame:

@@ -1,16 +1,20 @@
 """Ranking by weakest component, for a sector whose history supports no fitted model."""
 
 import math
+from collections.abc import Mapping
 from typing import Final
 
 import pandas as pd
 
-from ews.ratios.indicator import Component, Riskier
+from ews.models.gaps import carried_caveats
+from ews.models.rows import Figures, records
+from ews.ratios.compute import is_insolvent
+from ews.ratios.indicator import Component, Indicator, Riskier
 from ews.ratios.peers import WHOLE_SECTOR, risk_percentiles
-from ews.ratios.scorecard import component_members, component_percentiles
+from ews.ratios.scorecard import component_members, component_strains
 from ews.ratios.standing import Standing
 from ews.settings import Settings
-from ews.wording import listed, mid_sentence
+from ews.wording import listed, ordinal
 
 RANKED: Final = (
     Component.CAPITAL,
@@ -18,36 +22,39 @@ RANKED: Final = (
     Component.EARNINGS,
     Component.LIQUIDITY,
 )
-# A second or third component is given as a reason from this percentile on.
+CAPITAL_RATIOS: Final = ["R2", "R3", "leverage_ratio"]
+# A second or third component is given as a reason from this strain on.
 WEAK: Final = 0.75
 INDICATORS_NAMED: Final = 2
 NOTHING_TO_RANK: Final = "No indicator of its soundness can be computed from its filing."
 
 
 def rank_by_weakest_component(standing: Standing, settings: Settings) -> pd.DataFrame:
-    """Return score, flagged, unscorable and reasons, by bank_id.
+    """Return score, flagged, unscorable, reasons and caveats, by bank_id.
 
-    The score is a bank's worst component, as a percentile of the whole sector: the weakest of a
+    The score is the strain of a bank's worst component, within the whole sector: the weakest of a
     strong peer group need not be weak.
     """
-    sector = pd.Series(WHOLE_SECTOR, standing.values.index)
-    members = _ranked_members(standing)
+    banks, members = standing.values.index, _ranked_members(standing)
     indicators = {key: standing.indicators[key] for keys in members.values() for key in keys}
-    values = standing.values[list(indicators)]
-    percentiles = risk_percentiles(values, indicators, sector, fewest_peers=0)
-    insolvent = standing.values.reindex(columns=["R1"])["R1"] < 0
-    components = component_percentiles(percentiles, indicators, insolvent, sector, fewest_peers=0)
+    filed = standing.values[list(indicators)]
+    rankable = filed.notna().any(axis=1)
+    values = standing.last_known[list(indicators)].where(rankable, axis=0)
+    percentiles = risk_percentiles(values, indicators, pd.Series(WHOLE_SECTOR, banks), 0)
+    no_capital = is_insolvent(values) | (values.reindex(columns=CAPITAL_RATIOS) < 0).any(axis=1)
+    strains = component_strains(percentiles, indicators, no_capital.to_numpy())
     # The other components settle ties, and are too light to do more.
-    tie_break = (1 - components.mean(axis=1)) / (10 * max(len(components), 1) ** 2)
-    score = (components.max(axis=1) - tie_break).astype(float)
+    tie_break = (1 - strains.mean(axis=1)) / (10 * max(len(banks), 1) ** 2)
+    score = (strains.max(axis=1) - tie_break).astype(float)
+    reasons = _reasons(indicators, members, values, percentiles, strains)
     return pd.DataFrame(
         {
             "score": score,
-            "flagged": _on_watch(score, settings) | insolvent,
-            "unscorable": pd.Series(NOTHING_TO_RANK, score.index, object).where(score.isna(), None),
-            "reasons": pd.Series(
-                _reasons(standing, members, percentiles, components), score.index, object
-            ),
+            # Banks without capital take no place on the list: a few could fill it for years.
+            "flagged": _on_watch(score.mask(no_capital), settings) | no_capital,
+            "unscorable": pd.Series(NOTHING_TO_RANK, banks, object).where(~rankable, None),
+            "reasons": pd.Series(reasons, banks, object),
+            "caveats": pd.Series(carried_caveats(indicators, filed, values), banks, object),
         }
     )
 
@@ -73,50 +80,49 @@ def _ranked_members(standing: Standing) -> dict[str, list[str]]:
 
 
 def _reasons(
-    standing: Standing,
+    indicators: Mapping[str, Indicator],
     members: dict[str, list[str]],
+    values: pd.DataFrame,
     percentiles: pd.DataFrame,
-    components: pd.DataFrame,
+    strains: pd.DataFrame,
 ) -> list[list[str]]:
-    values = standing.values[percentiles.columns]
-    medians = {key: standing.indicators[key].show(values[key].median()) for key in values}
+    finite = values.where(values.abs() != math.inf)
+    medians = {key: indicators[key].say(finite[key].median()) for key in values}
+    counts = strains.count().to_dict()
 
     def evidence(key: str, value: float) -> str:
-        indicator = standing.indicators[key]
-        if math.isinf(value):
-            return f"{mid_sentence(indicator.label)} is the worst case, as capital is negative"
-        return (
-            f"{mid_sentence(indicator.label)} is {indicator.show(value)} "
-            f"(sector median {medians[key]})"
-        )
+        stated = f"its {indicators[key].phrase} is {indicators[key].say(value)}"
+        return stated if math.isinf(value) else f"{stated} (sector median {medians[key]})"
 
-    def of_bank(
-        figures: dict[str, float], risks: dict[str, float], parts: dict[str, float]
-    ) -> list[str]:
+    def of_bank(figures: Figures, risks: Figures, strain: Figures, places: Figures) -> list[str]:
         sentences: list[str] = []
-        for component in _worst_first(parts, list(parts)):
-            if sentences and parts[component] < WEAK:
+        for component in _worst_first(strain, list(strain)):
+            if sentences and strain[component] < WEAK:
                 break
             named = _worst_first(risks, members[component])[:INDICATORS_NAMED]
             sentences.append(
-                f"{_opening(Component(component), is_weakest=not sentences)}, weaker than at "
-                f"{min(math.floor(parts[component] * 100), 99)}% of banks: "
+                f"{_opening(Component(component), is_weakest=not sentences)}, "
+                f"{_place(int(places[component]), counts[component])}: "
                 f"{listed([evidence(key, figures[key]) for key in named])}."
             )
         return sentences
 
-    frames = (values, percentiles, components)
-    rows = (
-        [dict(zip(f.columns, row, strict=True)) for row in f.to_numpy().tolist()] for f in frames
-    )
-    return list(map(of_bank, *rows))
+    places = strains.rank(method="min", ascending=False)
+    return list(map(of_bank, *map(records, (values, percentiles, strains, places))))
 
 
 def _opening(component: Component, *, is_weakest: bool) -> str:
     name = "The supervisor's own measure" if component is Component.OTHER else component.label
-    return f"{name} is its weakest component" if is_weakest else f"{name} is also weak"
+    if is_weakest:
+        return f"{name} is its weakest component"
+    return f"{name} {'are' if component is Component.EARNINGS else 'is'} also weak"
 
 
-def _worst_first(risks: dict[str, float], keys: list[str]) -> list[str]:
+def _place(place: int, banks: int) -> str:
+    worst = "worst" if place == 1 else f"{ordinal(place)} worst"
+    return f"the {worst} of {banks:,} banks" if banks > 1 else "with no bank to compare"
+
+
+def _worst_first(risks: Figures, keys: list[str]) -> list[str]:
     present = (key for key in keys if not math.isnan(risks[key]))
     return sorted(present, key=lambda key: -risks[key])

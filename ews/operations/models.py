@@ -69,7 +69,7 @@ def record_challengers(
 
     for model_id in models.challenger_ids(connection, sector.as_of)[:CHALLENGERS_SCORED]:
         model = Model.from_json(models.model_definition(connection, model_id))
-        values, _ = model_inputs(model, sector, standing, settings)
+        values = model_inputs(model, sector, standing, settings).used
         scored = model.assess(values)[["flagged", "score", "probability"]]
         rows = scored.rename_axis("bank_id").reset_index()
         insert_frame(

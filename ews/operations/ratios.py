@@ -17,7 +17,7 @@ from ews.ratios.cross_sections import among_peers
 from ews.ratios.indicator import Indicator
 from ews.ratios.notes import notes_as_text
 from ews.ratios.standing import HISTORY_MONTHS
-from ews.ratios.timeline import Column
+from ews.ratios.timeline import Column, latest_rows
 from ews.sector import Sector
 from ews.settings import Settings
 from ews.store.filings import find_bank
@@ -81,7 +81,7 @@ def _rows_asked_for(filings: pd.DataFrame, period: str | None, chosen: date | No
     if chosen:
         return np.flatnonzero(filings["period"] == pd.Timestamp(chosen))
     if period is None:
-        return np.flatnonzero(~filings["bank_id"].duplicated(keep="last"))
+        return latest_rows(filings)
     return np.arange(len(filings))
 
 

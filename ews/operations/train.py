@@ -137,13 +137,17 @@ def _load_history(workspace: Workspace, as_of: date, settings: Settings) -> tupl
 
 
 def _fit(workspace: Workspace, as_of: date, settings: Settings) -> _Draft:
-    history, load_id = _load_history(workspace, as_of, settings)
+    from ews.models.training.examples import examples_for
 
-    from ews.models.training.fit import train_model
+    history, load_id = _load_history(workspace, as_of, settings)
+    examples = examples_for(history, settings)
+
+    # Imported only now: a sector with too few failures comes this far every night.
+    from ews.models.training.fit import fit_model
     from ews.models.training.summary import summarise
 
-    training = train_model(history, settings)
-    labels = training.examples and training.examples.labels
+    training = fit_model(history, examples, settings)
+    labels = examples and examples.labels
     definition = training.model.to_json()
     identity = json.dumps([settings.models.preset, labels, definition])
     columns = {

@@ -1,6 +1,7 @@
 """From filed items to indicators."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Final
 
 import numpy as np
@@ -22,6 +23,8 @@ CAPITAL: Final = {
     *("R1", "R2", "R3", "R4", "leverage_ratio", "cet1_ratio", "tangible_equity_ratio"),
 }
 CAPITAL_ADJUSTMENTS: Final = {"intangible_assets", "loan_loss_allowance", "minority_interest"}
+# A ready ratio may differ from what its items give by this share, as definitions do.
+MATERIAL_GAP: Final = 0.1
 
 Indicators = Mapping[str, Indicator] | Iterable[Indicator]
 
@@ -52,6 +55,8 @@ class Ledger:
         self.timeline = Timeline(filings)
         # For each income item that was read, the rows where a part of a year stood for the whole.
         self.annualised: dict[str, Column] = {}
+        # For each ready ratio, the rows where its own items gave a far riskier value.
+        self.overruled: dict[str, Column] = {}
         self._definitions = BUILT_IN | self.indicators
         self._columns: dict[str, Column] = {}
         self._figures = {str(name).lower(): name for name in filings.select_dtypes("number")}
@@ -95,6 +100,11 @@ class Ledger:
     def latest(self, name: str) -> Column:
         return self.timeline.latest(self._filled(name)) if is_income(name) else self.column(name)
 
+    @cached_property
+    def negative_equity(self) -> Column:
+        ready_ratios = [self.filed(key) for key in ("R1", "R4", "R5")]
+        return np.any(np.less([self.column("total_equity"), *ready_ratios], 0), axis=0)
+
     def divides_by_negative_capital(self, formula: Formula) -> Column:
         negative = np.zeros(len(self.filings), bool)
         for denominator in formula.denominators:
@@ -103,7 +113,7 @@ class Ledger:
                 negative |= self.evaluate(denominator) < 0
                 # An average or an allowance can keep a denominator positive after equity is gone.
                 if names <= CAPITAL | CAPITAL_ADJUSTMENTS:
-                    negative |= (self.column("total_equity") < 0) | (self.filed("R1") < 0)
+                    negative |= self.negative_equity
         return negative
 
     def _indicator(self, indicator: Indicator) -> Column:
@@ -113,11 +123,22 @@ class Ledger:
             self.column(name)
         values = self.evaluate(formula)
         if self.has(indicator.key) and indicator.key not in formula.names:
-            values = _or_else(self.filed(indicator.key), values)
+            values = self._ready_or_computed(indicator, formula, values)
         worst = self.divides_by_negative_capital(formula) | np.isinf(values)
         if worst.any():
             values = np.where(worst & ~np.isnan(values), indicator.worst_case, values)
         return values
+
+    def _ready_or_computed(
+        self, indicator: Indicator, formula: Formula, computed: Column
+    ) -> Column:
+        """A ready ratio stands unless filed balances belie it, as they may after an amendment."""
+        ready = self.filed(indicator.key)
+        if formula.reads_one_filing and not any(map(is_income, formula.names)):
+            excess = indicator.riskier.sign * (formula.evaluate(self.filed) - ready)
+            self.overruled[indicator.key] = excess > MATERIAL_GAP * np.abs(ready)
+            ready = np.where(self.overruled[indicator.key], np.nan, ready)
+        return _or_else(ready, computed)
 
     def _yearly(self, item: str) -> Column:
         values, annualised = self.timeline.yearly(self._filled(item))
@@ -137,6 +158,12 @@ class Ledger:
         formula = parse_formula(self.stand_ins[item])
         stand_in = formula.evaluate(lambda name: self._filled(name, (*filling, item)))
         return _or_else(filed, stand_in)
+
+
+def is_insolvent(values: pd.DataFrame) -> Column:
+    """Mark the rows of indicators that show negative equity."""
+    to_assets, gearing = (np.asarray(values.get(key, np.nan), float) for key in ("R1", "R5"))
+    return np.full(len(values), (to_assets < 0) | (gearing < 0) | np.isinf(gearing))
 
 
 def is_income(name: str) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ews.alerts.calendar import current_period
+from ews.alerts.population import slower_filers
 from ews.ratios.compute import Ledger
 from ews.ratios.indicator import Indicator
 from ews.ratios.peers import peer_groups, risk_percentiles
@@ -48,7 +49,8 @@ def _cross_sections(
     """Yield the positions of each set of peers, and which of `rows` are compared within it."""
     filings = sector.filings
     month = filings["period"].to_numpy("datetime64[M]").astype(int)
-    months_live = settings.alerts.periods_until_stopped * sector.months_per_filing
+    own_months = filings["bank_id"].map(slower_filers(sector)).fillna(sector.months_per_filing)
+    months_live = settings.alerts.periods_until_stopped * own_months.to_numpy(int)
     exited = sector.events.loc[sector.events["event"].isin(EXITS), "bank_id"]
     is_last = ~filings["bank_id"].duplicated(keep="last").to_numpy()
     has_left = is_last & filings["bank_id"].isin(exited).to_numpy()

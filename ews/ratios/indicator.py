@@ -4,7 +4,11 @@ import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import Any, Self
+
+from ews.formula import parse_formula
+from ews.wording import mid_sentence
 
 
 class Component(StrEnum):
@@ -27,6 +31,11 @@ class Riskier(StrEnum):
     LOWER = "lower"
     # Far from the peers' median, on whichever side.
     EITHER = "either"
+
+    @property
+    def sign(self) -> int:
+        """+1 where higher values are riskier, -1 where lower ones are, else 0."""
+        return {"higher": 1, "lower": -1}.get(self, 0)
 
 
 class ShownAs(StrEnum):
@@ -70,6 +79,33 @@ class Indicator:
         """Write a value for people. A stored worst case is the text "inf" or "-inf"."""
         return self.shown_as.write(float(value) if isinstance(value, str) else value)
 
+    @cached_property
+    def phrase(self) -> str:
+        """Its label as it stands inside a sentence."""
+        return mid_sentence(self.label)
+
+    @cached_property
+    def is_in_points(self) -> bool:
+        """A change in a percentage is told in points."""
+        return self.shown_as == ShownAs.PERCENT and parse_formula(self.formula).is_change
+
+    def say(self, value: float) -> str:
+        """Write a value as it stands in a sentence."""
+        if math.isinf(value):
+            return "at its worst, as capital is negative"
+        return _points(value) if self.is_in_points and not math.isnan(value) else self.show(value)
+
+    def say_move(self, before: float, now: float) -> str:
+        """Write "fell 2.46 points, from 6.09% to 3.63%"."""
+        if math.isinf(now):
+            return f"went from {self.say(before)} to its worst, as capital turned negative"
+        if math.isinf(before):
+            return f"recovered to {self.say(now)}, as capital is no longer negative"
+        verb = "rose" if now > before else "fell"
+        if self.shown_as == ShownAs.PERCENT and not self.is_in_points:
+            verb += f" {_points(abs(now - before))},"
+        return f"{verb} from {self.say(before)} to {self.say(now)}"
+
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
@@ -81,3 +117,7 @@ class Indicator:
             "shown_as": ShownAs(stored["shown_as"]),
         }
         return cls(**{**stored, **typed})
+
+
+def _points(change: float) -> str:
+    return f"{change * 100:z,.2f} points"

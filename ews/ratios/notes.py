@@ -115,6 +115,9 @@ def _remarks(ledger: Ledger, key: str, subject: str, rows: Column) -> Iterator[R
         yield Remark(f"Not computed for want of {what}: {{}}.", subject, where & missing)
         unexplained = unexplained & ~where
     yield Remark("Not computed, as the denominator is zero: {}.", subject, unexplained)
+    if key in ledger.overruled:
+        sentence = "Computed from the filed items, which belie the safer ratio that was filed: {}."
+        yield Remark(sentence, subject, ledger.overruled[key][rows])
     computed = ~missing & np.isnan(ledger.filed(key)[rows])
     for name in formula.names if computed.any() else ():
         for remark in _footing(ledger, name, subject, rows):

@@ -4,20 +4,18 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Final
 
-import numpy as np
 import pandas as pd
 
 from ews.ratios.bands import peer_bands
 from ews.ratios.catalogue import indicator_catalogue
-from ews.ratios.compute import Ledger
+from ews.ratios.compute import Ledger, is_insolvent
 from ews.ratios.indicator import Indicator
 from ews.ratios.notes import notes_on
 from ews.ratios.peers import peer_groups, risk_percentiles
-from ews.ratios.scorecard import component_percentiles
-from ews.ratios.timeline import Column, take
+from ews.ratios.scorecard import component_percentiles, component_strains
+from ews.ratios.timeline import Column, latest_rows, take
 from ews.sector import Sector
 from ews.settings import Settings
-from ews.wording import mid_sentence
 
 # Twelve quarters of trend, and the year before them that trailing income and growth need.
 HISTORY_MONTHS: Final = 48
@@ -30,6 +28,7 @@ class Standing:
     indicators: those that some live bank has a value for, in the order that reports show them.
     filings: each bank's latest usable filing.
     values, previous: its indicators in that filing and in the one before.
+    last_known: `values`, with its own figures of the past year in the gaps. Scores rest on these.
     percentiles: 0 to 1 among peers, where higher is always riskier.
     components, components_year_ago: the same for each CAMEL component.
     bands: peer_group, period, indicator, lower, median, upper: quartiles over recent periods.
@@ -40,6 +39,7 @@ class Standing:
     filings: pd.DataFrame
     values: pd.DataFrame
     previous: pd.DataFrame
+    last_known: pd.DataFrame
     peer_group: pd.Series
     percentiles: pd.DataFrame
     components: pd.DataFrame
@@ -53,7 +53,7 @@ def standing_of(sector: Sector, live_bank_ids: Iterable[str], settings: Settings
     filings = sector.filings[sector.filings["bank_id"].isin(list(live_bank_ids))]
     catalogue = indicator_catalogue(settings.indicators)
     ledger = Ledger(filings, catalogue, sector.stand_ins)
-    latest = np.flatnonzero(~filings["bank_id"].duplicated(keep="last"))
+    latest = latest_rows(filings)
     banks = pd.Index(filings["bank_id"].iloc[latest])
     history = ledger.frame()
     history = history.loc[:, history.iloc[latest].notna().any()]
@@ -66,18 +66,22 @@ def standing_of(sector: Sector, live_bank_ids: Iterable[str], settings: Settings
         return pd.DataFrame(take(history.to_numpy(float), rows), banks, history.columns)
 
     def compared(rows: Column) -> tuple[pd.DataFrame, pd.DataFrame]:
-        ranked = risk_percentiles(values_at(rows), indicators, groups, fewest_peers)
-        insolvent = pd.Series(take(ledger.column("R1"), rows) < 0, banks)
-        return ranked, component_percentiles(ranked, indicators, insolvent, groups, fewest_peers)
+        values = values_at(rows)
+        ranked = risk_percentiles(values, indicators, groups, fewest_peers)
+        strains = component_strains(ranked, indicators, is_insolvent(values))
+        return ranked, component_percentiles(strains, groups, fewest_peers)
 
     percentiles, components = compared(latest)
     _, components_year_ago = compared(ledger.timeline.rows_ago(12)[latest])
-    shown = {key: mid_sentence(each.label) for key, each in indicators.items() if each.on_scorecard}
+    shown = {key: each.phrase for key, each in indicators.items() if each.on_scorecard}
     return Standing(
         indicators=indicators,
         filings=filings.iloc[latest].set_index("bank_id"),
         values=values_at(latest),
         previous=values_at(ledger.timeline.previous_rows[latest]),
+        last_known=pd.DataFrame(
+            ledger.timeline.last_known(history.to_numpy(float), latest), banks, history.columns
+        ),
         peer_group=groups,
         percentiles=percentiles,
         components=components,

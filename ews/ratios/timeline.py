@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 Column = NDArray[Any]
 
 NO_ROW = -1
+# A bank's own figure stands in for a gap in its later filings for this long.
+MONTHS_CARRIED = 12
 # Wider than any span of months, so that stepping back never lands in another bank's rows.
 BANK_STRIDE = 1 << 20
 
@@ -44,6 +46,15 @@ class Timeline:
 
     def ago(self, values: Column, months: int) -> Column:
         return take(values, self.rows_ago(months))
+
+    def last_known(self, values: Column, rows: Column) -> Column:
+        """Pick some rows, with each gap filled by the bank's latest figure of the past year."""
+        known = values[rows]
+        for months in range(1, MONTHS_CARRIED + 1):
+            earlier = self._find(self._keys[rows] - months)
+            if (earlier != NO_ROW).any():
+                known = np.where(np.isnan(known), take(values, earlier), known)
+        return known
 
     def average(self, values: Column) -> Column:
         """The mean of this balance and the last fiscal year-end's, else this one alone."""
@@ -124,3 +135,8 @@ def take(values: Column, rows: Column) -> Column:
     picked = values[rows]
     picked[rows == NO_ROW] = np.nan
     return picked
+
+
+def latest_rows(filings: pd.DataFrame) -> Column:
+    """The position of each bank's last filing, where they are in order of period."""
+    return np.flatnonzero(~filings["bank_id"].duplicated(keep="last"))

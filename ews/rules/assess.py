@@ -10,7 +10,7 @@ import pandas as pd
 from ews.ratios.catalogue import indicator_catalogue, unknown_names
 from ews.ratios.compute import Ledger
 from ews.ratios.standing import Standing
-from ews.ratios.timeline import Column
+from ews.ratios.timeline import Column, latest_rows
 from ews.rules.condition import YES, parse_condition
 from ews.rules.judgement import Reading, judge
 from ews.rules.rulebook import OWN_LIMIT, Rule, rulebooks_for, rules_of
@@ -45,7 +45,7 @@ def assess_rules(sector: Sector, standing: Standing, settings: Settings) -> Rule
         indicator_catalogue(measures) | indicator_catalogue(settings.indicators),
         sector.stand_ins,
     )
-    latest = np.flatnonzero(~filings["bank_id"].duplicated(keep="last"))
+    latest = latest_rows(filings)
     bank_ids = filings["bank_id"].to_numpy(object)
     described, found = {}, []
     for rule in rules_of(rulebooks, settings):

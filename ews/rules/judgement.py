@@ -1,5 +1,6 @@
 """Holding filings against one limit, and saying in a sentence how each came out."""
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Final
@@ -7,7 +8,7 @@ from typing import Final
 import numpy as np
 
 from ews.ratios.compute import Ledger
-from ews.ratios.indicator import ShownAs
+from ews.ratios.indicator import Indicator, ShownAs
 from ews.ratios.notes import label_of, lacking, patterns
 from ews.ratios.timeline import Column
 from ews.rules.condition import NO, UNKNOWN, YES, Comparison, Condition, parse_condition
@@ -103,20 +104,28 @@ def _verdict(
 
 
 def _quote(reading: Reading, comparison: Comparison, rows: Column, answer: int) -> list[str]:
-    ledger = reading.ledger
-    indicator = ledger.indicators.get(str(comparison.measure))
-    write = (indicator.shown_as if indicator else ShownAs.NUMBER).write
+    ledger, formula = reading.ledger, str(comparison.measure)
     label = comparison.measure.spelt(lambda name: label_of(ledger, name))
-    limit = (
-        f"{comparison.limit * 100:g}%" if write(0).endswith("%") else f"{comparison.limit:,.10g}"
-    )
+    unnamed = Indicator(formula, label, formula, shown_as=ShownAs.NUMBER)
+    indicator = ledger.indicators.get(formula, unnamed)
+    limit = _in_full(indicator, comparison.limit)
     against = f", {comparison.wording.format(limit)}" if answer == YES else f" (limit {limit})"
-    return [
-        f"{label} is {write(value)}{against}"
-        if abs(value) != np.inf
-        else f"{label} is the worst case, as capital is negative"
-        for value in reading.values[comparison][rows].tolist()
-    ]
+    like_the_limit = indicator.say(comparison.limit)
+
+    def clause(value: float) -> str:
+        said = indicator.say(value)
+        # Rounded, a narrow breach would read "8.00%, under 8%".
+        if said == like_the_limit and round(value, DECIMALS_COMPARED) != comparison.limit:
+            said = _in_full(indicator, value)
+        return f"{label} is {said}{'' if math.isinf(value) else against}"
+
+    return [clause(value) for value in reading.values[comparison][rows].tolist()]
+
+
+def _in_full(indicator: Indicator, value: float) -> str:
+    if indicator.shown_as != ShownAs.PERCENT:
+        return f"{value:,.10g}"
+    return f"{value * 100:g}{' points' if indicator.is_in_points else '%'}"
 
 
 def _sentences(opening: str, figures: list[list[str]]) -> list[str] | str:

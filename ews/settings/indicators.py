@@ -27,8 +27,8 @@ class IndicatorSettings(Section):
         None,
         min_length=1,
         max_length=80,
-        examples=["Foreign-currency loans to loans"],
-        description="Its name in reports. Unset: its key.",
+        examples=["Foreign-currency share of loans"],
+        description="Its name in reports and sentences. Unset: its key.",
     )
     component: Component | None = Field(
         None, examples=["asset_quality"], description="Its CAMEL component. Unset: `other`."

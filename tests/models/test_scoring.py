@@ -36,7 +36,8 @@ def test_contributions_add_up_to_the_score_from_a_base_that_peers_share(banks):
 def test_the_reasons_and_changes_name_what_went_wrong(model, sector, soundest):
     bank = scored(model, with_latest(sector, soundest, R6=0.4)).loc[soundest]
 
-    assert any("non-performing loans to loans is 40.00% (peer median" in r for r in bank["reasons"])
+    assert any("its non-performing loan ratio is 40.00% (peer median" in r for r in bank["reasons"])
+    assert bank["changes"][0].startswith("Its non-performing loan ratio rose ")
     assert bank["changes"][0].endswith("to 40.00%, which raised the risk.")
     assert bank["causes"][0] == "asset_quality"
 
@@ -69,11 +70,32 @@ def test_every_flagged_bank_is_told_what_would_clear_it(banks):
 
 
 def test_an_imputed_input_is_named(model, sector, soundest):
-    bank = scored(model, with_latest(sector, soundest, R6=np.nan)).loc[soundest]
+    never_filed = sector.filings["R6"].mask(sector.filings["bank_id"] == soundest)
+    sector = replace(sector, filings=sector.filings.assign(R6=never_filed))
+
+    bank = scored(model, sector).loc[soundest]
 
     assert bank["unscorable"] is None
     assert bank["caveats"] == [
-        "The score imputes a typical bank's value for non-performing loans to loans."
+        "The score imputes a typical bank's value for non-performing loan ratio."
+    ]
+
+
+@pytest.mark.parametrize("indicators", [{}, {"R6": {"formula": "complaints"}}])
+def test_a_bank_cannot_clear_itself_by_leaving_a_bad_ratio_blank(model, sector, banks, indicators):
+    riskiest, settings = banks["score"].idxmax(), Settings(indicators=indicators)
+    before = sector.filings["R6"][sector.filings["bank_id"] == riskiest].iloc[-2]
+
+    blank, unchanged = (
+        scored(model, with_latest(sector, riskiest, R6=value), settings).loc[riskiest]
+        for value in (np.nan, before)
+    )
+
+    assert blank["score"] == unchanged["score"]
+    assert (blank["inputs"]["R6"], blank["inputs"]["R6:carried"]) == (None, before)
+    assert blank["caveats"] == [
+        "The score rests on an older filing for non-performing loan ratio, "
+        "which the latest does not give."
     ]
 
 
@@ -143,7 +165,8 @@ def test_with_no_model_banks_are_ranked_by_weakest_component_in_the_same_columns
     assert "weakest component" in result["reasons"].iloc[0][0]
 
 
-def test_scoring_imports_no_fitting_library():
-    code = "import sys, ews.models.scoring; print({'scipy', 'sklearn'} & set(sys.modules))"
+@pytest.mark.parametrize("module", ["models.scoring", "models.training.examples"])
+def test_scoring_and_counting_failures_import_no_fitting_library(module):
+    code = f"import sys, ews.{module}; print({{'scipy', 'sklearn'}} & set(sys.modules))"
 
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

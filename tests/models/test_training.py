@@ -159,7 +159,7 @@ def test_the_published_preset_gives_the_published_equations(sector):
 
 
 def test_the_published_preset_is_refused_where_its_ratios_are_lacking(tables):
-    with pytest.raises(FitError, match=r"need R8 \(salaries to assets\)"):
+    with pytest.raises(FitError, match=r"need R8 \(salaries-to-assets ratio\)"):
         trained(sector_of(tables[0].drop(columns="R8")), settings_with(preset="kazakhstan"))
 
 

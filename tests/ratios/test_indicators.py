@@ -152,8 +152,18 @@ def test_filed_income_is_never_added_to_an_earlier_stand_in():
     assert values["x"].tolist() == [4 * 2, 10, 9 * 2]
 
 
-def test_a_ready_ratio_is_taken_as_filed():
-    assert latest(BANK | {"R2": 0.2})["R2"] == 0.2
+@pytest.mark.parametrize(("ready", "used"), [(0.05, 0.05), (0.105, 0.105), (0.15, 70 / 700)])
+def test_a_ready_ratio_is_taken_as_filed_unless_its_items_are_far_riskier(ready, used):
+    items = {"regulatory_capital": 70, "risk_weighted_assets": 700}
+
+    standing = standing_in(sector_of(BANK | items | {"R2": ready}))
+
+    assert standing.values.at["A", "R2"] == used
+    assert any("belie" in caveat for caveat in standing.caveats["A"]) == (used != ready)
+
+
+def test_a_ready_ratio_of_income_is_taken_as_filed_since_its_basis_may_differ():
+    assert latest(BANK | {"R9": 0.2})["R9"] == 0.2
 
 
 def test_an_indicator_named_after_its_own_input_is_not_mistaken_for_a_ready_ratio():
@@ -210,15 +220,15 @@ def test_caveats_name_what_is_missing_annualised_derived_or_stood_in():
 
     assert caveats["B"] == []
     assert set(caveats["A"]) == {
-        "Not computed for want of salaries: salaries to assets.",
+        "Not computed for want of salaries: salaries-to-assets ratio.",
         "Not computed, as the denominator is zero: net interest margin.",
         "Computed without foreclosed property, for which no figure is filed: Texas ratio.",
         "Income is annualised from part of a year in return on assets, return on equity, "
-        "EBIT to assets and interest spread.",
+        "EBIT-to-assets ratio and interest spread.",
         "No figure is filed for total liabilities; it is derived as "
         "total assets − equity − minority interest.",
         "No figure is filed for specific provisions; the stand-in, used in "
-        "net non-performing loans to capital, is loan-loss allowance.",
+        "net bad-loan-to-capital ratio, is loan-loss allowance.",
     }
 
 
@@ -296,3 +306,16 @@ def test_later_filings_change_no_earlier_ratio(simulated):
     whole = compute_indicators(simulated, BUILT_IN)
 
     assert compute_indicators(earlier, BUILT_IN).equals(whole.loc[earlier.index])
+
+
+@pytest.mark.parametrize(
+    ("key", "before", "now", "words"),
+    [
+        ("stressed_capital", 0.0609, 0.0363, "fell 2.46 points, from 6.09% to 3.63%"),
+        ("capital_ratio_change", -0.021, 0.005, "rose from -2.10 points to 0.50 points"),
+        ("R5", 9, 12, "rose from 9.00× to 12.00×"),
+        ("R5", 9, float("inf"), "went from 9.00× to its worst, as capital turned negative"),
+    ],
+)
+def test_a_move_reads_as_a_banker_would_say_it(key, before, now, words):
+    assert BUILT_IN[key].say_move(before, now) == words

@@ -61,7 +61,7 @@ def test_tables_for_people_show_percentages(loaded, cli):
     one = cli(loaded, "ratios", "--bank", "007", "--period", "all", "--percentiles").stdout
 
     assert "-1.00%" in many
-    capital = next(line for line in one.splitlines() if "Capital to assets" in line)
+    capital = next(line for line in one.splitlines() if "Capital-to-assets ratio" in line)
     assert capital.split()[-6:] == ["9.00%", "(50)", "9.50%", "(25)", "10.00%", "(25)"]
 
 

@@ -123,9 +123,47 @@ def test_one_weak_component_is_not_averaged_away():
     assert ranking["score"].nlargest(2).index.tolist() == ["B000", "B019"]
     assert ranking.index[ranking["flagged"]].tolist() == ["B000", "B019"]
     assert ranking.at["B019", "reasons"] == [
-        "Earnings is its weakest component, weaker than at 97% of banks: "
-        "return on assets is -5.00% (sector median 0.85%)."
+        "Earnings is its weakest component, the worst of 20 banks: "
+        "its return on assets is -5.00% (sector median 0.85%)."
     ]
+
+
+def test_one_extreme_ratio_is_not_averaged_away_within_its_component():
+    rows = banks(20, R6=lambda n: n, R7=lambda n: n, texas_ratio=lambda n: n)
+    rows[9] |= {"R6": 99, "R7": 99}
+
+    components = standing_in(sector_of(*rows)).components["asset_quality"]
+
+    assert components["B009"] > components["B017"]
+
+
+@pytest.mark.parametrize("no_capital", [{"R1": -0.01}, {"R3": -0.01}, {"R5": -30}])
+def test_banks_without_capital_are_flagged_and_take_no_place_on_the_list(no_capital):
+    rows = banks(20, R1=0.1, R3=0.1, R5=9, R6=lambda n: n / 100)
+    rows[0] |= no_capital
+    rows[1] |= no_capital
+
+    ranking = ranking_in(sector_of(*rows))
+
+    assert ranking.index[ranking["flagged"]].tolist() == ["B000", "B001", "B018", "B019"]
+    assert set(ranking["score"].nlargest(2).index) == {"B000", "B001"}
+
+
+def test_a_negative_ready_debt_to_equity_ratio_is_the_worst_case_without_r1():
+    standing = standing_in(sector_of(*banks(10, R5=lambda n: n or -30, R10=0.1)))
+
+    assert standing.percentiles.loc["B000"].tolist() == [1, 1]
+
+
+@pytest.mark.parametrize(("last_filed", "flagged"), [("2022-12-31", True), ("2022-09-30", False)])
+def test_a_blank_leaves_a_bank_on_the_list_for_a_year(last_filed, flagged):
+    rows = banks(20, R6=lambda n: n / 100 or nan, R9=0.01)
+    before = {"bank_id": "B000", "period": last_filed, "R6": 0.6}
+
+    bank = ranking_in(sector_of(before, *rows)).loc["B000"]
+
+    assert bank["flagged"] == flagged
+    assert any("an older filing" in caveat for caveat in bank["caveats"]) == flagged
 
 
 def test_the_watch_list_can_have_a_stated_size():

@@ -90,7 +90,7 @@ def test_negative_equity_is_critical_and_its_ratios_are_the_worst_case(report):
 
     assert "Critical" in first
     assert "Negative equity" in first
-    assert re.search(r"Debt to equity (\S+ ){4}worst case", second)
+    assert re.search(r"Debt-to-equity ratio (\S+ ){4}worst case", second)
     assert not re.search(r"100(\.0+)?%|1\.0000", first.partition("Why it is")[0])
 
 

@@ -85,11 +85,12 @@ def test_a_us_filing_is_judged_by_the_rule_of_its_period(rule, figures, last, be
     ("figures", "sentence"),
     [
         ({"R2": 0.099}, "Not well capitalised: capital adequacy ratio is 9.90%, under 10%."),
+        ({"R2": 0.09998}, "Not well capitalised: capital adequacy ratio is 9.998%, under 10%."),
         ({"tier1_capital": 39}, "Undercapitalised: leverage ratio is 3.90%, under 4%."),
         ({"R3": 0.039}, "Significantly undercapitalised: tier 1 ratio is 3.90%, under 4%."),
         (
             {"tier1_capital": 20},
-            "Critically undercapitalised: tangible equity (tier 1) to assets is 2.00%, 2% or less.",
+            "Critically undercapitalised: tangible equity ratio (tier 1) is 2.00%, 2% or less.",
         ),
     ],
 )
@@ -170,6 +171,19 @@ def test_a_rule_of_thumb_passes_a_sound_bank_and_catches_a_weak_one(rule, figure
 
     assert verdict(rule, *history, SOUND) == "passed"
     assert verdict(rule, *history, SOUND | figures) == expected
+
+
+def test_a_bank_in_profit_is_not_said_to_be_losing_its_negative_equity():
+    assert verdict("sharp_deterioration", SOUND | {"total_equity": -5, "net_income": 1}) == "passed"
+    assert verdict("sharp_deterioration", SOUND | {"total_equity": -5, "net_income": -1}) == "watch"
+
+
+def test_a_change_in_a_ratio_is_told_in_points():
+    found = outcome_of("rising_bad_loans", {"period": "2022-12-31", "R6": 0.02}, {"R6": 0.08})
+
+    assert found.detail == (
+        "The year's rise in the non-performing loan ratio is 6.00 points, over 5 points."
+    )
 
 
 def test_a_large_property_book_is_a_concentration_only_if_it_grew_fast():

@@ -81,9 +81,9 @@ class _LikelihoodRatio:
 
     def removal_tests(self, chosen: Chosen) -> Floats:
         point = self.fit(chosen)
-        covariance = np.linalg.inv(point.information)
+        covariance = np.linalg.inv(point.information).astype(float)
         tests = point.coefficients**2 / np.diag(covariance)
-        for term in 1 + np.flatnonzero(tests[1:] < CLEARLY_NEEDED):
+        for term in (1 + np.flatnonzero(tests[1:] < CLEARLY_NEEDED)).tolist():
             tests[term] = 2 * (point.objective - self._without(point, covariance, term).objective)
         return (np.sign(point.coefficients) * np.maximum(tests, 0))[1:]
 

@@ -59,7 +59,7 @@ class _WilksLambda:
         return self.within[np.ix_(chosen, chosen)]
 
     def _risk_slopes(self, chosen: Chosen) -> Floats:
-        return np.linalg.solve(self._within(chosen), self.gap[list(chosen)])
+        return np.linalg.solve(self._within(chosen), self.gap[list(chosen)]).astype(float)
 
     def eigenvalue(self, chosen: Chosen) -> float:
         return float(self.balance * self.gap[list(chosen)] @ self._risk_slopes(chosen))

@@ -61,7 +61,7 @@ def select(method: Method, selection: Selection) -> tuple[Chosen, list[dict[str,
     signs = np.array([selection.signs.get(name, 0) for name in sample.names])
     chosen: Chosen = ()
     tried: set[frozenset[int]] = set()
-    steps = []
+    steps: list[dict[str, Any]] = []
     while True:
         if move := _leaver(method, chosen, signs):
             chosen = tuple(variable for variable in chosen if variable != move[0])

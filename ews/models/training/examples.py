@@ -15,10 +15,9 @@ from ews.models.classical.sample import FitError
 from ews.models.linear import Flags
 from ews.models.presets import Labels, Preset
 from ews.ratios.catalogue import CORE_RATIOS
-from ews.ratios.indicator import Riskier
 from ews.settings import Settings
-from ews.wording import mid_sentence
 
+LEAST_UNSOUND_BANKS: Final = {Preset.SECTOR: 10, Preset.PAPER: 2}
 SEED: Final = 0
 # Each stratum of the sample has this many filings at most.
 STRATUM_ROWS: Final = 10_000
@@ -55,6 +54,21 @@ class Examples:
             drawn = random.choice(members, min(len(members), STRATUM_ROWS), replace=False)
             weights[drawn] = len(members) / len(drawn)
         return rows[weights > 0].assign(weight=weights[weights > 0])
+
+
+def examples_for(history: History, settings: Settings) -> Examples | None:
+    """Return what the preset learns from, if anything. A FitError says why it is not enough."""
+    preset = settings.models.preset
+    if preset == Preset.KAZAKHSTAN:
+        return None
+    examples = label(history, settings)
+    if (found := examples.banks("unsound")) < LEAST_UNSOUND_BANKS[preset]:
+        too_few = (
+            f"A model needs {LEAST_UNSOUND_BANKS[preset]} unsound banks to learn from, and the "
+            f"outcomes known on {history.as_of} show {found}. Load earlier filings and failures."
+        )
+        raise FitError(" ".join([*examples.notes, too_few]))
+    return examples
 
 
 def chosen_labels(events: pd.DataFrame, as_of: date, settings: Settings) -> Labels:
@@ -94,9 +108,7 @@ def label(history: History, settings: Settings) -> Examples:
 
 
 def declared_signs(history: History) -> dict[str, int]:
-    """+1 for each indicator whose higher values are riskier, -1 for the reverse, else 0."""
-    signs = {Riskier.HIGHER: 1, Riskier.LOWER: -1}
-    return {key: signs.get(each.riskier, 0) for key, each in history.indicators.items()}
+    return {key: each.riskier.sign for key, each in history.indicators.items()}
 
 
 def check_indicator(key: str, setting: str, history: History) -> None:
@@ -116,7 +128,7 @@ def _breaches(history: History, settings: Settings) -> tuple[Flags, list[str], l
         for key, limit in limits.items():
             check_indicator(key, f"unsound_{side}", history)
             indicator, values = history.indicators[key], history.values_of(history.filings, [key])
-            test = f"{mid_sentence(indicator.label)} {side} {indicator.show(limit)}"
+            test = f"{indicator.phrase} {side} {indicator.show(limit)}"
             breaches, known = beyond(values[key].to_numpy(), limit), values[key].count()
             if breaches.sum() > MAX_BREACHED_SHARE * known:
                 share = breaches.sum() / known

@@ -13,18 +13,18 @@ from ews.models.classical.published import KAZAKHSTAN, KAZAKHSTAN_CAVEAT
 from ews.models.classical.sample import FitError
 from ews.models.filling import Filling
 from ews.models.integrated import IntegratedModel
-from ews.models.model import Model, is_insolvent
-from ews.models.presets import Preset
+from ews.models.model import Model
+from ews.models.presets import Labels, Preset
 from ews.models.scorecard import Scorecard
-from ews.models.training.examples import Examples, check_indicator, declared_signs, label
+from ews.models.training.examples import Examples, check_indicator, declared_signs, examples_for
 from ews.models.training.ranker import balanced_quantiles, calibrate, fit_ranker
 from ews.models.training.sector_rule import fit_rule, with_chosen_cutoffs, within_capacity
 from ews.ratios.catalogue import CORE_RATIOS
+from ews.ratios.compute import is_insolvent
 from ews.ratios.predictors import UNDERSTUDIES
 from ews.settings import Settings
-from ews.wording import listed, mid_sentence
+from ews.wording import listed
 
-LEAST_UNSOUND_BANKS: Final = {Preset.SECTOR: 10, Preset.PAPER: 2}
 LEAST_UNSOUND_BANKS_TO_RANK: Final = 15
 LEAST_FAILED_BANKS: Final = 10
 # A candidate must be known for this share of the unsound filings, the sound ones and the latest.
@@ -51,17 +51,13 @@ class Training:
 
 def train_model(history: History, settings: Settings) -> Training:
     """Fit on what was known on `history.as_of`. A FitError says why that is not enough."""
-    preset = settings.models.preset
-    if preset == Preset.KAZAKHSTAN:
+    return fit_model(history, examples_for(history, settings), settings)
+
+
+def fit_model(history: History, examples: Examples | None, settings: Settings) -> Training:
+    if examples is None:
         return _published(history, settings)
-    examples = label(history, settings)
-    if (found := examples.banks("unsound")) < LEAST_UNSOUND_BANKS[preset]:
-        too_few = (
-            f"A model needs {LEAST_UNSOUND_BANKS[preset]} unsound banks to learn from, and the "
-            f"outcomes known on {history.as_of} show {found}. Load earlier filings and failures."
-        )
-        raise FitError(" ".join([*examples.notes, too_few]))
-    fit = _by_the_paper if preset == Preset.PAPER else _for_a_sector
+    fit = _by_the_paper if settings.models.preset == Preset.PAPER else _for_a_sector
     return fit(history, examples, settings)
 
 
@@ -122,6 +118,8 @@ def _learn_filling(values: pd.DataFrame, sample: pd.DataFrame, signs: dict[str, 
 def _with_probability(
     model: Model, history: History, examples: Examples
 ) -> tuple[Model, list[str]]:
+    if examples.labels == Labels.CLUSTERS:
+        return model, ["Clusters say nothing of failure, so no probability of it is given."]
     if (failed := examples.banks("failed")) < LEAST_FAILED_BANKS:
         return model, [
             f"A probability of failure needs {LEAST_FAILED_BANKS} failed banks and there are "
@@ -157,7 +155,7 @@ def _published(history: History, settings: Settings) -> Training:
     if not history.filings.empty:
         latest = history.values_of(history.latest_filings(), keys)
         if lacking := [key for key in keys if not latest[key].count()]:
-            names = [f"{key} ({mid_sentence(history.indicators[key].label)})" for key in lacking]
+            names = [f"{key} ({history.indicators[key].phrase})" for key in lacking]
             raise FitError(
                 f"The published equations need {listed(names)}, which the latest filings lack."
             )

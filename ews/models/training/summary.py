@@ -11,6 +11,7 @@ from ews.models.classical.paper import error_table
 from ews.models.classical.screening import screen
 from ews.models.linear import plain
 from ews.models.model import SOLVENCY
+from ews.models.presets import Labels
 from ews.models.training.examples import Examples
 from ews.models.training.fit import Training
 from ews.settings import Settings
@@ -55,7 +56,9 @@ def _window(examples: Examples) -> dict[str, Any]:
     rows = examples.rows
     periods = (day.date().isoformat() for day in (rows["period"].min(), rows["period"].max()))
     counts = (len(rows), rows["bank"].nunique(), rows["unsound"].sum())
-    banks = (examples.banks("unsound"), examples.banks("failed"))
+    # Clusters take no account of failures.
+    failed = None if examples.labels == Labels.CLUSTERS else examples.banks("failed")
+    banks = (examples.banks("unsound"), failed)
     return dict(zip(WINDOW, [*periods, *counts, *banks], strict=True))
 
 
@@ -86,6 +89,8 @@ def _fit(training: Training, examples: Examples, history: History) -> dict[str, 
     if training.has_ranker:
         points = model.points(values)[list(model.scorecard.curves)].to_numpy()
         gaps = np.average(points, 0, weights * unsound) - np.average(points, 0, weights * ~unsound)
+        # An indicator that favours the unsound on average does nothing to tell them apart.
+        gaps = gaps.clip(min=0)
         curves = [
             {"variable": key, "importance": gap / gaps.sum(), **vars(curve)}
             for (key, curve), gap in zip(model.scorecard.curves.items(), gaps, strict=True)
