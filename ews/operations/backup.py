@@ -7,7 +7,7 @@ import tomllib
 import zlib
 from contextlib import closing, suppress
 from pathlib import Path, PurePosixPath
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo, is_zipfile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 import pyarrow as pa
 
@@ -30,7 +30,7 @@ def back_up(workspace: Workspace, path: Path | None = None) -> Path:
     """Write one consistent state of the workspace, which may stay in use. Return the file."""
     if path is None or path.is_dir():
         path = (path or workspace.root / "backups") / f"ews-{workspace.now():%Y%m%d-%H%M%S}.zip"
-    elif path.exists() and not is_zipfile(path):
+    elif path.exists() and not _is_backup(path):
         raise EwsError(f"{path} exists and is not a backup. Choose another name.")
     revision = migrations.stored_revision(workspace.database)
     if revision is None:
@@ -63,6 +63,14 @@ def restore(path: Path, root: Path | None = None, *, database_url: str | None = 
     except (BadZipFile, zlib.error, EOFError, pa.ArrowInvalid) as error:
         raise EwsError(f"{path} is damaged or is not a backup: {error}.") from None
     return init_workspace(root, database_url=database_url)
+
+
+def _is_backup(path: Path) -> bool:
+    try:
+        with ZipFile(path) as bundle:
+            return {MANIFEST, SETTINGS} <= set(bundle.namelist())
+    except BadZipFile:
+        return False
 
 
 def _fill(target: Workspace, bundle: ZipFile, revision: str, files: list[ZipInfo]) -> None:

@@ -42,7 +42,7 @@ def holds_data(connection: Connection) -> bool:
 
 def return_to_revision(connection: Connection, revision: str) -> None:
     """Replace this release's empty tables by those of an earlier one."""
-    for view in reversed(migrations.VIEWS):
+    for view in migrations.VIEWS:
         connection.exec_driver_sql(f"DROP VIEW IF EXISTS {view}")
     metadata.drop_all(connection)
     connection.exec_driver_sql("DROP TABLE alembic_version")

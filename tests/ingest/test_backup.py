@@ -134,3 +134,13 @@ def test_a_backup_of_an_older_format_restores_and_then_migrates(
     with restored.database.reading() as connection:
         assert connection.exec_driver_sql("SELECT motto FROM banks").all() == [("migrated",)]
     restored.database.close()
+
+
+def test_a_backup_replaces_only_another_backup(sqlite_desk, tmp_path):
+    workbook = tmp_path / "returns.xlsx"
+    pd.DataFrame({"cash": [1]}).to_excel(workbook)
+    earlier = back_up(sqlite_desk.workspace, tmp_path / "ews.zip")
+
+    assert back_up(sqlite_desk.workspace, earlier) == earlier
+    with pytest.raises(EwsError, match="not a backup"):
+        back_up(sqlite_desk.workspace, workbook)
