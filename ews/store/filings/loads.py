@@ -1,6 +1,7 @@
 """The record of each file taken in, and of the sources and banks that files name."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from datetime import date, datetime
 from typing import Any
@@ -10,6 +11,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
 from ews.filings.delivery import Source
+from ews.store.bulk import insert_frame
 from ews.store.database import Connection
 from ews.store.tables.filings import banks, later_supplies, loads, sources
 
@@ -80,21 +82,21 @@ def stored_bank_ids(connection: Connection) -> set[str]:
     return set(connection.scalars(sa.select(banks.c.bank_id)))
 
 
-def add_banks(connection: Connection, bank_ids: Iterable[str]) -> None:
-    connection.execute(banks.insert(), [{"bank_id": each, "bank_name": each} for each in bank_ids])
+def add_banks(connection: Connection, bank_ids: list[str]) -> None:
+    insert_frame(connection, banks, pd.DataFrame({"bank_id": bank_ids, "bank_name": bank_ids}))
 
 
 def name_banks(connection: Connection, names: pd.DataFrame) -> None:
     """Take the latest of each bank's names, from rows of bank_id, bank_name and named_on."""
     in_order = names.dropna().sort_values("named_on", kind="stable")
     latest = in_order.drop_duplicates("bank_id", keep="last")
-    day = sa.bindparam("new_named_on", type_=sa.Date)
-    update = banks.update().where(banks.c.named_on.is_(None) | (banks.c.named_on <= day))
-    _update_banks(
-        connection,
-        update.values(bank_name=sa.bindparam("new_bank_name"), named_on=day),
-        latest.assign(named_on=latest["named_on"].dt.date),
-    )
+    with _staged(connection, latest) as new:
+        connection.execute(
+            banks.update()
+            .where(banks.c.bank_id == new.c.bank_id)
+            .where(banks.c.named_on.is_(None) | (banks.c.named_on <= new.c.named_on))
+            .values(bank_name=new.c.bank_name, named_on=new.c.named_on)
+        )
 
 
 def widen_bounds(connection: Connection, versions: pd.DataFrame) -> None:
@@ -105,19 +107,25 @@ def widen_bounds(connection: Connection, versions: pd.DataFrame) -> None:
         least_assets=("total_assets", "min"),
         most_assets=("total_assets", "max"),
     )
-    widened = {}
-    for name in ("last_period", "least_assets", "most_assets"):
-        old, new = banks.c[name], sa.bindparam(f"new_{name}", type_=banks.c[name].type)
-        is_beyond = new < old if name == "least_assets" else new > old
-        widened[name] = sa.case((old.is_(None) | is_beyond, new), else_=old)
-    bounds["last_period"] = bounds["last_period"].dt.date
-    _update_banks(connection, banks.update().values(widened), bounds)
+    with _staged(connection, bounds) as staged:
+        widened = {}
+        for name in ("last_period", "least_assets", "most_assets"):
+            old, new = banks.c[name], staged.c[name]
+            is_beyond = new < old if name == "least_assets" else new > old
+            widened[name] = sa.case((old.is_(None) | is_beyond, new), else_=old)
+        connection.execute(
+            banks.update().where(banks.c.bank_id == staged.c.bank_id).values(widened)
+        )
 
 
 def set_bounds(connection: Connection, bounds: list[tuple[str, float, float]]) -> None:
-    columns = ["least_assets", "most_assets"]
-    update = banks.update().values({name: sa.bindparam(f"new_{name}") for name in columns})
-    _update_banks(connection, update, pd.DataFrame(bounds, columns=["bank_id", *columns]))
+    rows = pd.DataFrame(bounds, columns=["bank_id", "least_assets", "most_assets"])
+    with _staged(connection, rows) as new:
+        connection.execute(
+            banks.update()
+            .where(banks.c.bank_id == new.c.bank_id)
+            .values(least_assets=new.c.least_assets, most_assets=new.c.most_assets)
+        )
 
 
 def banks_spanning(connection: Connection, factor: float) -> set[str]:
@@ -126,11 +134,15 @@ def banks_spanning(connection: Connection, factor: float) -> set[str]:
     return set(connection.scalars(query))
 
 
-def _update_banks(connection: Connection, update: sa.Update, rows: pd.DataFrame) -> None:
-    names = [f"new_{column}" for column in rows.columns]
-    values = [dict(zip(names, row, strict=True)) for row in rows.to_numpy(object, na_value=None)]
-    if values:
-        connection.execute(update.where(banks.c.bank_id == sa.bindparam("new_bank_id")), values)
+@contextmanager
+def _staged(connection: Connection, rows: pd.DataFrame) -> Iterator[sa.Table]:
+    """Hold some columns of banks in a temporary table, so that one statement updates them all."""
+    columns = (sa.Column(name, banks.c[name].type) for name in rows.columns)
+    table = sa.Table("staged_banks", sa.MetaData(), *columns, prefixes=["TEMPORARY"])
+    table.create(connection)
+    insert_frame(connection, table, rows)
+    yield table
+    table.drop(connection)
 
 
 def _insert(connection: Connection, table: sa.Table) -> Any:

@@ -56,12 +56,12 @@ def write_versions(
     _extend_block(connection, period, _as_columns(versions, shared | {"loaded_on": load.loaded_on}))
 
     others = [column for column in figure_columns(versions) if column not in ITEMS]
-    rows = versions.drop(columns=["period", *others], errors="ignore")
+    for column in ("version", "source"):
+        if versions[column].nunique() == 1:
+            shared[column] = versions[column].head(1).item()
+    rows = versions.drop(columns=[*shared, *others], errors="ignore")
     if others:
         rows["other_figures"] = [each or None for each in figures_of(versions[others])]
-    for column in ("version", "source"):
-        if rows[column].nunique() == 1:
-            shared[column] = rows.pop(column).head(1).item()
     insert_frame(connection, filings, rows.rename(columns={"row": "file_row"}), **shared)
 
 
@@ -77,7 +77,7 @@ def read_versions(
     if bank_ids is not None and len(bank_ids) <= FEW_BANKS:
         table = _from_rows(connection, periods, bank_ids)
     else:
-        table = _from_blocks(connection, periods)
+        table = _joined(_blocks(connection, periods))
     is_wanted = compute.less_equal(table["available_on"].cast(pa.date32()), as_of)
     if load_id is not None:
         is_wanted = compute.and_(is_wanted, compute.less_equal(table["load_id"], load_id))
@@ -170,7 +170,8 @@ def _compact(values: np.ndarray) -> pa.Array:
 
 
 def _extend_block(connection: Connection, period: date, added: pa.Table) -> None:
-    table = _joined([_from_blocks(connection, [period]), added]).combine_chunks()
+    earlier = _blocks(connection, [period])
+    table = _joined([*earlier, added]).combine_chunks() if earlier else added
     content = pa.BufferOutputStream()
     options = ipc.IpcWriteOptions(compression="lz4", use_threads=False)
     with ipc.new_stream(content, table.schema, options=options) as stream:
@@ -183,10 +184,10 @@ def _joined(tables: Iterable[pa.Table]) -> pa.Table:
     return pa.concat_tables([DESCRIPTION.empty_table(), *tables], promote_options="permissive")
 
 
-def _from_blocks(connection: Connection, periods: Sequence[date]) -> pa.Table:
+def _blocks(connection: Connection, periods: Sequence[date]) -> list[pa.Table]:
     query = sa.select(filing_blocks.c.content).where(filing_blocks.c.period.in_(periods))
     blobs = read_blobs(connection, query.order_by(filing_blocks.c.period))
-    return _joined(ipc.open_stream(blob).read_all() for blob in blobs)
+    return [ipc.open_stream(blob).read_all() for blob in blobs]
 
 
 def _from_rows(
