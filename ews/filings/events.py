@@ -1,6 +1,7 @@
 """Turning the events that were reported into the events that happened."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import date, timedelta
 from itertools import groupby
 from typing import Final, NamedTuple
@@ -28,6 +29,19 @@ def clean_events(reported: Iterable[Event], last_periods: Mapping[str, date]) ->
         if event.date >= last_periods.get(bank_id, date.min)
     ]
     return sorted(real_exits + others)
+
+
+def bare_id(bank_id: str) -> str:
+    """Reduce an id to what survives a spreadsheet or a typist."""
+    return bank_id.lstrip("0").casefold()
+
+
+def filers_meant(unknown_ids: Collection[str], filers: Iterable[str]) -> dict[str, str]:
+    """Map ids such as 24, which never filed, to the one filer such as 024 that they can mean."""
+    alike = defaultdict(list)
+    for filer in filers if unknown_ids else ():
+        alike[bare_id(filer)].append(filer)
+    return {each: alike[bare_id(each)][0] for each in unknown_ids if len(alike[bare_id(each)]) == 1}
 
 
 def _join_twins(exits: Iterable[Event]) -> Iterator[Event]:

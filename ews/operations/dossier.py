@@ -20,7 +20,7 @@ from ews.ratios.standing import HISTORY_MONTHS
 from ews.render.dossier import KEY_ITEMS, SCORECARD_PERIODS, Dossier
 from ews.store import alert_queries, runs
 from ews.store.database import Connection, Record
-from ews.store.filings import find_bank, sources_loaded
+from ews.store.filings import find_bank
 from ews.store.models import model_summary
 from ews.store.reports import banks_ranked, last_assessment_of
 from ews.store.scores import peer_bands_in, scores_in
@@ -77,7 +77,7 @@ def _assessed(
     events = _by_bank(alert_queries.events(connection, bank_ids=bank_ids, until=as_of))
     peers = peer_bands_in(connection, assessment_id, {row["peer_group"] for row in scores.values()})
     indicators = {each["key"]: Indicator.from_json(each) for each in assessment["indicators"]}
-    filed = _filed(connection, assessment, indicators, scores) if scores else {}
+    filed = _filed(workspace, connection, assessment, indicators, scores) if scores else {}
     shared: dict[str, Any] = {
         "assessment": assessment,
         "model": model_summary(connection, model_id) if model_id else None,
@@ -102,6 +102,7 @@ def _assessed(
 
 
 def _filed(
+    workspace: Workspace,
     connection: Connection,
     assessment: Record,
     indicators: Mapping[str, Indicator],
@@ -112,9 +113,8 @@ def _filed(
     # Loading a whole Sector would also read every other bank's events.
     view = Viewpoint.of(connection, assessment["as_of"], assessment["last_load_id"])
     filings = view.filings(view.periods(month_end(assessment["period"], -months)), list(scores))
-    sources = sources_loaded(connection, view.load_id)
-    stand_ins = {item: formula for each in sources for item, formula in each.stand_ins.items()}
-    values = compute_indicators(filings, indicators, stand_ins)
+    filings = view.with_fiscal_years(filings, workspace.settings.frequency)
+    values = compute_indicators(filings, indicators, view.stand_ins())
     items = filings[[key for key in KEY_ITEMS if key in filings and key not in values]]
     table = pd.concat([filings[["bank_id", "version", "source"]], values, items], axis=1)
     table["period"] = filings["period"].dt.date

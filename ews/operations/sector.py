@@ -7,7 +7,8 @@ from datetime import date
 import pandas as pd
 
 from ews.filings import merge
-from ews.filings.events import Event, clean_events
+from ews.filings.events import Event, clean_events, filers_meant
+from ews.filings.fiscal_year import CALENDAR_JURISDICTIONS, FEWEST_YEARS, year_end_month
 from ews.filings.merge import KEY, figure_columns
 from ews.filings.register import current_register, distress_from_ratings
 from ews.operations.workspace import Workspace
@@ -65,6 +66,31 @@ class Viewpoint:
             filings = filings.assign(bank_name=filings["bank_name"].fillna(names))
         return filings.drop(columns=["load_id", "loaded_on"]).reset_index(drop=True)
 
+    def with_fiscal_years(self, filings: pd.DataFrame, frequency: str | None) -> pd.DataFrame:
+        """Fill in the month in which the year ends, where no filing says and it is not December."""
+        if queries.jurisdiction_loaded(self.connection, self.load_id) in CALENDAR_JURISDICTIONS:
+            return filings
+        periods = self.periods()
+        is_yearly = len(periods) >= FEWEST_YEARS and (
+            queries.months_per_filing(self.connection, self.as_of, self.load_id) == 12
+        )
+        if frequency == "annual" or (frequency is None and is_yearly):
+            months = filings["period"].dt.month
+        else:
+            sample = queries.sample_filings(self.connection, self.as_of, self.load_id)
+            months = pd.Series(year_end_month(sample), filings.index)
+        stated = filings.reindex(columns=merge.INCOME_BASIS)
+        is_found = stated.isna().all(axis="columns") & (months != 12)
+        if not is_found.any():
+            return filings
+        return filings.assign(
+            fiscal_year_end_month=stated["fiscal_year_end_month"].mask(is_found, months)
+        )
+
+    def stand_ins(self) -> dict[str, str]:
+        sources = queries.sources_loaded(self.connection, self.load_id)
+        return {item: formula for each in sources for item, formula in each.stand_ins.items()}
+
     def register_entries(self) -> pd.DataFrame:
         entries = read_register(self.connection, self.as_of, self.load_id)
         return entries.assign(bank_id=self._present(entries["bank_id"]))
@@ -78,7 +104,12 @@ class Viewpoint:
             event._replace(bank_id=self.present_ids.get(event.bank_id, event.bank_id))
             for event in read_events(self.connection, self.as_of, self.load_id)
         ] + distress_from_ratings(register_entries)
-        of_filers = [event for event in reported if event.bank_id in last_ever]
+        meant = filers_meant({event.bank_id for event in reported} - last_ever.keys(), last_ever)
+        of_filers = [
+            event._replace(bank_id=meant.get(event.bank_id, event.bank_id))
+            for event in reported
+            if event.bank_id in last_ever or event.bank_id in meant
+        ]
         outlasted = [
             event
             for event in of_filers
@@ -152,10 +183,10 @@ def load_sector(
     if bank_ids is not None:
         events = events[events["bank_id"].isin(bank_ids)].reset_index(drop=True)
         register = register[register.index.isin(bank_ids)]
-    sources = queries.sources_loaded(connection, last_load_id)
+    filings = view.filings(view.periods(since, until), bank_ids, as_first_known=as_first_known)
     return Sector(
         as_of=as_of,
-        filings=view.filings(view.periods(since, until), bank_ids, as_first_known=as_first_known),
+        filings=view.with_fiscal_years(filings, settings.frequency),
         events=events,
         register=register,
         jurisdiction=settings.jurisdiction or queries.jurisdiction_loaded(connection, last_load_id),
@@ -164,5 +195,5 @@ def load_sector(
             if settings.frequency
             else queries.months_per_filing(connection, as_of, last_load_id)
         ),
-        stand_ins={item: formula for each in sources for item, formula in each.stand_ins.items()},
+        stand_ins=view.stand_ins(),
     )

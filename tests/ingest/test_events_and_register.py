@@ -123,3 +123,25 @@ def test_a_name_that_fits_several_banks_or_none_is_an_error_that_helps(sqlite_de
         sqlite_desk.ask(queries.find_bank, "first")
     with pytest.raises(NotFoundError, match="Did you mean First Bank"):
         sqlite_desk.ask(queries.find_bank, "Frist Bank")
+
+
+def test_an_event_whose_id_lost_its_zeros_counts_for_the_one_bank_that_it_can_mean(desk):
+    desk.load(*map(desk.filing, ["024", "05", "005", "A"]))
+
+    summary = desk.load(
+        *(event("2024-07-01", "failure", bank) for bank in ("24", "5")),
+        event("2024-01-15", "merger"),
+    )
+
+    assert events_of(desk.sector()) == [("024", "2024-07-01", "failure")]
+    cases = [note.rpartition(": ")[2] for note in summary.notes]
+    assert cases == ["24 as 024.", "5.", "A (merger, 2024-01-15)."]
+
+
+def test_ids_that_differ_only_in_zeros_or_case_are_named_once(desk):
+    desk.load(desk.filing("017"), desk.filing("B5"))
+
+    (note,) = desk.load(desk.filing("17"), desk.filing("b5")).notes
+
+    assert note.endswith("017 and 17, B5 and b5.")
+    assert desk.load(desk.filing("C")).notes == []

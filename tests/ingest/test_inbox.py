@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from ews.errors import EwsError
 from ews.operations.ingest import ingest, ingest_inbox
 
 AN_HOUR = 3600
@@ -99,3 +100,13 @@ def test_the_commands_load_list_and_accept(sqlite_desk, cli):
 
     listed = json.loads(cli(workspace, "filings", "--format", "json").stdout)
     assert [(row["bank_id"], row["total_assets"]) for row in listed] == [("007", 1000), ("B", 1000)]
+
+
+def test_a_misspelt_profile_is_one_error_and_leaves_the_inbox_alone(sqlite_desk):
+    path = sqlite_desk.write(sqlite_desk.filing(), folder=sqlite_desk.workspace.inbox)
+    os.utime(path, (0, 0))
+
+    with pytest.raises(EwsError, match="Did you mean generic"):
+        ingest_inbox(sqlite_desk.workspace, profile="generik")
+
+    assert path.exists()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ews.filings.set_aside import REFUSED, Status
 from ews.operations.ingest.ahead import read_ahead
+from ews.operations.ingest.doubts import describe_doubts, find_doubts
 from ews.operations.ingest.intake import Intake
 from ews.operations.ingest.reception import Arrival, Reception
 from ews.operations.ingest.summary import FileOutcome, IngestSummary
@@ -15,8 +16,7 @@ from ews.operations.workspace import Workspace
 from ews.progress import track
 from ews.store.database import Connection
 from ews.store.filings import last_load_id
-from ews.store.filings.names import ids_of_other_banks
-from ews.store.filings.set_aside import list_set_aside
+from ews.store.filings.set_aside import Row, list_set_aside
 
 # Other writers get their turn about this often, and a killed load loses no more work than this.
 SECONDS_PER_TRANSACTION = 5
@@ -32,7 +32,7 @@ def load_files(
 ) -> IngestSummary:
     reception = Reception(workspace, profile, dry_run=dry_run, from_inbox=from_inbox)
     with workspace.database.reading() as connection:
-        load_id_before = last_load_id(connection)
+        load_id_before, doubts_before = last_load_id(connection), find_doubts(connection)
     summary = IngestSummary()
     with closing(read_ahead(reception, paths)) as being_read:
         arrivals = track(being_read, "Loading", len(paths))
@@ -45,7 +45,9 @@ def load_files(
                     summary.files.append(_store(intake, arrival))
                     stored.append((arrival.path, arrival.stamp, arrival.origin))
                 intake.finish()
-                _note_troubles(connection, summary, load_id_before)
+                if len(summary.files) == len(paths):
+                    summary.set_aside = _still_set_aside(connection, summary, load_id_before)
+                    summary.doubts = describe_doubts(find_doubts(connection) - doubts_before)
                 if dry_run:
                     connection.rollback()
             if from_inbox and not dry_run:
@@ -69,11 +71,12 @@ def _store(intake: Intake, arrival: Arrival) -> FileOutcome:
     return FileOutcome(arrival.origin.file, arrival.origin.sha256, is_waiting=arrival.is_changing)
 
 
-def _note_troubles(connection: Connection, summary: IngestSummary, load_id_before: int) -> None:
+def _still_set_aside(
+    connection: Connection, summary: IngestSummary, load_id_before: int
+) -> list[Row]:
     hashes = {outcome.sha256 for outcome in summary.files}
-    summary.set_aside = [
+    return [
         row
         for row in list_set_aside(connection, status=Status.OPEN)
         if row.cause != REFUSED and (row.sha256 in hashes or row.load_id > load_id_before)
     ]
-    summary.ids_of_other_banks = [tuple(row) for row in ids_of_other_banks(connection)]

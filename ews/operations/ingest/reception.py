@@ -13,7 +13,7 @@ from ews.files import OWNER_ONLY_FOLDER, write_whole
 from ews.filings.delivery import Delivery
 from ews.filings.limits import check_file_size
 from ews.filings.options import ReadOptions
-from ews.filings.profiles import source_named
+from ews.filings.profiles import candidate_profiles
 from ews.filings.reader import read_file
 from ews.filings.starter import UnrecognisedFileError
 from ews.operations.ingest.inbox import Stamp, stamp_of
@@ -45,13 +45,10 @@ class Reception:
     ) -> None:
         if profile:
             # A misspelt profile is one error, not a refusal of every file.
-            source_named(profile, workspace.profiles)
+            candidate_profiles(workspace.profiles, profile)
         settings = workspace.settings
-        self.root, self.archive, self.profiles = (
-            workspace.root,
-            workspace.archive,
-            workspace.profiles,
-        )
+        self.root, self.archive = workspace.root, workspace.archive
+        self.profiles = workspace.profiles
         self.dry_run, self.from_inbox = dry_run, from_inbox
         self.options = ReadOptions(
             today=workspace.today(),

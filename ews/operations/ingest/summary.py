@@ -38,7 +38,8 @@ class IngestSummary:
     files: list[FileOutcome] = field(default_factory=list)
     # The rows of these files, or put in doubt by them, that are set aside now.
     set_aside: list[Any] = field(default_factory=list)
-    ids_of_other_banks: list[tuple[str, ...]] = field(default_factory=list)
+    # Sentences on ids and events that loaded, but may be mistakes.
+    doubts: list[str] = field(default_factory=list)
 
     @property
     def counts(self) -> Counter[str]:
@@ -54,12 +55,7 @@ class IngestSummary:
         return [
             f"{first}{f' and {len(others)} more' if others else ''}: {note}"
             for note, (first, *others) in files.items()
-        ] + [
-            f"The register gives {alias} as another id of {bank_id}, but the two filed different"
-            " totals for one period, so they stay apart. Another scheme's id needs its prefix,"
-            f" as in rssd:{alias}."
-            for alias, bank_id in self.ids_of_other_banks[:ROWS_NAMED_PER_FILE]
-        ]
+        ] + self.doubts
 
     @property
     def problems(self) -> list[str]:

@@ -12,6 +12,7 @@ from ews.store.filings.queries import (
     period_counts,
     periods_available,
     restatements,
+    sample_filings,
     set_aside_files,
     sources_loaded,
 )
@@ -31,6 +32,7 @@ __all__ = [
     "period_counts",
     "periods_available",
     "restatements",
+    "sample_filings",
     "search_banks",
     "set_aside_files",
     "sources_loaded",

@@ -8,6 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from ews.filings.fiscal_year import Sampled
 from ews.filings.set_aside import JUMP, REFUSED, Status
 from ews.periods import MONTHS_PER_FILING, months_between
 from ews.store.database import Connection
@@ -17,8 +18,9 @@ from ews.store.tables.filings import filings, load_periods, loads, set_aside
 Row = sa.Row[*tuple[Any, ...]]
 Rows = Sequence[Row]
 
-# The frequency is judged by this many banks' filings over this many periods.
+# Frequency and fiscal year are judged by this many banks' filings over this many periods.
 SAMPLE_BANKS, SAMPLE_PERIODS = 60, 25
+RUNNING_TOTALS = ("interest_income", "salaries", "noninterest_expense", "interest_expense")
 
 
 def last_load_id(connection: Connection) -> int:
@@ -67,8 +69,8 @@ def period_counts(connection: Connection, as_of: date, last: int = 8) -> dict[da
     return {period: count for period, count in connection.execute(query)}  # noqa: C416
 
 
-def months_per_filing(connection: Connection, as_of: date, load_id: int | None = None) -> int:
-    """Find the frequency from the usual gap between a bank's latest filings."""
+def sample_filings(connection: Connection, as_of: date, load_id: int | None) -> list[Sampled]:
+    """Return some live banks' latest filings, in order of bank and period."""
     periods = periods_available(connection, as_of, load_id)[-SAMPLE_PERIODS:]
     known = (filings.c.available_on <= as_of) & loaded_by(filings.c.load_id, load_id)
     of_period = sa.select(filings.c.bank_id).where(known).order_by(filings.c.bank_id)
@@ -79,12 +81,19 @@ def months_per_filing(connection: Connection, as_of: date, load_id: int | None =
             of_period.where(filings.c.period == period).limit(SAMPLE_BANKS)
         )
     }
+    running_total = sa.func.coalesce(*filings.c[RUNNING_TOTALS])
     filed = connection.execute(
-        sa.select(filings.c.bank_id, filings.c.period)
+        sa.select(filings.c.bank_id, filings.c.period, sa.func.max(running_total))
         .where(known, filings.c.period.in_(periods), filings.c.bank_id.in_(sample))
-        .distinct()
+        .group_by(filings.c.bank_id, filings.c.period)
         .order_by(filings.c.bank_id, filings.c.period)
     )
+    return [Sampled(*row) for row in filed]
+
+
+def months_per_filing(connection: Connection, as_of: date, load_id: int | None = None) -> int:
+    """Find the frequency from the usual gap between a bank's latest filings."""
+    filed = sample_filings(connection, as_of, load_id)
     steps = Counter(
         max(step for step in MONTHS_PER_FILING.values() if months_between(a, b) % step == 0)
         for _, rows in groupby(filed, lambda row: row.bank_id)
@@ -92,7 +101,7 @@ def months_per_filing(connection: Connection, as_of: date, load_id: int | None =
     )
     if steps:
         return max(sorted(steps), key=steps.__getitem__)
-    return 1 if any(period.month % 3 for period in periods) else 3
+    return 1 if any(row.period.month % 3 for row in filed) else 3
 
 
 def sources_loaded(connection: Connection, load_id: int | None = None) -> Rows:

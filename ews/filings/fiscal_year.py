@@ -1,0 +1,44 @@
+"""Finding when the fiscal year ends, for filings that do not say."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date
+from itertools import pairwise
+from statistics import median
+from typing import Final, NamedTuple
+
+from ews.periods import months_between
+
+# Their regulators' files are for the calendar year, whichever periods someone loads.
+CALENDAR_JURISDICTIONS: Final = ("US", "UA")
+# Income for the year to date starts again at half of the full year's, or less.
+STARTS_AGAIN_BELOW: Final = 0.6
+FEWEST_BANKS: Final = 3
+# The same quarter of two years may have been loaded for comparison.
+FEWEST_YEARS: Final = 3
+
+
+class Sampled(NamedTuple):
+    """A filing, with an income or cost that only grows during a year."""
+
+    bank_id: str
+    period: date
+    running_total: float | None
+
+
+def year_end_month(sample: Iterable[Sampled]) -> int:
+    """Return the one month after which most banks' running totals start again, else 12.
+
+    Give the filings in order of bank and period.
+    """
+    growth_after = defaultdict(list)
+    for old, new in pairwise(sample):
+        is_next = old.bank_id == new.bank_id and months_between(old.period, new.period) < 12
+        if is_next and old.running_total and new.running_total:
+            growth_after[old.period.month].append(new.running_total / old.running_total)
+    months = [
+        month
+        for month, growth in growth_after.items()
+        if len(growth) >= FEWEST_BANKS and median(growth) < STARTS_AGAIN_BELOW
+    ]
+    return months[0] if len(months) == 1 else 12
