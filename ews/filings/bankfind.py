@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from ews.errors import EwsError
 from ews.filings.limits import MAX_ROWS
-from ews.filings.profiles import built_in_profile
+from ews.filings.profiles.lookup import built_in_profile
 from ews.settings.fetch import FetchSettings
 
 PAGE_ROWS: Final = 10_000

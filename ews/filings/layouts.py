@@ -13,7 +13,7 @@ from ews.errors import EwsError
 from ews.filings.captions import caption_key, quoted
 from ews.filings.dates import is_period, period_parser
 from ews.filings.limits import MAX_COLUMNS, check_shape
-from ews.filings.profile import Profile
+from ews.filings.profiles.profile import Profile
 from ews.filings.sheet import Mask, Sheet
 from ews.filings.table import BANK, MISALIGNED, PERIOD, Table
 from ews.filings.text import as_strings, is_empty, matches

@@ -8,12 +8,12 @@ from ews.filings.clutter import is_clutter
 from ews.filings.delivery import Delivery
 from ews.filings.formats.detect import read_sheets
 from ews.filings.options import ReadOptions
-from ews.filings.profiles import candidate_profiles
-from ews.filings.read_events import read_events
-from ews.filings.read_filings import read_filings
-from ews.filings.read_register import read_register
-from ews.filings.recognise import recognise
-from ews.filings.starter import unrecognised
+from ews.filings.profiles.lookup import candidate_profiles
+from ews.filings.profiles.recognise import recognise
+from ews.filings.profiles.starter import unrecognised
+from ews.filings.reading.events import read_events
+from ews.filings.reading.filings import read_filings
+from ews.filings.reading.register import read_register
 
 __all__ = ["ReadOptions", "is_clutter", "read_file"]
 

@@ -5,8 +5,8 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from ews.filings.history.merge import KEY, SAME_WITHIN, figure_columns
 from ews.filings.items import ITEMS
-from ews.filings.merge import KEY, SAME_WITHIN, figure_columns
 from ews.operations.sector import Viewpoint
 from ews.operations.workspace import Workspace
 from ews.periods import period_of

@@ -6,11 +6,11 @@ from datetime import date
 
 import pandas as pd
 
-from ews.filings import merge
-from ews.filings.events import Event, clean_events, filers_meant
-from ews.filings.fiscal_year import CALENDAR_JURISDICTIONS, FEWEST_YEARS, year_end_month
-from ews.filings.merge import KEY, figure_columns
-from ews.filings.register import current_register, distress_from_ratings
+from ews.filings.history import merge
+from ews.filings.history.events import Event, clean_events, filers_meant
+from ews.filings.history.fiscal_year import CALENDAR_JURISDICTIONS, FEWEST_YEARS, year_end_month
+from ews.filings.history.merge import KEY, figure_columns
+from ews.filings.history.register import current_register, distress_from_ratings
 from ews.operations.workspace import Workspace
 from ews.periods import MONTHS_PER_FILING
 from ews.sector import Sector

@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 
 from ews.errors import EwsError
-from ews.filings.profile import Profile
-from ews.filings.profiles import candidate_profiles, source_named
-from ews.filings.starter import UnrecognisedFileError
-from ews.filings.triage import CAUSES
+from ews.filings.profiles.lookup import candidate_profiles, source_named
+from ews.filings.profiles.profile import Profile
+from ews.filings.profiles.starter import UnrecognisedFileError
+from ews.filings.reading.triage import CAUSES
 
 DOCS = Path(__file__).parents[2] / "docs"
 COLUMNS = '[columns]\nbank_id = "Código"\nperiod = "Fecha"\n'

@@ -5,7 +5,7 @@ import pytest
 
 from ews.errors import EwsError, NotFoundError
 from ews.filings.delivery import Delivery, Source
-from ews.filings.events import Event, clean_events
+from ews.filings.history.events import Event, clean_events
 from ews.operations.ingest.intake import Intake
 from ews.store import filings as queries
 from ews.store.filings.loads import Origin

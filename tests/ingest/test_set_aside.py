@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from ews.errors import EwsError
-from ews.filings.plausibility import is_jump
+from ews.filings.history.plausibility import is_jump
 from ews.operations.ingest import ingest
 from ews.operations.set_aside import accept, dismiss
 from ews.store import filings as queries

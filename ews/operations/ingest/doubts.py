@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
 
-from ews.filings.events import bare_id, filers_meant
+from ews.filings.history.events import bare_id, filers_meant
 from ews.store.database import Connection
 from ews.store.filings import known_aliases
 from ews.store.filings.names import ids_of_other_banks

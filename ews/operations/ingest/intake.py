@@ -10,9 +10,9 @@ from itertools import groupby
 import pandas as pd
 
 from ews.filings.delivery import Delivery, Rejection, Source
-from ews.filings.events import Event
-from ews.filings.merge import PROVENANCE
-from ews.filings.register import ALWAYS, aliases_in
+from ews.filings.history.events import Event
+from ews.filings.history.merge import PROVENANCE
+from ews.filings.history.register import ALWAYS, aliases_in
 from ews.filings.set_aside import REFUSED, UNMAPPED, Status
 from ews.operations.ingest import rejections
 from ews.operations.ingest.jumps import review_jumps

@@ -10,7 +10,7 @@ from datetime import date
 from itertools import groupby
 from typing import Any
 
-from ews.filings.plausibility import SMALLEST_JUMP, Jump, Size, find_jumps
+from ews.filings.history.plausibility import SMALLEST_JUMP, Jump, Size, find_jumps
 from ews.filings.set_aside import JUMP, Status
 from ews.store.database import Connection
 from ews.store.filings.loads import Load, banks_spanning, set_bounds

@@ -13,9 +13,9 @@ from ews.files import OWNER_ONLY_FOLDER, write_whole
 from ews.filings.delivery import Delivery
 from ews.filings.limits import check_file_size
 from ews.filings.options import ReadOptions
-from ews.filings.profiles import candidate_profiles
+from ews.filings.profiles.lookup import candidate_profiles
+from ews.filings.profiles.starter import UnrecognisedFileError
 from ews.filings.reader import read_file
-from ews.filings.starter import UnrecognisedFileError
 from ews.operations.ingest.inbox import Stamp, stamp_of
 from ews.operations.workspace import Workspace
 from ews.store.filings import files_read_in_full

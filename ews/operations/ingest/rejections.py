@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ews.filings.delivery import Delivery, Rejection
-from ews.filings.merge import KEY
+from ews.filings.history.merge import KEY
 from ews.filings.set_aside import JUMP, REFUSED, UNMAPPED, Status
 from ews.store.database import Connection
 from ews.store.filings.loads import Load

@@ -6,8 +6,8 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from ews.filings import merge
-from ews.filings.merge import Supply
+from ews.filings.history import merge
+from ews.filings.history.merge import Supply
 from ews.store.database import Connection
 from ews.store.filings import versions as store
 from ews.store.filings.loads import Load, source_ranks

@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from ews.filings.fiscal_year import Sampled
+from ews.filings.history.fiscal_year import Sampled
 from ews.filings.set_aside import JUMP, REFUSED, Status
 from ews.periods import MONTHS_PER_FILING, months_between
 from ews.store.database import Connection

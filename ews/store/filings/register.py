@@ -6,7 +6,7 @@ from datetime import date
 import pandas as pd
 import sqlalchemy as sa
 
-from ews.filings.events import Event
+from ews.filings.history.events import Event
 from ews.store.bulk import insert_frame, read_frame
 from ews.store.database import Connection
 from ews.store.filings.loads import Load

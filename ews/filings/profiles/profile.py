@@ -7,10 +7,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from ews.filings.cell_formula import CellFormula, cell_formula
 from ews.filings.delivery import Source
 from ews.filings.items import ITEMS
 from ews.filings.options import DateOrder, DecimalMark
+from ews.filings.profiles.cell_formula import CellFormula, cell_formula
 from ews.formula import parse_formula
 from ews.settings.section import Section
 

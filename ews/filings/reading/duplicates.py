@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ews.filings.reading.triage import Triage
 from ews.filings.sheet import Days, Floats, Mask
-from ews.filings.triage import Triage
 
 
 def merge_duplicates(

@@ -5,17 +5,17 @@ import re
 import numpy as np
 import pandas as pd
 
-from ews.filings.banks import read_banks
 from ews.filings.captions import quoted
 from ews.filings.dates import read_dates
 from ews.filings.delivery import Delivery
 from ews.filings.numbers import read_numbers
 from ews.filings.options import ReadOptions
-from ews.filings.profile import Profile
+from ews.filings.profiles.profile import Profile
+from ews.filings.reading.banks import read_banks
+from ews.filings.reading.triage import Cause, Triage
 from ews.filings.sheet import Days, Floats
 from ews.filings.table import Table
 from ews.filings.text import as_strings
-from ews.filings.triage import Cause, Triage
 
 ROLES = (
     "bank_id", "valid_from", "bank_name", "examiner", "region",

@@ -7,20 +7,20 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ews.filings.banks import Banks, read_banks
 from ews.filings.captions import quoted
 from ews.filings.dates import period_parser, read_dates
 from ews.filings.delivery import Delivery
-from ews.filings.duplicates import merge_duplicates
-from ews.filings.figures import basis_figures, compute_figures, read_cells, units_of_amounts
-from ews.filings.notes import notes_on_columns, notes_on_units
 from ews.filings.options import ReadOptions
-from ews.filings.profile import Profile
+from ews.filings.profiles.profile import Profile
+from ews.filings.reading.banks import Banks, read_banks
+from ews.filings.reading.duplicates import merge_duplicates
+from ews.filings.reading.figures import basis_figures, compute_figures, read_cells, units_of_amounts
+from ews.filings.reading.notes import notes_on_columns, notes_on_units
+from ews.filings.reading.triage import Triage
+from ews.filings.reading.validation import validate
 from ews.filings.sheet import Days, Floats, Mask
 from ews.filings.table import BANK, PERIOD, Table
 from ews.filings.text import as_strings, is_empty, matches
-from ews.filings.triage import Triage
-from ews.filings.validation import validate
 
 
 def read_filings(table: Table, profile: Profile, options: ReadOptions) -> Delivery:

@@ -7,8 +7,8 @@ from typing import Final
 
 import pandas as pd
 
+from ews.filings.history.plausibility import is_jump
 from ews.filings.items import ITEMS, Kind
-from ews.filings.plausibility import is_jump
 
 Figures = Mapping[str, float]
 

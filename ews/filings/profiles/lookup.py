@@ -10,9 +10,9 @@ from pydantic import model_validator
 from ews.errors import EwsError, did_you_mean
 from ews.filings.clutter import is_clutter
 from ews.filings.delivery import Source
-from ews.filings.profile import OWN_RANK, Profile
+from ews.filings.profiles.profile import OWN_RANK, Profile
 
-BUILT_IN = Path(__file__).with_name("builtin")
+BUILT_IN = Path(__file__).parents[1] / "builtin"
 
 
 class _ProfileFile(Profile):

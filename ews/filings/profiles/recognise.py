@@ -9,8 +9,8 @@ from ews.errors import EwsError
 from ews.filings import layouts
 from ews.filings.captions import caption_key, matching_keys, quoted, snake_case
 from ews.filings.figure_names import FIGURE_BY_CAPTION_KEY
-from ews.filings.profile import Profile
-from ews.filings.profiles import is_built_in
+from ews.filings.profiles.lookup import is_built_in
+from ews.filings.profiles.profile import Profile
 from ews.filings.sheet import Sheet
 from ews.filings.table import SHEET, Table, stack
 

@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ews.filings.banks import read_banks
 from ews.filings.captions import caption_key, quoted
 from ews.filings.dates import read_dates
 from ews.filings.delivery import Delivery
 from ews.filings.options import ReadOptions
-from ews.filings.profile import Profile
+from ews.filings.profiles.profile import Profile
+from ews.filings.reading.banks import read_banks
+from ews.filings.reading.triage import Triage
 from ews.filings.table import Table
 from ews.filings.text import as_strings, is_empty, map_distinct, matches
-from ews.filings.triage import Triage
 from ews.sector import EVENTS
 
 

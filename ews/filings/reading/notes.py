@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from ews.filings.captions import quoted
 from ews.filings.figure_names import KNOWN_FIGURES
 from ews.filings.items import ITEMS
-from ews.filings.profile import Profile
+from ews.filings.profiles.profile import Profile
 from ews.filings.sheet import Floats
 from ews.filings.table import Table
 

@@ -10,11 +10,11 @@ from ews.filings.figure_names import FIGURE_BY_CAPTION_KEY, KNOWN_FIGURES, READY
 from ews.filings.items import ITEMS, Kind
 from ews.filings.numbers import Numbers, read_numbers
 from ews.filings.options import DecimalMark
-from ews.filings.profile import RESERVED, Profile
+from ews.filings.profiles.profile import RESERVED, Profile
+from ews.filings.reading.validation import PERCENT_ABOVE
 from ews.filings.sheet import Floats, Mask
 from ews.filings.table import Table
 from ews.filings.units import only_unit, stated_unit
-from ews.filings.validation import PERCENT_ABOVE
 
 # A row of units or a footnote is among the first few rows that are not filings.
 REMARKS_READ = 100

@@ -8,8 +8,8 @@ import numpy as np
 
 from ews.filings.figure_names import READY_RATIOS
 from ews.filings.items import ITEMS, Kind
+from ews.filings.reading.triage import Triage
 from ews.filings.sheet import Days, Floats
-from ews.filings.triage import Triage
 from ews.ratios.indicator import ShownAs
 
 Figures = Mapping[str, Floats]

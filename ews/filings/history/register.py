@@ -5,7 +5,7 @@ from typing import Final
 
 import pandas as pd
 
-from ews.filings.events import Event
+from ews.filings.history.events import Event
 
 ATTRIBUTES: Final = ["examiner", "region", "peer_group", "systemic"]
 # The date of an entry that was given none.

@@ -9,7 +9,7 @@ from ews.filings.captions import caption_key, quoted, snake_case
 from ews.filings.figure_names import FIGURE_BY_CAPTION_KEY
 from ews.filings.items import ITEMS
 from ews.filings.layouts import possible_headers
-from ews.filings.profile import Profile
+from ews.filings.profiles.profile import Profile
 from ews.filings.sheet import Sheet
 
 SHOWN_CAPTIONS = 12

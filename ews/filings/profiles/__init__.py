@@ -1,0 +1,1 @@
+"""Profiles: how each layout of file is declared, found and matched to a file."""

@@ -1,0 +1,1 @@
+"""From a recognised table to good rows and explained failures."""
