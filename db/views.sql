@@ -13,8 +13,10 @@ FROM alert_states;
 CREATE VIEW alerts_now AS
 SELECT
     alert_id, bank_id, bank_name, kind, severity, status, opened_on,
-    closed_on, closed_as, review_on, reason, period, assignee, snoozed_until, touched_on
-FROM alert_history
+    closed_on, closed_as, review_on, reason, period, assignee,
+    CASE WHEN status = 'snoozed' THEN snoozed_until END AS snoozed_until,
+    touched_on
+FROM alert_states
 WHERE valid_until = '9999-12-31';
 
 -- Everything that a run or a person did to an alert. The actor is null where a run did it.
