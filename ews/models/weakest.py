@@ -11,7 +11,7 @@ from ews.models.rows import Figures, records
 from ews.ratios.compute import is_insolvent
 from ews.ratios.indicator import Component, Indicator, Riskier
 from ews.ratios.peers import WHOLE_SECTOR, risk_percentiles
-from ews.ratios.scorecard import component_members, component_strains
+from ews.ratios.scorecard import component_members, component_percentiles, component_strains
 from ews.ratios.standing import Standing
 from ews.settings import Settings
 from ews.wording import listed, ordinal
@@ -23,7 +23,7 @@ RANKED: Final = (
     Component.LIQUIDITY,
 )
 CAPITAL_RATIOS: Final = ["R2", "R3", "leverage_ratio"]
-# A second or third component is given as a reason from this strain on.
+# A second or third component is given as a reason from this percentile on.
 WEAK: Final = 0.75
 INDICATORS_NAMED: Final = 2
 NOTHING_TO_RANK: Final = "No indicator of its soundness can be computed from its filing."
@@ -32,7 +32,7 @@ NOTHING_TO_RANK: Final = "No indicator of its soundness can be computed from its
 def rank_by_weakest_component(standing: Standing, settings: Settings) -> pd.DataFrame:
     """Return score, flagged, unscorable, reasons and caveats, by bank_id.
 
-    The score is the strain of a bank's worst component, within the whole sector: the weakest of a
+    The score is a bank's worst component, as a percentile of the whole sector: the weakest of a
     strong peer group need not be weak.
     """
     banks, members = standing.values.index, _ranked_members(standing)
@@ -40,13 +40,15 @@ def rank_by_weakest_component(standing: Standing, settings: Settings) -> pd.Data
     filed = standing.values[list(indicators)]
     rankable = filed.notna().any(axis=1)
     values = standing.last_known[list(indicators)].where(rankable, axis=0)
-    percentiles = risk_percentiles(values, indicators, pd.Series(WHOLE_SECTOR, banks), 0)
+    sector = pd.Series(WHOLE_SECTOR, banks)
+    percentiles = risk_percentiles(values, indicators, sector, fewest_peers=0)
     no_capital = is_insolvent(values) | (values.reindex(columns=CAPITAL_RATIOS) < 0).any(axis=1)
     strains = component_strains(percentiles, indicators, no_capital.to_numpy())
+    components = component_percentiles(strains, sector, fewest_peers=0)
     # The other components settle ties, and are too light to do more.
     tie_break = (1 - strains.mean(axis=1)) / (10 * max(len(banks), 1) ** 2)
-    score = (strains.max(axis=1) - tie_break).astype(float)
-    reasons = _reasons(indicators, members, values, percentiles, strains)
+    score = (components.max(axis=1) - tie_break).astype(float)
+    reasons = _reasons(indicators, members, values, percentiles, components)
     return pd.DataFrame(
         {
             "score": score,
@@ -84,20 +86,20 @@ def _reasons(
     members: dict[str, list[str]],
     values: pd.DataFrame,
     percentiles: pd.DataFrame,
-    strains: pd.DataFrame,
+    components: pd.DataFrame,
 ) -> list[list[str]]:
     finite = values.where(values.abs() != math.inf)
     medians = {key: indicators[key].say(finite[key].median()) for key in values}
-    counts = strains.count().to_dict()
+    counts = components.count().to_dict()
 
     def evidence(key: str, value: float) -> str:
         stated = f"its {indicators[key].phrase} is {indicators[key].say(value)}"
         return stated if math.isinf(value) else f"{stated} (sector median {medians[key]})"
 
-    def of_bank(figures: Figures, risks: Figures, strain: Figures, places: Figures) -> list[str]:
+    def of_bank(figures: Figures, risks: Figures, parts: Figures, places: Figures) -> list[str]:
         sentences: list[str] = []
-        for component in _worst_first(strain, list(strain)):
-            if sentences and strain[component] < WEAK:
+        for component in _worst_first(parts, list(parts)):
+            if sentences and parts[component] < WEAK:
                 break
             named = _worst_first(risks, members[component])[:INDICATORS_NAMED]
             sentences.append(
@@ -107,8 +109,8 @@ def _reasons(
             )
         return sentences
 
-    places = strains.rank(method="min", ascending=False)
-    return list(map(of_bank, *map(records, (values, percentiles, strains, places))))
+    places = components.rank(method="min", ascending=False)
+    return list(map(of_bank, *map(records, (values, percentiles, components, places))))
 
 
 def _opening(component: Component, *, is_weakest: bool) -> str:

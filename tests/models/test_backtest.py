@@ -6,13 +6,16 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from ews.errors import EwsError
+from ews.evaluation.backtest import predict_year
+from ews.evaluation.labels import History
 from ews.operations.backtest import backtest
 from ews.operations.nightly import run_night
 from ews.operations.scores import list_scores
 from ews.operations.train import train
 from ews.operations.workspace import init_workspace
+from ews.settings import Settings
 from ews.store.models import latest_backtest
-from tests.models.sectors import load
+from tests.models.sectors import load, with_latest
 
 
 def by_name(results):
@@ -118,3 +121,25 @@ def test_the_command_gives_json_and_writes_the_predictions(loaded, cli, tmp_path
 
     assert json.loads(done.stdout)["filings"] == len(pd.read_csv(file))
     assert "year by year" in cli(loaded, "backtest", "--from", 2018, "--to", 2018).stdout
+
+
+def test_a_blank_takes_the_banks_own_earlier_figure_as_it_does_in_a_run(sector):
+    settings, bank = Settings(), sector.filings["bank_id"].iloc[-1]
+    before = sector.filings["R6"].iloc[-2]
+
+    def last_score(value):
+        changed = with_latest(sector, bank, R6=value)
+        year = sector.filings["period"].iloc[-1].year
+        predicted = predict_year(year, changed, History.of(changed, settings), settings, {})
+        return predicted.predictions["score"].iloc[-1]
+
+    assert last_score(None) == last_score(before) != last_score(0.5)
+
+
+def test_each_model_says_which_years_and_failures_it_was_measured_on(loaded):
+    results = backtest(loaded, 2010, 2016).results
+    fitted, fallback = (by_name(results)[name] for name in ("score", "weakest_component"))
+
+    assert fallback["years"].startswith("2010-")
+    assert fitted["years"].endswith("-2016")
+    assert fitted["positives"] + fallback["positives"] == results["positives"]

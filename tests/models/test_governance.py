@@ -7,10 +7,12 @@ import pytest
 
 from ews.errors import EwsError, NotFoundError
 from ews.models.model import Model
+from ews.operations.ingest import ingest
 from ews.operations.models import activate, list_models, show_model
 from ews.operations.nightly import run_night
 from ews.operations.train import model_for_run, retrain_if_due, train
 from ews.settings import Settings
+from ews.simulation.sector import simulate_sector
 from ews.store import runs
 from ews.store.scores import scores_in
 from tests.models.sectors import load
@@ -132,3 +134,13 @@ def test_the_commands_print_a_summary_for_people_and_all_of_it_as_json(loaded, c
     assert f"{shown['unsound_banks']} banks were unsound" in printed
     assert "twelve Kazakh banks" in cli(loaded, "train", "--preset", "kazakhstan").stdout
     assert "retired" in cli(loaded, "models", "list").stdout
+
+
+def test_cluster_labels_give_no_count_of_failures(sqlite_workspace, tmp_path, cli):
+    ingest(sqlite_workspace, simulate_sector(date(2019, 12, 31)).write(tmp_path / "simulated"))
+
+    summary = train(sqlite_workspace, labels="clusters").summary
+
+    assert summary["failed_banks"] is None
+    assert "failed" not in cli(sqlite_workspace, "models", "show").stdout
+    assert min(curve["importance"] for curve in summary["ranker"]) >= 0

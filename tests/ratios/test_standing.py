@@ -6,6 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ews.models.weakest import rank_by_weakest_component
+from ews.ratios.catalogue import BUILT_IN
+from ews.ratios.cross_sections import among_peers
 from ews.ratios.standing import standing_of
 from ews.settings import Settings
 from tests.ratios.sectors import banks, sector_of, standing_in
@@ -166,6 +168,15 @@ def test_a_blank_leaves_a_bank_on_the_list_for_a_year(last_filed, flagged):
     assert any("an older filing" in caveat for caveat in bank["caveats"]) == flagged
 
 
+def test_the_worst_bank_in_a_component_of_many_ratios_is_on_the_list():
+    rows = banks(20, R6=lambda n: n, R14=lambda n: n % 7, R15=lambda n: n % 5)
+    rows[3] |= {"R14": -1, "R15": 0.5}
+
+    ranking = ranking_in(sector_of(*rows), peers={"watch_list_size": 3})
+
+    assert ranking.at["B003", "flagged"]
+
+
 def test_the_watch_list_can_have_a_stated_size():
     ranking = ranking_in(sector_of(*banks(20, R6=lambda n: n)), peers={"watch_list_size": 5})
 
@@ -218,3 +229,14 @@ def test_negative_equity_never_looks_safer(solvent, insolvent, profit):
     for risk in (standing.percentiles, standing.components):
         assert (risk.loc["insolvent"] >= risk.loc["solvent"]).all()
     assert ranking["score"].idxmax() == "insolvent"
+
+
+def test_a_yearly_filer_stays_a_peer_of_quarterly_ones_between_its_filings():
+    yearly = [{"bank_id": "Y", "period": f"{year}-12-31", "R6": 0.5} for year in (2021, 2022)]
+    sector = sector_of(*banks(9, period="2023-09-30", R6=lambda n: n / 100), *yearly)
+
+    compared = among_peers(
+        sector, np.array([8]), {"R6": BUILT_IN["R6"]}, Settings(), as_latest=True
+    )
+
+    assert compared["R6"].item() == 8.5 / 10
