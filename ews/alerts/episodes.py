@@ -154,10 +154,7 @@ def _on_no_finding(alert: Alert, bank: Bank, as_of: date, needed: int) -> Iterat
         yield _event(alert, Action.CLOSED, note, **sets, **closing(Ending.CLEARED, as_of))
     else:
         if count == 1:
-            sets["reason"] = (
-                f"Better in the filing of {bank.period}, and open until {needed} filings in a row"
-                f" are sound. The last warning: {alert.reason}"
-            )
+            sets["reason"] = f"Better in the filing of {bank.period}. Before that: {alert.reason}"
         yield _event(alert, Action.IMPROVING, note, severity=Severity.WATCH, **sets)
 
 
