@@ -6,23 +6,28 @@ from typing import Final
 
 from ews.errors import EwsError
 
-WORDS_BY_UNIT: Final = {
-    1: r"whole \w+|(?<=in )units(?! of)",
-    10**3: r"thousands?|['’]?000['’]?s?|miles|milhares|milliers|tausend|tsd|тис\w*|тыс\w*",
-    10**5: r"lakhs?",
-    10**6: r"million\w*|millones|milh[õo]es|mn|mln|mio|млн|мільйон\w*|миллион\w*",
-    10**7: r"crores?",
-    10**9: r"billions?|miles de millones|milliard\w*|bn|bln|mrd|млрд",
-}
+CURRENCY: Final = r"(?:(?-i:[A-Z]{3})|[A-Z]{0,2}[$€£¥₴₹]|rs\.?|dollars|euros?|pounds)"
 # Larger units first, so that "miles de millones" is not taken for "miles".
-UNIT: Final = "|".join(f"(?P<_{unit}>{words})" for unit, words in reversed(WORDS_BY_UNIT.items()))
-CURRENCY: Final = r"(?:(?-i:[A-Z]{3})|[A-Z]{0,2}[$€£¥₴₹]|rs\.?|dollars|euros?)"
-# A unit follows one of these. After anything else it is part of a name or of an amount.
-LEAD_IN: Final = rf"(?:^|[(\[:,] ?|\b(?:in|en|em|в|у) |(?<!\w){CURRENCY} ?)"
-# In capitals these are Minnesota, or Peru's "moneda nacional".
-NOT_A_UNIT: Final = r"(?<!\d,)(?!(?-i:MN|BN)\b)"
-ENDING: Final = rf"(?= ?(?:$|[^\w\s]|{CURRENCY}(?!\w)|(?:of|de|d|unless|except|грн|руб\w*)\b))"
-STATEMENT: Final = re.compile(rf"{LEAD_IN}{NOT_A_UNIT}(?:{UNIT})(?!\w){ENDING}", re.IGNORECASE)
+WORDS_BY_UNIT: Final = {
+    10**9: r"billions?|thousands of millions|miles de millones|milliard\w*|(?-i:bn|Bn)|mrd|млрд",
+    10**7: r"crores?",
+    # In capitals, MN is Minnesota, or Peru's "moneda nacional".
+    10**6: r"million\w*|millones|milh[õo]es|(?-i:mn|Mn)|mln|mio|млн|мільйон\w*|миллион\w*"
+    r"|(?<=[$€£¥])mm?|(?<=(?-i:[A-Z]{3}) )(?-i:m)",
+    10**5: r"lakhs?",
+    10**3: r"thousands?|(?<!\d,)['’]?000['’]?s?|miles|milhares|milliers|tausend|tsd"
+    r"|т[иы]с(?:яч\w*)?|(?<=[$€£¥])k",
+    1: rf"whole (?:units|{CURRENCY})|(?<=in )units(?! of)",
+}
+UNIT: Final = "|".join(f"(?P<_{unit}>{words})" for unit, words in WORDS_BY_UNIT.items())
+# A unit comes after "in" or a currency, or else stands apart from the words around it.
+# Anywhere else it is part of a name or of an amount: "Million Oaks Bank", "over $1 billion".
+INTRODUCED: Final = rf"(?P<introduced>\b(?:in|en|em|в|у) |(?<!\w){CURRENCY} ?)"
+STARTS_APART: Final = r"^|[(\[:,] ?"
+ENDS_APART: Final = rf"(?= ?(?:$|[^\w\s]|(?:{CURRENCY}|of|de|d|грн|руб\w*)(?!\w)))"
+STATEMENT: Final = re.compile(
+    rf"(?:{INTRODUCED}|{STARTS_APART})(?:{UNIT})(?!\w)(?(introduced)|{ENDS_APART})", re.IGNORECASE
+)
 
 
 def units_in(text: str) -> set[int]:
