@@ -43,3 +43,14 @@ def test_one_quarter_of_two_years_is_not_taken_for_two_full_years(desk):
 
 def test_what_the_filings_state_comes_first(desk):
     assert salaries_to_assets(desk, 12, [3, 15, 27], fiscal_year_end_month=12) == [FULL_YEAR] * 9
+
+
+@pytest.mark.parametrize(("stated", "warnings"), [({}, 1), ({"income_months": 3}, 0)])
+def test_income_that_never_starts_again_is_questioned(desk, stated, warnings):
+    periods = [month_end(date(2022, 12, 1), months) for months in range(0, 13, 3)]
+
+    summary = desk.load(
+        *(desk.filing(bank, period, salaries=6, **stated) for bank in "ABC" for period in periods)
+    )
+
+    assert sum("income_months" in note for note in summary.notes) == warnings

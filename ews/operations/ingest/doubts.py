@@ -1,12 +1,14 @@
-"""Ids and events that load, but may not mean what their sender thinks."""
+"""Ids, events and income that load, but may not mean what their sender thinks."""
 
+from calendar import month_name
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
 
 from ews.filings.history.events import bare_id, filers_meant
+from ews.filings.history.fiscal_year import never_starts_again, year_end_month
 from ews.store.database import Connection
-from ews.store.filings import known_aliases
+from ews.store.filings import known_aliases, sample_filings
 from ews.store.filings.names import ids_of_other_banks
 from ews.store.filings.register import last_periods_ever, read_events
 
@@ -20,6 +22,7 @@ def find_doubts(connection: Connection) -> set[Doubt]:
     last_periods, former_ids = last_periods_ever(connection), known_aliases(connection, "id")
     return {
         *_ids_alike(last_periods.keys() - former_ids.keys()),
+        *_odd_income(connection),
         *_odd_events(connection, last_periods, former_ids),
         *(
             (
@@ -55,6 +58,18 @@ def _ids_alike(bank_ids: set[str]) -> Iterator[Doubt]:
                 " register lists one under the other's other_ids",
                 " and ".join(sorted(ids)),
             )
+
+
+def _odd_income(connection: Connection) -> Iterator[Doubt]:
+    sample = sample_filings(connection, date.max, None)
+    if (month := year_end_month(sample)) != 12:
+        yield "Income shows that the fiscal year ends in", month_name[month]
+    if never_starts_again(sample):
+        yield (
+            "Income is read as the year to date, but it never starts again, so income ratios will"
+            " be wrong. Load the files again with the months that income covers",
+            "a column or profile key income_months, such as 3 or 12",
+        )
 
 
 def _odd_events(

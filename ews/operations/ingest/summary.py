@@ -38,7 +38,7 @@ class IngestSummary:
     files: list[FileOutcome] = field(default_factory=list)
     # The rows of these files, or put in doubt by them, that are set aside now.
     set_aside: list[Any] = field(default_factory=list)
-    # Sentences on ids and events that loaded, but may be mistakes.
+    # Sentences on ids, events and income that loaded, but may be mistakes.
     doubts: list[str] = field(default_factory=list)
 
     @property

@@ -81,7 +81,8 @@ def sample_filings(connection: Connection, as_of: date, load_id: int | None) -> 
             of_period.where(filings.c.period == period).limit(SAMPLE_BANKS)
         )
     }
-    running_total = sa.func.coalesce(*filings.c[RUNNING_TOTALS])
+    basis = sa.func.coalesce(filings.c.income_months, filings.c.fiscal_year_end_month)
+    running_total = sa.case((basis.is_(None), sa.func.coalesce(*filings.c[RUNNING_TOTALS])))
     filed = connection.execute(
         sa.select(filings.c.bank_id, filings.c.period, sa.func.max(running_total))
         .where(known, filings.c.period.in_(periods), filings.c.bank_id.in_(sample))
