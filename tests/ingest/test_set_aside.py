@@ -189,3 +189,30 @@ def test_an_amendment_in_the_wrong_unit_leaves_the_earlier_version_in_use(sqlite
     desk.load(desk.filing("A", Q2, 955, net_income=9))
     (filing,) = desk.sector(since=date(2023, 6, 30)).filings.itertuples()
     assert (filing.total_assets, filing.cash) == (955, 7)
+
+
+def amendment(**figures):
+    return {"bank_id": "A", "period": "2024-03-31", **figures}
+
+
+def test_an_amendment_that_makes_its_filing_impossible_is_set_aside_until_accepted(desk):
+    desk.load(desk.filing(gross_loans=100, nonperforming_loans=5))
+    desk.load(amendment(nonperforming_loans=300))
+
+    (row,) = desk.set_aside()
+    assert (row["cause"], desk.column("nonperforming_loans")) == ("impossible_value", [5])
+
+    accept(desk.workspace, [row["set_aside_id"]], reason="Confirmed", by="ana")
+    desk.load(amendment(cash=7))
+    assert (desk.column("nonperforming_loans"), desk.column("cash")) == ([300], [7])
+
+
+def test_an_amendment_of_one_side_of_the_balance_sheet_has_a_caveat_until_the_other_comes(desk):
+    desk.load(desk.filing(total_liabilities=900, total_equity=100))
+
+    desk.load(amendment(total_equity=-80))
+    assert desk.column("total_equity") == [-80]
+    assert "18.00% of assets" in desk.column("caveat")[0]
+
+    desk.load(amendment(total_liabilities=1080))
+    assert desk.sector().filings["caveat"].isna().all()

@@ -82,6 +82,9 @@ class Triage:
         positions[list(self._caveats)] = range(len(self._caveats))
         return pa.array([*map(" ".join, self._caveats.values()), None], pa.string()).take(positions)
 
+    def faults(self) -> dict[int, tuple[Cause, str]]:
+        return {each.index: (each.cause, each.message) for each in self._set_aside}
+
     def rejections(
         self,
         ids: pa.Array,

@@ -1,6 +1,6 @@
 """Checks on a filing's figures. What cannot be true is set aside; what is odd gets a caveat."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Final
 
@@ -8,8 +8,9 @@ import numpy as np
 
 from ews.filings.figure_names import READY_RATIOS
 from ews.filings.items import ITEMS, Kind
-from ews.filings.reading.triage import Triage
+from ews.filings.reading.triage import Cause, Triage
 from ews.filings.sheet import Days, Floats
+from ews.filings.table import Table
 from ews.ratios.indicator import ShownAs
 
 Figures = Mapping[str, Floats]
@@ -61,6 +62,19 @@ def validate(figures: Figures, periods: Days, triage: Triage) -> None:
     _check_balance(figures, triage)
     _check_basis(figures, triage)
     _check_fractions(figures, periods, triage)
+
+
+def faults_of_whole(filings: Sequence[Mapping[str, float]]) -> dict[int, tuple[Cause, str]]:
+    """Check filings whose parts came in different files. Return the faults by position."""
+    keys = {"total_liabilities", "minority_interest", "nonperforming_loans", *WITHIN_ASSETS}
+    figures = {
+        key: np.array([filing.get(key, np.nan) for filing in filings])
+        for key in ("total_assets", *keys)
+    }
+    triage = Triage(Table({}, {}, np.arange(len(filings))))
+    _check_parts(figures, triage)
+    _check_balance(figures, triage)
+    return triage.faults()
 
 
 def _check_signs(figures: Figures, triage: Triage) -> None:

@@ -50,7 +50,11 @@ class Intake:
             delivery = rejections.under_own_ids(delivery, mapping)
         if delivery.kind == "register":
             mappings += add_aliases(self.connection, load, aliases_in(delivery.rows))
-        counts = self._store_rows(load, delivery)
+        if delivery.kind == "filings":
+            counts, conflicts = self._store_filings(load, delivery.rows)
+            delivery = rejections.with_rejections(delivery, conflicts)
+        else:
+            counts = self._store_events_or_register(load, delivery)
         set_aside_changed = self._set_aside(load, delivery)
         stored_rows = counts.total() - counts["rows already supplied"]
         if not (source_is_news or mappings or stored_rows or set_aside_changed):
@@ -86,7 +90,7 @@ class Intake:
             first, *_ = of_one_file = list(grouped)
             origin = Origin(first.file, first.archived_as, first.sha256)
             load = records.add_load(self.connection, "decision", self.now, origin, first.source)
-            self._store_filings(load, rejections.as_filings(of_one_file, mapping))
+            self._store_filings(load, rejections.as_filings(of_one_file, mapping), is_accepted=True)
             close_set_aside(
                 self.connection, of_one_file, status, load.load_id, closed_by=by, reason=reason
             )
@@ -121,12 +125,10 @@ class Intake:
             )
         return None
 
-    def _store_rows(self, load: Load, delivery: Delivery) -> Counter[str]:
+    def _store_events_or_register(self, load: Load, delivery: Delivery) -> Counter[str]:
         rows = delivery.rows
         if rows.empty:
             return Counter()
-        if delivery.kind == "filings":
-            return self._store_filings(load, rows)
         if delivery.kind == "events":
             events = map(Event, rows["bank_id"], rows["date"].dt.date, rows["event"])
             what, added = "new events", add_events(self.connection, load, events)
@@ -134,17 +136,25 @@ class Intake:
             what, added = "new rows of the register", self._store_register(load, rows)
         return Counter({what: added, "rows already supplied": len(rows) - added})
 
-    def _store_filings(self, load: Load, rows: pd.DataFrame) -> Counter[str]:
+    def _store_filings(
+        self, load: Load, rows: pd.DataFrame, *, is_accepted: bool = False
+    ) -> tuple[Counter[str], list[Rejection]]:
+        """Return a tally, and the rows that contradict the filings which they amend."""
         self._know_banks(rows["bank_id"].unique().tolist())
         if taken := rows.columns.intersection(PROVENANCE).tolist():
             rows = rows.rename(columns={name: f"filed_{name}" for name in taken})
         counts: Counter[str] = Counter()
+        conflicts = []
         for timestamp, filed in rows.groupby("period"):
             period = timestamp.date()
             versions = filed.assign(version=1, source=load.source)
             if period in self._periods:
-                versions, supplies = add_supplies(self.connection, load, period, versions)
-                counts.update(supplies)
+                merged = add_supplies(
+                    self.connection, load, period, versions, is_accepted=is_accepted
+                )
+                versions = merged.versions
+                counts.update(merged.counts)
+                conflicts += merged.rejections
             else:
                 counts["new filings"] += len(versions)
             if not versions.empty:
@@ -153,7 +163,7 @@ class Intake:
                 self._last_writer = load
                 remembered = ["bank_id", "period", "bank_name", "total_assets"]
                 self._new_versions.append(versions.reindex(columns=remembered))
-        return counts
+        return counts, conflicts
 
     def _store_register(self, load: Load, rows: pd.DataFrame) -> int:
         self._know_banks(rows["bank_id"])

@@ -44,6 +44,15 @@ def under_own_ids(delivery: Delivery, mapping: Mapping[str, str]) -> Delivery:
     return replace(delivery, rows=rows.drop_duplicates(KEY), rejections=rejected + waiting)
 
 
+def with_rejections(delivery: Delivery, more: list[Rejection]) -> Delivery:
+    """Move rows that were read as good to those set aside."""
+    if not more:
+        return delivery
+    filings = [(each.bank_id, pd.Timestamp(str(each.period))) for each in more]
+    rows = delivery.rows[~pd.MultiIndex.from_frame(delivery.rows[KEY]).isin(filings)]
+    return replace(delivery, rows=rows, rejections=delivery.rejections + more)
+
+
 def as_row(rejection: Rejection, kind: str) -> dict[str, Any]:
     """Only a rejected filing is held against its bank, and only a filing can be accepted."""
     is_waiting = rejection.cause == UNMAPPED
