@@ -28,6 +28,7 @@ COMMANDS = {
     "status": "runs",
     "set-aside": "ingest",
     "filings": "ingest",
+    "events": "events",
     "ratios": "ratios",
     "scores": "runs",
     "alerts": "alerts",

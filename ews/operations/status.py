@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from ews.alerts.question import Question
-from ews.operations.assessment import freshness
 from ews.operations.alerts import banks_by_severity
+from ews.operations.assessment import freshness
 from ews.operations.workspace import Workspace
+from ews.render.words import counted
 from ews.store import filings, models, runs
 from ews.store.database import BusyError, Record
 
@@ -31,7 +32,7 @@ class Status:
 
     def overview(self) -> dict[str, str]:
         on_alert = ", ".join(f"{n:,} {name}" for name, n in reversed(self.banks_on_alert.items()))
-        set_aside = f"{self.rows_set_aside:,} rows and {len(self.files_set_aside):,} whole files"
+        set_aside = f"{counted(self.rows_set_aside, 'row')} and {counted(len(self.files_set_aside), 'whole file')}"
         anything = self.rows_set_aside or self.files_set_aside
         return {
             "filings": f"{self.banks:,} banks, to {self.period}" if self.period else "None scored",
