@@ -60,7 +60,10 @@ def largest_moves(dossier: "Dossier") -> list[str]:
     for rows in dossier.scorecard.values() if len(dossier.periods) > 1 else ():
         size, row = max((_size_of_move(dossier, row.key), row) for row in rows)
         if size >= NOTABLE_MOVE:
-            moves.append((size, f"{row.label} went from {row.values[-2]} to {row.values[-1]}."))
+            before, now = (value or 0 for value in dossier.figures[row.key][-2:])
+            moves.append(
+                (size, f"{row.label} {dossier.indicators[row.key].say_move(before, now)}.")
+            )
     return [sentence for _, sentence in sorted(moves, reverse=True)[:MOVES_NAMED]]
 
 

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 MODEL_NAMES = {"mda": "Discriminant", "logit": "Logit", "probit": "Probit"}
 SCORE_DECIMALS = 4
 RULES_NAMED = 2
+# A caveat that begins so weakens the verdict itself, and is read with it.
+ON_THE_SCORE = "The score "
 
 
 class Verdict(NamedTuple):
@@ -121,8 +123,8 @@ def _circumstances(dossier: "Dossier") -> Iterator[str]:
             yield "A rule can show a danger that the models and their figures below do not."
     elif passed:
         yield "It passes every supervisory rule that could be assessed."
-    if dossier.score and (behind := dossier.score["periods_behind"]):
-        yield f"Its latest usable filing is {words.counted(behind, 'period')} behind the sector's."
+    caveats = dossier.score["caveats"] if dossier.score else ()
+    yield from (words.typeset(each) for each in caveats if each.startswith(ON_THE_SCORE))
     if assignees := sorted({alert["assignee"] for alert in dossier.alerts if alert["assignee"]}):
         yield f"Assigned to {words.listed(assignees)}."
     if dossier.alerts and all(alert["status"] == Status.SNOOZED for alert in dossier.alerts):

@@ -103,6 +103,11 @@ def test_a_bank_that_cannot_be_scored_is_told_why_and_never_called_sound(report,
     assert "Failure probability" not in first
 
 
+@pytest.mark.parametrize(("bank_id", "doubt"), [("LATE", "older filing"), ("ONCE", "imputes")])
+def test_a_score_on_old_or_imputed_figures_says_so_in_the_verdict(simulated, bank_id, doubt):
+    assert doubt in load_dossier(simulated, bank_id).verdict.summary
+
+
 def test_a_sound_bank_is_told_so_with_where_it_stands(report):
     first = report("ONCE")[0]
 
@@ -116,7 +121,7 @@ def test_a_sector_with_no_model_says_why_and_still_says_what_changed(small, page
     first = pages(bank_pdf(small, weakest["bank_id"])[1])[0]
 
     assert "no probability of failure is given" in first
-    assert re.search(r"What changed .* went from", first)
+    assert re.search(r"What changed .* (rose|fell)", first)
 
 
 def test_the_published_equations_are_named_as_foreign_on_page_one(simulated_copy, pages):
