@@ -6,6 +6,7 @@ from typing import Final
 REFUSED: Final = "file_refused"
 JUMP: Final = "thousandfold_jump"
 UNMAPPED: Final = "unmapped_id"
+WITHDRAWN: Final = "withdrawn_event"
 
 
 class Status(StrEnum):

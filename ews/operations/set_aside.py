@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ews.errors import EwsError
-from ews.filings.set_aside import JUMP, REFUSED, UNMAPPED, Status
+from ews.filings.set_aside import JUMP, REFUSED, UNMAPPED, WITHDRAWN, Status
 from ews.operations.workspace import Workspace
 from ews.render.listing import Listing
 from ews.store.database import Connection
@@ -16,6 +16,7 @@ COLUMNS = (
     *("message", "figures", "loaded_on", "archived_as"),
     *("status", "closed_at", "closed_by", "reason"),
 )
+STORED_BUT_HIDDEN = (JUMP, WITHDRAWN)
 
 
 def list_set_aside(
@@ -41,14 +42,13 @@ def accept(
 
     with workspace.database.writing() as connection:
         rows = _chosen(connection, ids, file, reason)
-        for row in rows:
-            _check_acceptable(row)
         intake = Intake(workspace, connection)
-        # A jump is already stored, and only has to be seen again.
-        jumps = [row for row in rows if row.cause == JUMP]
-        others = [row for row in rows if row.cause != JUMP]
+        hidden = [row for row in rows if row.cause in STORED_BUT_HIDDEN]
+        others = [row for row in rows if row.cause not in STORED_BUT_HIDDEN]
+        for row in others:
+            _check_acceptable(row)
         intake.take_set_aside(others, Status.ACCEPTED, by=by, reason=reason)
-        intake.close_set_aside(jumps, Status.ACCEPTED, by=by, reason=reason)
+        intake.close_set_aside(hidden, Status.ACCEPTED, by=by, reason=reason)
         intake.finish()
     return len(rows)
 

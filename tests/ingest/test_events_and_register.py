@@ -6,7 +6,9 @@ import pytest
 from ews.errors import EwsError, NotFoundError
 from ews.filings.delivery import Delivery, Source
 from ews.filings.history.events import Event, clean_events
+from ews.operations.events import list_events, withdraw_event
 from ews.operations.ingest.intake import Intake
+from ews.operations.set_aside import accept
 from ews.store import filings as queries
 from ews.store.filings.loads import Origin
 
@@ -145,3 +147,21 @@ def test_ids_that_differ_only_in_zeros_or_case_are_named_once(desk):
 
     assert note.endswith("017 and 17, B5 and b5.")
     assert desk.load(desk.filing("C")).notes == []
+
+
+def test_a_withdrawn_event_stays_out_until_accepted_and_earlier_views_keep_it(desk):
+    failure = [("024", "2024-07-01", "failure")]
+    desk.load(desk.filing("024"))
+    desk.load(event("2024-07-01", "failure", "24"))
+    load_before = desk.ask(queries.last_load_id)
+
+    withdraw_event(desk.workspace, "024", date(2024, 7, 1), reason="Wrong bank", by="ana")
+    desk.load(event("2024-07-01", "failure", "24") | {"name": "Sent again"})
+
+    assert events_of(desk.sector()) == list_events(desk.workspace).records() == []
+    assert events_of(desk.sector(last_load_id=load_before)) == failure
+    (row,) = desk.set_aside(status=None)
+    assert (row["closed_by"], row["reason"]) == ("ana", "Wrong bank")
+
+    accept(desk.workspace, [row["set_aside_id"]], reason="It did fail", by="ben")
+    assert events_of(desk.sector()) == failure

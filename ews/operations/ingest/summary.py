@@ -107,7 +107,7 @@ def _counted(counts: Counter[str]) -> str:
 
 
 def _singular(phrase: str) -> str:
-    for noun in ("file", "filing", "event", "row", "profit"):
+    for noun in ("file", "filing", "event", "row", "profit", "id", "name"):
         if f"{noun}s" in phrase.split():
-            return phrase.replace(f"{noun}s", noun, 1)
+            phrase = phrase.replace(f"{noun}s", noun, 1)
     return phrase

@@ -7,11 +7,12 @@ import pandas as pd
 import sqlalchemy as sa
 
 from ews.filings.history.events import Event
+from ews.filings.set_aside import WITHDRAWN, Status
 from ews.store.bulk import insert_frame, read_frame
 from ews.store.database import Connection
 from ews.store.filings.loads import Load
 from ews.store.filings.queries import loaded_by
-from ews.store.tables.filings import aliases, banks, events, register
+from ews.store.tables.filings import aliases, banks, events, register, set_aside
 
 EVENT_COLUMNS = (events.c.bank_id, events.c.date, events.c.event)
 
@@ -26,7 +27,22 @@ def add_events(connection: Connection, load: Load, reported: Iterable[Event]) ->
 
 def read_events(connection: Connection, as_of: date, load_id: int | None) -> list[Event]:
     known = (events.c.date <= as_of) & loaded_by(events.c.load_id, load_id)
-    return [Event(*row) for row in connection.execute(sa.select(*EVENT_COLUMNS).where(known))]
+    reported = (Event(*row) for row in connection.execute(sa.select(*EVENT_COLUMNS).where(known)))
+    withdrawn = _withdrawn_events(connection, load_id)
+    return [event for event in reported if event not in withdrawn]
+
+
+def _withdrawn_events(connection: Connection, load_id: int | None) -> set[Event]:
+    is_back = (set_aside.c.status == Status.ACCEPTED) & loaded_by(
+        set_aside.c.closed_load_id, load_id
+    )
+    query = sa.select(set_aside.c.figures).where(
+        set_aside.c.cause == WITHDRAWN, loaded_by(set_aside.c.load_id, load_id), ~is_back
+    )
+    return {
+        Event(each["bank_id"], date.fromisoformat(each["date"]), each["event"])
+        for each in connection.scalars(query)
+    }
 
 
 def last_periods_ever(connection: Connection) -> dict[str, date]:
