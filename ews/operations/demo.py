@@ -68,7 +68,7 @@ def make_demo(folder: Path, *, clock: Clock = system_clock) -> Demo:
         _replay(workspace, last_period)
         run_night(workspace)
         worst_first = watch_list(workspace, Question())
-        reports = _write_reports(workspace, worst_first)
+        reports = _write_reports(workspace, worst_first, last_period)
         return Demo(root, worst_first, reports, USER, _new_password(workspace))
     finally:
         workspace.database.close()
@@ -132,16 +132,20 @@ def _take_up_critical_alerts(workspace: Workspace) -> None:
         workflow.acknowledge(workspace, alert["alert_id"], note, by=alert["examiner"])
 
 
-def _write_reports(workspace: Workspace, worst_first: Listing) -> dict[str, Path]:
+def _write_reports(
+    workspace: Workspace, worst_first: Listing, last_period: date
+) -> dict[str, Path]:
     """The night has made the banks' reports. Add the others, and pick one of each to open."""
     this_year = workspace.today().year
     log.info("Backtesting, and writing the monthly and model reports.")
     backtest(workspace, this_year - YEARS_BACKTESTED, this_year - 1)
+    lag = timedelta(workspace.settings.publication_lag_days)
+    filed_on = min(last_period + lag, workspace.today())
     worst_bank = worst_first.records()[0]["bank_id"]
     newest = list_reports(workspace, kind="bank", bank_id=worst_bank, limit=1).records()[0]
     return {
         "Bank report": workspace.reports / newest["path"],
-        "Monthly report": monthly_report(workspace)[0],
+        "Monthly report": monthly_report(workspace, filed_on)[0],
         "Model report": model_report(workspace)[0],
     }
 

@@ -32,13 +32,13 @@ class Status:
 
     def overview(self) -> dict[str, str]:
         on_alert = ", ".join(f"{n:,} {name}" for name, n in reversed(self.banks_on_alert.items()))
-        set_aside = f"{counted(self.rows_set_aside, 'row')} and {counted(len(self.files_set_aside), 'whole file')}"
-        anything = self.rows_set_aside or self.files_set_aside
+        rows, files = self.rows_set_aside, len(self.files_set_aside)
+        set_aside = f"{counted(rows, 'row')} and {counted(files, 'whole file')}"
         return {
             "filings": f"{self.banks:,} banks, to {self.period}" if self.period else "None scored",
             "model": self.model,
             "on_alert": on_alert,
-            "set_aside": f"{set_aside}: see `ews set-aside list`" if anything else "Nothing",
+            "set_aside": f"{set_aside}: see `ews set-aside list`" if rows or files else "Nothing",
         }
 
 
