@@ -54,3 +54,8 @@ def test_income_that_never_starts_again_is_questioned(desk, stated, warnings):
     )
 
     assert sum("income_months" in note for note in summary.notes) == warnings
+
+
+@pytest.mark.parametrize("months", [[6, 15], [9, 15], [11, 14]])
+def test_a_gap_across_the_new_year_is_not_taken_for_another_year_s_end(sqlite_desk, months):
+    assert salaries_to_assets(sqlite_desk, 12, months) == [FULL_YEAR] * 6

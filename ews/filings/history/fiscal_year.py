@@ -47,5 +47,7 @@ def _growth_after(sample: Sequence[Sampled]) -> dict[int, float]:
     for old, new in pairwise(sample):
         is_next = old.bank_id == new.bank_id and months_between(old.period, new.period) < 12
         if is_next and old.running_total and new.running_total:
-            growth[old.period.month].append(new.running_total / old.running_total)
+            # Across a new year, December explains a fall, whichever filings are missing.
+            month = 12 if new.period.year > old.period.year else old.period.month
+            growth[month].append(new.running_total / old.running_total)
     return {month: median(each) for month, each in growth.items() if len(each) >= FEWEST_BANKS}
