@@ -10,6 +10,7 @@ import pandas as pd
 
 from ews.alerts.question import Question
 from ews.errors import NotFoundError
+from ews.filings.history.side_returns import side_periods
 from ews.operations.sector import Viewpoint
 from ews.operations.workspace import Workspace
 from ews.periods import month_end
@@ -113,6 +114,8 @@ def _filed(
     # Loading a whole Sector would also read every other bank's events.
     view = Viewpoint.of(connection, assessment["as_of"], assessment["last_load_id"])
     filings = view.filings(view.periods(month_end(assessment["period"], -months)), list(scores))
+    thin = side_periods(filings).difference([pd.Timestamp(s["period"]) for s in scores.values()])
+    filings = filings[~filings["period"].isin(thin)].reset_index(drop=True)
     filings = view.with_fiscal_years(filings, workspace.settings.frequency)
     values = compute_indicators(filings, indicators, view.stand_ins())
     items = filings[[key for key in KEY_ITEMS if key in filings and key not in values]]

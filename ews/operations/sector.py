@@ -11,6 +11,7 @@ from ews.filings.history.events import Event, clean_events, filers_meant
 from ews.filings.history.fiscal_year import CALENDAR_JURISDICTIONS, FEWEST_YEARS, year_end_month
 from ews.filings.history.merge import KEY, figure_columns
 from ews.filings.history.register import current_register, distress_from_ratings
+from ews.filings.history.side_returns import months_between_periods, side_periods
 from ews.operations.workspace import Workspace
 from ews.periods import MONTHS_PER_FILING
 from ews.sector import Sector
@@ -175,6 +176,7 @@ def load_sector(
     `since` and `until` bound the filings' periods, both inclusive, and leave the events whole.
     `last_load_id` hides all that was loaded or accepted later.
     `as_first_known` gives each filing as it stood on the day when it became available.
+    Periods that hold only a side return are left out of the whole sector's filings.
     """
     settings = workspace.settings
     view = Viewpoint.of(connection, as_of, last_load_id)
@@ -184,16 +186,16 @@ def load_sector(
         events = events[events["bank_id"].isin(bank_ids)].reset_index(drop=True)
         register = register[register.index.isin(bank_ids)]
     filings = view.filings(view.periods(since, until), bank_ids, as_first_known=as_first_known)
+    months_per_filing = queries.months_per_filing(connection, as_of, last_load_id)
+    if bank_ids is None and len(thin := side_periods(filings)):
+        filings = filings[~filings["period"].isin(thin)].reset_index(drop=True)
+        months_per_filing = months_between_periods(filings)
     return Sector(
         as_of=as_of,
         filings=view.with_fiscal_years(filings, settings.frequency),
         events=events,
         register=register,
         jurisdiction=settings.jurisdiction or queries.jurisdiction_loaded(connection, last_load_id),
-        months_per_filing=(
-            MONTHS_PER_FILING[settings.frequency]
-            if settings.frequency
-            else queries.months_per_filing(connection, as_of, last_load_id)
-        ),
+        months_per_filing=MONTHS_PER_FILING.get(settings.frequency or "", months_per_filing),
         stand_ins=view.stand_ins(),
     )

@@ -153,6 +153,20 @@ def test_half_yearly_filings_are_not_stale_between_their_dates(sector):
     assert sector.run("2025-02-01").warnings == []
 
 
+def test_a_side_return_for_a_later_month_leaves_the_full_filings_in_use(insolvent):
+    before = list_scores(insolvent.workspace).records()
+    insolvent.load(
+        "bank_id,period,fx_loans\n" + "".join(f"B{n:02},2024-04-30,7\n" for n in range(1, 21))
+    )
+
+    night = insolvent.run("2024-06-01")
+
+    assert list_scores(insolvent.workspace).records() == before
+    assert night.warnings == [
+        "The filings of 2024-04-30 cannot be scored, so those of 2024-03-31 stand."
+    ]
+
+
 def test_a_bank_whose_filing_is_set_aside_is_on_alert_until_a_good_one_comes(insolvent):
     insolvent.workspace.clock.set("2024-09-01")
     bad = insolvent.filings("2024-06-30").replace("B12,2024-06-30,1000", "B12,2024-06-30,-1000")

@@ -71,8 +71,8 @@ def assess(
     settings = workspace.settings
     model_id, model, why_not = model_for_run(workspace, as_of, store=store_model)
     with workspace.database.reading() as connection:
-        period = current_period(filings.period_counts(connection, as_of, PERIODS_COUNTED))
-        since = month_end(period, -HISTORY_MONTHS)
+        newest = current_period(filings.period_counts(connection, as_of, PERIODS_COUNTED))
+        since = month_end(newest, -HISTORY_MONTHS)
         sector = load_sector(workspace, connection, as_of, since=since)
         rejections = _filings_set_aside(connection, as_of)
         restatements = [row._asdict() for row in filings.restatements(connection, as_of, since)]
@@ -80,6 +80,8 @@ def assess(
         last_load_id = filings.last_load_id(connection)
         next_available_on = filings.next_available_on(connection, as_of)
 
+    counts = sector.filings["period"].value_counts().sort_index().tail(PERIODS_COUNTED)
+    period = current_period(dict(zip(counts.index.date, counts, strict=True)))
     months = sector.months_per_filing
     calendar = Calendar(period, months, settings.filing_due_days, slower_filers(sector))
     population = population_of(
@@ -91,7 +93,9 @@ def assess(
     scored = score_banks(model, sector, standing, settings)
     rules = assess_rules(sector, standing, settings)
     scores = score_sheet(sector, standing, scored, rules, calendar)
-    misspelt = unknown_inputs(indicator_catalogue(settings.indicators), sector.filings.columns)
+    warnings = unknown_inputs(indicator_catalogue(settings.indicators), sector.filings.columns)
+    if newest > period:
+        warnings.append(f"The filings of {newest} cannot be scored, so those of {period} stand.")
 
     scored_by = f"model {model_id}" if model else None
     found = [
@@ -123,7 +127,7 @@ def assess(
         # A bank has one finding of a kind: the later, which is the more recent cause.
         found=list({(each.bank_id, each.kind): each for each in found}.values()),
         next_available_on=next_available_on,
-        warnings=[*misspelt, *rules.warnings],
+        warnings=[*warnings, *rules.warnings],
     )
 
 
