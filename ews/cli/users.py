@@ -22,7 +22,7 @@ def _read_password() -> str:
     return sys.stdin.readline().rstrip("\r\n")
 
 
-@app.command(epilog="Example: ews users add maria --role examiner")
+@app.command(epilog="Example: ews users add analyst --role examiner")
 def add(
     name: NameArgument,
     role: Annotated[Role, typer.Option(help=ROLES)] = Role.VIEWER,
@@ -46,7 +46,7 @@ def list_(
     show(listing, format, out, when_empty="There are no users. Add one with `ews users add`.")
 
 
-@app.command(epilog="Example: ews users password maria")
+@app.command(epilog="Example: ews users password analyst")
 def password(name: NameArgument, workspace: WorkspaceOption = None) -> None:
     """Set a new password, asked for or read from standard input, and end the user's sessions."""
     from ews.operations.users import set_password
@@ -55,7 +55,7 @@ def password(name: NameArgument, workspace: WorkspaceOption = None) -> None:
     say(f"Changed the password of {name}.")
 
 
-@app.command(epilog="Example: ews users role maria admin")
+@app.command(epilog="Example: ews users role analyst admin")
 def role(
     name: NameArgument,
     role: Annotated[Role, typer.Argument(metavar="ROLE", help=ROLES)],
@@ -68,7 +68,7 @@ def role(
     say(f"The role of {name} is now {role}.")
 
 
-@app.command(epilog="Example: ews users remove maria")
+@app.command(epilog="Example: ews users remove analyst")
 def remove(name: NameArgument, workspace: WorkspaceOption = None) -> None:
     """Remove a user, with their sessions and tokens. What they did stays on record."""
     from ews.operations.users import remove_user
@@ -77,7 +77,7 @@ def remove(name: NameArgument, workspace: WorkspaceOption = None) -> None:
     say(f"Removed {name}.")
 
 
-@app.command(epilog='Example: ews users token maria --label "risk dashboard"')
+@app.command(epilog='Example: ews users token analyst --label "risk dashboard"')
 def token(
     name: NameArgument,
     label: Annotated[str, typer.Option(help="What the token is for.")] = "",
