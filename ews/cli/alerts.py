@@ -1,6 +1,5 @@
 """Commands that query and work the alerts."""
 
-import getpass
 from datetime import date
 from enum import StrEnum
 from typing import Annotated
@@ -11,10 +10,12 @@ from ews.alerts.question import Question
 from ews.cli.options import (
     AsOfOption,
     BankOption,
+    ByOption,
     Format,
     FormatOption,
     OutOption,
     WorkspaceOption,
+    actor,
     date_option,
     workspace_at,
 )
@@ -36,7 +37,6 @@ class StatusFilter(StrEnum):
 
 AlertId = Annotated[int, typer.Argument(metavar="ID", help="As `ews alerts list` gives it.")]
 BankArgument = Annotated[str, typer.Argument(help="A bank's id, or part of its name.")]
-By = Annotated[str | None, typer.Option(metavar="NAME", help="Who acts. Default: your login.")]
 Note = Annotated[str | None, typer.Option(metavar="TEXT", help="A remark for the record.")]
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the record.")]
 SeverityOption = Annotated[Severity | None, typer.Option(case_sensitive=False, help="Only this.")]
@@ -154,24 +154,24 @@ def open_(
     bank: BankArgument,
     reason: Reason,
     severity: Annotated[Severity, typer.Option(help="How serious it is.")] = Severity.WATCH,
-    by: By = None,
+    by: ByOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Open an alert by hand. No run clears it."""
     from ews.operations.workflow import open_alert
 
-    alert_id = open_alert(workspace_at(workspace), bank, reason, severity, by=_actor(by))
+    alert_id = open_alert(workspace_at(workspace), bank, reason, severity, by=actor(by))
     typer.echo(f"Opened alert {alert_id}.")
 
 
 @alerts.command(epilog="Example: ews alerts acknowledge 12")
 def acknowledge(
-    alert_id: AlertId, note: Note = None, by: By = None, workspace: WorkspaceOption = None
+    alert_id: AlertId, note: Note = None, by: ByOption = None, workspace: WorkspaceOption = None
 ) -> None:
     """Record that you have taken an alert up."""
     from ews.operations.workflow import acknowledge
 
-    acknowledge(workspace_at(workspace), alert_id, note, by=_actor(by))
+    acknowledge(workspace_at(workspace), alert_id, note, by=actor(by))
     typer.echo(f"Acknowledged alert {alert_id}.")
 
 
@@ -179,13 +179,13 @@ def acknowledge(
 def assign(
     alert_id: AlertId,
     to: Annotated[str, typer.Option(metavar="NAME", help="A person or a team.")],
-    by: By = None,
+    by: ByOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Give an alert to someone."""
     from ews.operations.workflow import assign
 
-    assign(workspace_at(workspace), alert_id, to, by=_actor(by))
+    assign(workspace_at(workspace), alert_id, to, by=actor(by))
     typer.echo(f"Assigned alert {alert_id}.")
 
 
@@ -193,13 +193,13 @@ def assign(
 def note(
     alert_id: AlertId,
     text: Annotated[str, typer.Argument(help="The note.")],
-    by: By = None,
+    by: ByOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Add a note to an alert."""
     from ews.operations.workflow import add_note
 
-    add_note(workspace_at(workspace), alert_id, text, by=_actor(by))
+    add_note(workspace_at(workspace), alert_id, text, by=actor(by))
     typer.echo(f"Added the note to alert {alert_id}.")
 
 
@@ -208,13 +208,13 @@ def snooze(
     alert_id: AlertId,
     until: Annotated[date, date_option(help="The day it wakes.")],
     note: Note = None,
-    by: By = None,
+    by: ByOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Snooze an alert until a day. An escalation wakes it."""
     from ews.operations.workflow import snooze
 
-    snooze(workspace_at(workspace), alert_id, until, note, by=_actor(by))
+    snooze(workspace_at(workspace), alert_id, until, note, by=actor(by))
     typer.echo(f"Snoozed alert {alert_id} until {until}.")
 
 
@@ -223,15 +223,11 @@ def close(
     alert_id: AlertId,
     reason: Reason,
     review_on: Annotated[date | None, date_option(help="Reopen then, if still found.")] = None,
-    by: By = None,
+    by: ByOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Close an alert, with a reason."""
     from ews.operations.workflow import close
 
-    close(workspace_at(workspace), alert_id, reason, review_on, by=_actor(by))
+    close(workspace_at(workspace), alert_id, reason, review_on, by=actor(by))
     typer.echo(f"Closed alert {alert_id}.")
-
-
-def _actor(by: str | None) -> str:
-    return by or getpass.getuser()

@@ -1,6 +1,5 @@
 """Commands for failures, distress, mergers and closures."""
 
-import getpass
 from datetime import date
 from typing import Annotated
 
@@ -8,14 +7,16 @@ import typer
 
 from ews.cli.options import (
     BankOption,
+    ByOption,
     FormatOption,
     OutOption,
     WorkspaceOption,
+    actor,
     date_option,
     workspace_at,
 )
 from ews.cli.output import show
-from ews.cli.set_aside import ByOption, ReasonOption
+from ews.cli.set_aside import ReasonOption
 
 app = typer.Typer()
 events = typer.Typer(no_args_is_help=True)
@@ -54,6 +55,6 @@ def withdraw(
     """Withdraw an event that was loaded by mistake."""
     from ews.operations.events import withdraw_event
 
-    who = by or getpass.getuser()
+    who = actor(by)
     gone = withdraw_event(workspace_at(workspace), bank, day, event=event, reason=reason, by=who)
     typer.echo(f"Withdrew the {gone.event} of {gone.bank_id}. The next run will do without it.")

@@ -1,6 +1,5 @@
 """Commands that train models and govern them."""
 
-import getpass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,10 +7,12 @@ import typer
 
 from ews.cli.options import (
     AsOfOption,
+    ByOption,
     Format,
     FormatOption,
     OutOption,
     WorkspaceOption,
+    actor,
     workspace_at,
 )
 from ews.cli.output import say, show
@@ -25,7 +26,6 @@ PresetOption = Annotated[
     Preset | None, typer.Option(help="The method. Default: as in ews.toml, else sector.")
 ]
 LabelsOption = Annotated[Labels | None, typer.Option(help="What makes a bank unsound.")]
-By = Annotated[str | None, typer.Option(metavar="NAME", help="Who acts. Default: your login.")]
 
 LISTED = {
     "model_id": "",
@@ -48,7 +48,7 @@ def train(
     challenger: Annotated[
         bool, typer.Option("--challenger", help="Score it beside the active model, not instead.")
     ] = False,
-    by: By = None,
+    by: ByOption = None,
     format: FormatOption = None,
     out: OutOption = None,
     workspace: WorkspaceOption = None,
@@ -62,7 +62,7 @@ def train(
         preset=preset,
         labels=labels,
         challenger=challenger,
-        by=by or getpass.getuser(),
+        by=actor(by),
     )
     if not trained.is_new:
         say(f"The result is the same as model {trained.model_id}, so no version was added.")
@@ -99,13 +99,13 @@ def show_(
 def activate(
     model_id: Annotated[int, typer.Argument(metavar="ID", help="As `ews models list` gives it.")],
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Why, for the record.")],
-    by: By = None,
+    by: ByOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Make a version the one that runs use."""
     from ews.operations.models import activate
 
-    changed = activate(workspace_at(workspace), model_id, reason, by=by or getpass.getuser())
+    changed = activate(workspace_at(workspace), model_id, reason, by=actor(by))
     typer.echo(f"Model {model_id} is {'now' if changed else 'already'} active.")
 
 

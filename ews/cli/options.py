@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import getpass
 from datetime import date
 from enum import StrEnum
 from pathlib import Path
@@ -49,6 +50,9 @@ AsOfOption = Annotated[date | None, date_option("--as-of", help="As things stood
 BankOption = Annotated[
     str | None, typer.Option("--bank", metavar="BANK", help="A bank's id, or part of its name.")
 ]
+ByOption = Annotated[
+    str | None, typer.Option("--by", metavar="NAME", help="Who acts. Default: your login.")
+]
 PeriodOption = Annotated[
     str | None,
     typer.Option(
@@ -58,6 +62,10 @@ PeriodOption = Annotated[
         help="Default: each bank's latest.",
     ),
 ]
+
+
+def actor(by: str | None) -> str:
+    return by or getpass.getuser()
 
 
 def workspace_at(folder: Path | None) -> "Workspace":

@@ -1,11 +1,18 @@
 """Commands for the rows and files that are set aside."""
 
-import getpass
 from typing import Annotated
 
 import typer
 
-from ews.cli.options import BankOption, FormatOption, OutOption, WorkspaceOption, workspace_at
+from ews.cli.options import (
+    BankOption,
+    ByOption,
+    FormatOption,
+    OutOption,
+    WorkspaceOption,
+    actor,
+    workspace_at,
+)
 from ews.cli.output import show
 from ews.filings.set_aside import Status
 
@@ -18,7 +25,6 @@ FileOption = Annotated[
     str | None, typer.Option("--file", metavar="NAME", help="All that came in this file.")
 ]
 ReasonOption = Annotated[str, typer.Option("--reason", help="Why. It stays on record.")]
-ByOption = Annotated[str | None, typer.Option("--by", help="Who decides. Default: your login.")]
 
 
 @app.command("list", epilog="Example: ews set-aside list --file returns-2024q1.csv")
@@ -54,7 +60,7 @@ def accept(
     """Load set-aside filings as they are."""
     from ews.operations import set_aside
 
-    opened, who = workspace_at(workspace), by or getpass.getuser()
+    opened, who = workspace_at(workspace), actor(by)
     count = set_aside.accept(opened, ids or (), file=file, reason=reason, by=who)
     typer.echo(f"Accepted {count:,}. The next run will use the figures.")
 
@@ -70,6 +76,6 @@ def dismiss(
     """Leave rows or files out, and take them off the list."""
     from ews.operations import set_aside
 
-    opened, who = workspace_at(workspace), by or getpass.getuser()
+    opened, who = workspace_at(workspace), actor(by)
     count = set_aside.dismiss(opened, ids or (), file=file, reason=reason, by=who)
     typer.echo(f"Dismissed {count:,}.")
