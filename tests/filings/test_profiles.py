@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from ews.errors import EwsError
-from ews.filings.profiles.lookup import candidate_profiles, source_named
+from ews.filings.profiles.lookup import built_in_profile, candidate_profiles
 from ews.filings.profiles.profile import Profile
 from ews.filings.profiles.starter import UnrecognisedFileError
 from ews.filings.reading.triage import CAUSES
@@ -175,7 +175,7 @@ def test_a_file_with_no_known_figure_loads_only_if_its_names_look_deliberate(rea
 
 def test_a_supervisor_s_own_figures_outrank_published_ones():
     names = ["generic", "ffiec", "fdic_api", "fdic", "fdic_sdi"]
-    ranks = [source_named(name, None).rank for name in names]
+    ranks = [built_in_profile(name).source.rank for name in names]
 
     assert ranks == sorted(set(ranks), reverse=True)
 

@@ -9,8 +9,7 @@ from pydantic import model_validator
 
 from ews.errors import EwsError, did_you_mean
 from ews.filings.clutter import is_clutter
-from ews.filings.delivery import Source
-from ews.filings.profiles.profile import OWN_RANK, Profile
+from ews.filings.profiles.profile import Profile
 
 BUILT_IN = Path(__file__).parents[1] / "builtin"
 
@@ -57,13 +56,6 @@ def candidate_profiles(folder: Path | None, name: str | None = None) -> list[Pro
         or profile.kind != "filings"
         or (profile.name not in own and profile.extends == name)
     ]
-
-
-def source_named(name: str, profiles_folder: Path | None) -> Source:
-    """Return a source's rank and stand-ins. One whose profile was deleted has no stand-ins."""
-    if own := _files_in(profiles_folder).get(name):
-        return _ProfileFile.load(own).source
-    return built_in_profile(name).source if name in _built_in_files() else Source(name, OWN_RANK)
 
 
 def is_built_in(profile: Profile) -> bool:
