@@ -27,13 +27,13 @@ import typer
 from fastapi.testclient import TestClient
 from jinja2 import Template
 
-from ews.alerts.question import Question
+from ews.domain.alerts import AlertFilter
+from ews.domain.periods import month_end
 from ews.library import Supervision
 from ews.operations import alerts, browse, users
 from ews.operations.ingest import ingest
 from ews.operations.nightly import run_night
 from ews.operations.workspace import Workspace, init_workspace, open_workspace
-from ews.periods import month_end
 from ews.web.app import create_app
 
 FIRST_PERIOD, QUARTERS = date(2008, 3, 31), 20
@@ -129,9 +129,9 @@ def _run_in_progress(workspace: Workspace) -> Iterator[None]:
 def _tasks(workspace: Workspace) -> Iterator[dict[str, Task]]:
     history = browse.sector_overview(workspace, None).history
     day = max(history, key=lambda totals: totals["banks_on_alert"])["as_of"]
-    worst = alerts.watch_list(workspace, Question(as_of=day, limit=1)).records()[0]
+    worst = alerts.watch_list(workspace, AlertFilter(as_of=day, limit=1)).records()[0]
     blanks = {"day": day, "bank": worst["bank_id"], "name": worst["bank_name"][:12]}
-    listing = alerts.watch_list(workspace, Question())
+    listing = alerts.watch_list(workspace, AlertFilter())
     with _signed_in(workspace) as client:
         yield {
             **{address: _request(client, address.format(**blanks)) for address in ADDRESSES},

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ews.errors import EwsError
+from ews.version import __version__
 
 if TYPE_CHECKING:
     from ews.library import Supervision
 
-__all__ = ["EwsError", "open"]
-__version__ = "0.1.0"
+__all__ = ["EwsError", "__version__", "open"]
 
 
 def open(folder: str | PathLike[str] | None = None, *, create: bool = False) -> "Supervision":

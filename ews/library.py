@@ -7,11 +7,11 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, overload
 
-from ews.alerts.question import Question
+from ews.domain.alerts import AlertFilter
+from ews.domain.vocabulary import Severity
 from ews.errors import EwsError
 from ews.operations import alerts, scores, workflow
 from ews.operations.workspace import Workspace
-from ews.severity import Severity
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,7 +50,7 @@ class Supervision:
         region: str | None = None,
     ) -> pd.DataFrame:
         """Alerts, worst first. Closed ones need `status="closed"` or `status="all"`."""
-        question = Question(
+        question = AlertFilter(
             as_of=_day(as_of),
             bank=_bank(bank),
             status=status,
@@ -66,7 +66,7 @@ class Supervision:
 
     def watch_list(self, *, as_of: Day | None = None) -> pd.DataFrame:
         """One row for each bank on alert, worst first, with its reasons."""
-        question = Question(as_of=_day(as_of))
+        question = AlertFilter(as_of=_day(as_of))
         return alerts.watch_list(self._workspace, question).to_frame()
 
     def timeline(self, bank: str) -> pd.DataFrame:

@@ -6,7 +6,8 @@ import tempfile
 from datetime import UTC, date, datetime
 from pathlib import Path
 
-from ews.alerts.question import Question
+from ews.domain.alerts import AlertFilter
+from ews.domain.vocabulary import Role
 from ews.operations import users, workflow
 from ews.operations.alerts import list_alerts
 from ews.operations.filings import list_filings
@@ -16,8 +17,7 @@ from ews.operations.nightly import run_night
 from ews.operations.reports import list_reports, report_on_banks
 from ews.operations.scores import list_scores
 from ews.operations.workspace import Workspace, init_workspace
-from ews.render.listing import Listing
-from ews.roles import Role
+from ews.output.listing import Listing
 from ews.simulation.sector import simulate_sector
 from ews.store.migrations import known_revisions
 
@@ -34,8 +34,8 @@ def answers(workspace: Workspace) -> dict[str, list[dict[str, object]]]:
         "filings": Listing.of_frame(list_filings(workspace, "all", "B001")),
         "latest filings": Listing.of_frame(list_filings(workspace)),
         "scores": list_scores(workspace, "all"),
-        "alerts": list_alerts(workspace, Question(status="all")),
-        "alerts then": list_alerts(workspace, Question(as_of=date(2024, 9, 1))),
+        "alerts": list_alerts(workspace, AlertFilter(status="all")),
+        "alerts then": list_alerts(workspace, AlertFilter(as_of=date(2024, 9, 1))),
         "models": list_models(workspace),
         "reports": list_reports(workspace),
     }
@@ -49,7 +49,7 @@ def fill(workspace: Workspace, scratch: Path) -> None:
     (scratch / "late.csv").write_text(LATE_FILE)
     ingest(workspace, [scratch / "late.csv"])
     run_night(workspace, reports=False)
-    first, second, *_ = list_alerts(workspace, Question()).records()
+    first, second, *_ = list_alerts(workspace, AlertFilter()).records()
     workflow.acknowledge(workspace, first["alert_id"], "A simulated note.", by="examiner")
     workflow.close(workspace, second["alert_id"], "Simulated.", date(2025, 6, 1), by="examiner")
     report_on_banks(workspace, [first["bank_id"]])

@@ -10,7 +10,7 @@ from sqlalchemy.dialects import postgresql
 from sqlalchemy.schema import CreateIndex, CreateTable
 
 from ews.cli import app
-from ews.filings.items import ITEMS
+from ews.domain.items import ITEMS
 from ews.ratios.catalogue import indicator_catalogue
 from ews.settings.template import every_key
 from ews.store.tables import metadata

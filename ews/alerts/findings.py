@@ -5,11 +5,10 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from ews.alerts.calendar import Calendar
 from ews.alerts.episodes import Finding
-from ews.alerts.vocabulary import Kind
-from ews.settings.operation import AlertSettings
-from ews.severity import Severity
+from ews.domain.vocabulary import AlertKind, Severity
+from ews.sector.calendar import Calendar
+from ews.settings.assessing import AlertSettings
 
 Row = Mapping[str, Any]
 MODEL_NAMES = {"mda": "MDA", "logit": "logit", "probit": "probit"}
@@ -21,19 +20,19 @@ def from_score(score: Row, model: str | None, settings: AlertSettings) -> Iterat
     bank_id, probability = score["bank_id"], score["probability"]
     basis = f"version {score['filing_version']}, {model}"
     if insolvent := score["negative_equity"]:
-        yield _plain(bank_id, Kind.NEGATIVE_EQUITY, Severity.CRITICAL, _insolvency(score))
+        yield _plain(bank_id, AlertKind.NEGATIVE_EQUITY, Severity.CRITICAL, _insolvency(score))
     if score["unscorable"]:
-        yield _plain(bank_id, Kind.UNSCORABLE, Severity.WATCH, score["unscorable"])
+        yield _plain(bank_id, AlertKind.UNSCORABLE, Severity.WATCH, score["unscorable"])
         return
 
     tripped = [name for key, name in MODEL_NAMES.items() if score[f"{key}_flag"]]
     severity = _severity(probability, len(tripped) == len(MODEL_NAMES), settings)
     if model is None and score["flagged"]:
-        kind, verdict = Kind.WEAK_COMPONENT, ""
+        kind, verdict = AlertKind.WEAK_COMPONENT, ""
     elif score["flagged"]:
-        kind, verdict = Kind.UNSOUND, f"Unsound by {_in_words(tripped)}."
+        kind, verdict = AlertKind.UNSOUND, f"Unsound by {_in_words(tripped)}."
     elif severity != Severity.WATCH:
-        kind, verdict = Kind.FAILURE_RISK, "At risk by the ranking model alone."
+        kind, verdict = AlertKind.FAILURE_RISK, "At risk by the ranking model alone."
     else:
         return
     reason = " ".join([verdict, *score["reasons"][:REASONS_QUOTED]]).strip()
@@ -68,7 +67,7 @@ def from_breach(breach: Row) -> Finding:
 
 def from_rejection(rejection: Row) -> Finding:
     reason = f"The filing of {rejection['period']} was set aside: {rejection['message']}"
-    return _plain(rejection["bank_id"], Kind.UNSCORABLE, Severity.WATCH, reason, cause=reason)
+    return _plain(rejection["bank_id"], AlertKind.UNSCORABLE, Severity.WATCH, reason, cause=reason)
 
 
 def from_restatement(restatement: Row) -> Finding:
@@ -76,7 +75,9 @@ def from_restatement(restatement: Row) -> Finding:
         f"Profit for {restatement['period']} was restated on {restatement['loaded_on']},"
         f" from {restatement['old']:,.0f} to {restatement['new']:,.0f}."
     )
-    return _plain(restatement["bank_id"], Kind.RESTATEMENT, Severity.WATCH, reason, cause=reason)
+    return _plain(
+        restatement["bank_id"], AlertKind.RESTATEMENT, Severity.WATCH, reason, cause=reason
+    )
 
 
 def with_overdue(
@@ -100,7 +101,7 @@ def with_overdue(
     for bank_id, period in missing.items():
         reason = f"The filing of {period} was due on {calendar.due_on(period)} and has not come."
         severity = Severity.HIGH if bank_id in warned else Severity.WATCH
-        findings.append(_plain(bank_id, Kind.OVERDUE, severity, reason, cause=str(period)))
+        findings.append(_plain(bank_id, AlertKind.OVERDUE, severity, reason, cause=str(period)))
     return findings
 
 

@@ -9,12 +9,12 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from ews import __version__
 from ews.cli.options import WorkspaceOption
 from ews.cli.output import say
 from ews.errors import EwsError, did_you_mean
-from ews.files import OWNER_ONLY_UMASK
-from ews.logs import log_to_stderr
+from ews.system.files import OWNER_ONLY_UMASK
+from ews.system.terminal import log_to_stderr
+from ews.version import __version__
 
 # Each command and its module, in the order that --help lists them.
 COMMANDS = {

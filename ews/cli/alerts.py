@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from ews.alerts.question import Question
 from ews.cli.options import (
     AsOfOption,
     BankOption,
@@ -20,7 +19,8 @@ from ews.cli.options import (
     workspace_at,
 )
 from ews.cli.output import Shown, chosen_format, print_fields, show
-from ews.severity import Severity
+from ews.domain.alerts import AlertFilter
+from ews.domain.vocabulary import Severity
 
 app = typer.Typer()
 alerts = typer.Typer(help="Query and work the alerts.", no_args_is_help=True)
@@ -79,7 +79,7 @@ def list_(
     """List alerts, worst first."""
     from ews.operations.alerts import list_alerts
 
-    question = Question(
+    question = AlertFilter(
         as_of=as_of,
         bank=bank,
         status=status,
@@ -111,7 +111,7 @@ def watch_list(
     """List the banks on alert, one row each, worst first."""
     from ews.operations.alerts import watch_list
 
-    question = Question(as_of=as_of, severity=severity, examiner=examiner, region=region)
+    question = AlertFilter(as_of=as_of, severity=severity, examiner=examiner, region=region)
     listing = watch_list(workspace_at(workspace), question)
     show(listing, format, out, shown=WATCH_TABLE, when_empty="No bank is on alert.")
 

@@ -10,7 +10,7 @@ from ews.cli.model_tables import COUNTS, RATES
 from ews.cli.models import LabelsOption, PresetOption
 from ews.cli.options import FormatOption, OutOption, WorkspaceOption, workspace_at
 from ews.cli.results import Table, show_results
-from ews.render.words import counted
+from ews.output.words import counted
 
 app = typer.Typer()
 

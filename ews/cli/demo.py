@@ -22,7 +22,7 @@ def demo(
 ) -> None:
     """Simulate a banking sector, and take it from an empty folder to PDFs."""
     from ews.operations.demo import make_demo
-    from ews.render.listing import Listing
+    from ews.output.listing import Listing
 
     made = make_demo(folder)
     banks = made.watch_list

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from ews.cli.options import Format
 from ews.cli.output import Shown, chosen_format, say, show
-from ews.files import writing_whole
-from ews.render.listing import FORMULA_STARTS, Listing
+from ews.output.listing import FORMULA_STARTS, Listing
+from ews.system.files import writing_whole
 
 if TYPE_CHECKING:
     import pandas as pd

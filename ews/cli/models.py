@@ -16,7 +16,7 @@ from ews.cli.options import (
     workspace_at,
 )
 from ews.cli.output import say, show
-from ews.models.presets import Labels, Preset
+from ews.domain.vocabulary import Labels, Preset
 
 app = typer.Typer()
 models = typer.Typer(help="List, inspect and activate model versions.", no_args_is_help=True)

@@ -11,8 +11,8 @@ import typer
 
 from ews.cli.options import Format
 from ews.cli.table import Column, lay_out
-from ews.files import write_whole
-from ews.render.listing import Listing
+from ews.output.listing import Listing
+from ews.system.files import write_whole
 
 TABLE_ROWS = 50
 PIPED_WIDTH = 160

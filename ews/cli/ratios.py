@@ -21,7 +21,7 @@ from ews.cli.output import TABLE_ROWS, chosen_format, say, show
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ews.ratios.indicator import Indicator
+    from ews.domain.indicator import Indicator
 
 app = typer.Typer()
 
@@ -59,8 +59,8 @@ def ratios(
 
 
 def _show_banks(frame: "pd.DataFrame", indicators: "list[Indicator]", out: Path | None) -> None:
-    from ews.ratios.catalogue import CORE_RATIOS
-    from ews.render.listing import Listing
+    from ews.domain.built_in import CORE_RATIOS
+    from ews.output.listing import Listing
 
     headlines = sorted(indicators, key=lambda each: each.key not in HEADLINES)[: len(HEADLINES)]
     # The newest first, or a long history would open with banks that are long gone.
@@ -76,8 +76,8 @@ def _show_banks(frame: "pd.DataFrame", indicators: "list[Indicator]", out: Path 
 
 
 def _show_one_bank(frame: "pd.DataFrame", indicators: "list[Indicator]", out: Path | None) -> None:
-    from ews.ratios.catalogue import CORE_RATIOS
-    from ews.render.listing import Listing
+    from ews.domain.built_in import CORE_RATIOS
+    from ews.output.listing import Listing
 
     rows, latest = frame.tail(PERIODS_SHOWN), frame.iloc[-1]
     periods = [str(day) for day in rows["period"].dt.date]

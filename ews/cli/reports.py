@@ -10,7 +10,7 @@ import typer
 
 from ews.cli.options import BankOption, FormatOption, OutOption, WorkspaceOption, workspace_at
 from ews.cli.output import say, show
-from ews.periods import month_end
+from ews.domain.periods import month_end
 
 LINES_PRINTED = 10
 

@@ -10,7 +10,7 @@ import typer
 
 from ews.cli.options import Format
 from ews.cli.output import Shown, as_table, chosen_format, emit
-from ews.render.listing import Listing, to_json, to_workbook
+from ews.output.listing import Listing, to_json, to_workbook
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,9 @@ from ews.cli.options import (
     workspace_at,
 )
 from ews.cli.output import Shown, chosen_format, emit, print_fields, say, show
-from ews.logs import log_to_stderr
-from ews.render.listing import Listing, to_json
-from ews.render.words import probability
+from ews.output.listing import Listing, to_json
+from ews.output.words import probability
+from ews.system.terminal import log_to_stderr
 
 app = typer.Typer()
 

@@ -14,7 +14,7 @@ from ews.cli.options import (
     workspace_at,
 )
 from ews.cli.output import show
-from ews.filings.set_aside import Status
+from ews.domain.vocabulary import SetAsideStatus
 
 app = typer.Typer(no_args_is_help=True, help="See and decide on rows and files that did not load.")
 
@@ -41,7 +41,7 @@ def list_rows(
     """List what is set aside, with file, row, column and cause."""
     from ews.operations.set_aside import list_set_aside
 
-    status = None if everything else Status.OPEN
+    status = None if everything else SetAsideStatus.OPEN
     listing = list_set_aside(workspace_at(workspace), status=status, bank=bank, file=file)
     columns = ["set_aside_id", "file", "row", "column", "bank_id", "period", "message"]
     if everything:

@@ -8,11 +8,11 @@ import typer
 
 from ews.cli.options import Format, FormatOption, OutOption, WorkspaceOption
 from ews.cli.output import as_table, chosen_format, emit, say, show
-from ews.evaluation.recipe_names import NAMES
-from ews.render.listing import Listing, to_json, to_workbook
+from ews.output.listing import Listing, to_json, to_workbook
+from ews.studies import NAMES
 
 if TYPE_CHECKING:
-    from ews.evaluation.studies.results import Study, Table
+    from ews.studies.results import Study, Table
 
 app = typer.Typer()
 TERMINAL_ROWS = 20
@@ -58,8 +58,8 @@ def study(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Run a published method on any labelled table. Needs no workspace."""
-    from ews.evaluation.studies.cases import Roles
     from ews.operations import study as operation
+    from ews.studies.cases import Roles
 
     if out and out.suffix.lower() == ".pdf" and not format and not pdf:
         pdf, out = out, None
@@ -73,7 +73,7 @@ def study(
 
 
 def _give(result: "Study", format: Format, out: Path | None) -> None:
-    from ews.render.study_tables import verdict
+    from ews.reports.study_tables import verdict
 
     match format:
         case Format.JSON:
@@ -95,7 +95,7 @@ def _listing(table: "Table") -> Listing:
 
 
 def _as_text(table: "Table") -> str:
-    from ews.render.study_tables import columns_of
+    from ews.reports.study_tables import columns_of
 
     columns = columns_of(table)
     # Stacked headings keep a wide table inside 80 characters.

@@ -7,7 +7,7 @@ import typer
 
 from ews.cli.options import FormatOption, OutOption, WorkspaceOption, workspace_at
 from ews.cli.output import say, show
-from ews.roles import Role
+from ews.domain.vocabulary import Role
 
 app = typer.Typer(no_args_is_help=True, help="Manage who may use the pages and the API.")
 

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any, Final
 
 import pandas as pd
 
-from ews.evaluation.labels import History
+from ews.domain.periods import month_end
 from ews.models.classical.sample import FitError
 from ews.models.training.fit import Training, train_model
+from ews.models.training.history import History
 from ews.models.weakest import rank_by_weakest_component
-from ews.periods import month_end
 from ews.ratios.standing import HISTORY_MONTHS, standing_of
-from ews.sector import Sector
+from ews.sector.sector import Sector
 from ews.settings import Settings
 
 if TYPE_CHECKING:

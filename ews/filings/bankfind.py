@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 from ews.errors import EwsError
 from ews.filings.limits import MAX_ROWS
 from ews.filings.profiles.lookup import built_in_profile
-from ews.settings.fetch import FetchSettings
+from ews.settings.running import FetchSettings
 
 PAGE_ROWS: Final = 10_000
 LONGEST_PAUSE_SECONDS: Final = 60

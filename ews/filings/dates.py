@@ -7,13 +7,13 @@ from datetime import date, timedelta
 
 import numpy as np
 
+from ews.domain.periods import month_end
 from ews.errors import EwsError
 from ews.filings.captions import quoted
 from ews.filings.options import DateOrder
 from ews.filings.sheet import Days
 from ews.filings.table import Table
 from ews.filings.text import read_text
-from ews.periods import month_end
 
 MONTHS = (
     "january", "february", "march", "april", "may", "june",

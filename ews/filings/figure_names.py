@@ -2,9 +2,9 @@
 
 from typing import Final
 
+from ews.domain.built_in import BUILT_IN
+from ews.domain.items import ITEMS
 from ews.filings.captions import caption_key
-from ews.filings.items import ITEMS
-from ews.ratios.catalogue import BUILT_IN
 
 READY_RATIOS: Final = BUILT_IN
 KNOWN_FIGURES: Final = (*READY_RATIOS, *ITEMS)

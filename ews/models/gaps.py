@@ -6,8 +6,8 @@ from typing import Final
 
 import pandas as pd
 
-from ews.ratios.indicator import Indicator
-from ews.wording import listed
+from ews.domain.indicator import Indicator
+from ews.domain.phrases import listed
 
 Indicators = Mapping[str, Indicator]
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ews.models.linear import Kind, LinearScore
+from ews.models.linear import LinearScore, Method
 
-KINDS: tuple[Kind, ...] = ("mda", "logit", "probit")
+METHODS: tuple[Method, ...] = ("mda", "logit", "probit")
 
 
 @dataclass(frozen=True)
@@ -43,4 +43,4 @@ class IntegratedModel:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         equations = stored["equations"]
-        return cls({k: LinearScore.from_json(equations[k]) for k in KINDS}, stored["cutoffs"])
+        return cls({k: LinearScore.from_json(equations[k]) for k in METHODS}, stored["cutoffs"])

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
-Kind = Literal["mda", "logit", "probit"]
+Method = Literal["mda", "logit", "probit"]
 
 _erfc = np.vectorize(math.erfc, otypes=[float])
 
@@ -20,7 +20,7 @@ _erfc = np.vectorize(math.erfc, otypes=[float])
 class LinearScore:
     """Coefficients are in the ratios' own units. A missing input gives a missing score."""
 
-    kind: Kind
+    kind: Method
     intercept: float
     coefficients: Mapping[str, float]
 

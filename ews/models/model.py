@@ -7,19 +7,19 @@ from typing import Any, Final, Self
 import numpy as np
 import pandas as pd
 
+from ews.domain.indicator import Indicator
 from ews.models.filling import Filling
-from ews.models.integrated import KINDS, IntegratedModel
+from ews.models.integrated import METHODS, IntegratedModel
 from ews.models.linear import Flags, Floats, LinearScore
-from ews.models.scorecard import Curve, Scorecard
+from ews.models.ranker import Curve, Ranker
 from ews.ratios.compute import is_insolvent
-from ews.ratios.indicator import Indicator
 
 NEGATIVE_EQUITY: Final = "negative_equity"
 # Stored under its key and this, a figure is from an older filing, and reports pass over it.
 CARRIED: Final = ":carried"
 # The ratios that show whether capital is gone are inputs of every model.
 SOLVENCY: Final = ("R1", "R5", "leverage_ratio")
-MODEL_FLAGS: Final = [f"{kind}_flag" for kind in KINDS]
+MODEL_FLAGS: Final = [f"{kind}_flag" for kind in METHODS]
 FLAGS: Final = [*MODEL_FLAGS, "flagged"]
 # A bank is scored if it has this share of the rule's inputs, and of the scorecard's.
 LEAST_KNOWN_SHARE: Final = 0.5
@@ -42,7 +42,7 @@ class Model:
     definitions: Mapping[str, Indicator]
     filling: Filling
     rule: IntegratedModel
-    scorecard: Scorecard
+    scorecard: Ranker
     failure: LinearScore | None
     horizon_months: int
     published: bool = False
@@ -67,7 +67,7 @@ class Model:
         verdicts["score"] = self.scorecard.intercept + self.points(values).to_numpy().sum(axis=1)
         verdicts["probability"] = self._probability(verdicts)
         scorable = self._scorable(values)
-        verdicts.loc[~scorable, [*KINDS, "score", "probability"]] = np.nan
+        verdicts.loc[~scorable, [*METHODS, "score", "probability"]] = np.nan
         verdicts.loc[~scorable, FLAGS] = False
         return verdicts.assign(scorable=scorable)
 
@@ -142,7 +142,7 @@ class Model:
             definitions={key: Indicator.from_json(each) for key, each in definitions.items()},
             filling=Filling.from_json(stored["filling"]),
             rule=IntegratedModel.from_json(stored["rule"]),
-            scorecard=Scorecard(scorecard["intercept"], curves),
+            scorecard=Ranker(scorecard["intercept"], curves),
             failure=stored["failure"] and LinearScore.from_json(stored["failure"]),
             horizon_months=stored["horizon_months"],
             published=stored["published"],

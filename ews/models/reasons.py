@@ -6,12 +6,12 @@ from typing import Any, Final, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ews.domain.indicator import Component
 from ews.models.clearing import clearing_share, clearing_values
 from ews.models.linear import Flags
 from ews.models.model import NEGATIVE_EQUITY, Model
 from ews.models.rows import Figures, records
 from ews.ratios.compute import is_insolvent
-from ews.ratios.indicator import Component
 from ews.ratios.peers import WHOLE_SECTOR
 from ews.ratios.standing import Standing
 

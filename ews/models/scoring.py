@@ -6,7 +6,7 @@ from typing import Any, Final, NamedTuple
 import pandas as pd
 
 from ews.models.gaps import carried_caveats, imputed_caveats, keys_where, why_unscorable
-from ews.models.integrated import KINDS
+from ews.models.integrated import METHODS
 from ews.models.model import CARRIED, MODEL_FLAGS, Model
 from ews.models.reasons import explain
 from ews.models.rows import records
@@ -15,10 +15,10 @@ from ews.ratios.catalogue import indicator_catalogue
 from ews.ratios.compute import Ledger
 from ews.ratios.standing import Standing
 from ews.ratios.timeline import latest_rows, take
-from ews.sector import Sector
+from ews.sector.sector import Sector
 from ews.settings import Settings
 
-NUMBERS: Final = [*KINDS, "score", "probability"]
+NUMBERS: Final = [*METHODS, "score", "probability"]
 LISTS: Final = ["reasons", "changes", "caveats", "causes"]
 COLUMNS: Final = [*NUMBERS, *MODEL_FLAGS, "flagged", "unscorable", *LISTS, "explanation", "inputs"]
 # JSON has neither infinity nor NaN.

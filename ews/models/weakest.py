@@ -6,15 +6,15 @@ from typing import Final
 
 import pandas as pd
 
+from ews.domain.indicator import Component, Indicator, Riskier
+from ews.domain.phrases import listed, ordinal
 from ews.models.gaps import carried_caveats
 from ews.models.rows import Figures, records
+from ews.ratios.components import component_members, component_percentiles, component_strains
 from ews.ratios.compute import is_insolvent
-from ews.ratios.indicator import Component, Indicator, Riskier
 from ews.ratios.peers import WHOLE_SECTOR, risk_percentiles
-from ews.ratios.scorecard import component_members, component_percentiles, component_strains
 from ews.ratios.standing import Standing
 from ews.settings import Settings
-from ews.wording import listed, ordinal
 
 RANKED: Final = (
     Component.CAPITAL,

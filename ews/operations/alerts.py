@@ -4,12 +4,11 @@ from collections import defaultdict
 from datetime import date
 from typing import Any
 
-from ews.alerts.question import Question
-from ews.alerts.vocabulary import Kind, Status
+from ews.domain.alerts import AlertFilter
+from ews.domain.vocabulary import AlertKind, AlertStatus, Severity
 from ews.errors import EwsError, NotFoundError, did_you_mean
 from ews.operations.workspace import Workspace
-from ews.render.listing import Listing
-from ews.severity import Severity
+from ews.output.listing import Listing
 from ews.store import alert_queries as queries
 from ews.store import runs
 from ews.store.database import Connection, Record
@@ -26,13 +25,13 @@ LARGEST_ID = 2**31 - 1
 LONGEST_UNTOUCHED_DAYS = 36_500
 
 
-def list_alerts(workspace: Workspace, question: Question) -> Listing:
+def list_alerts(workspace: Workspace, question: AlertFilter) -> Listing:
     with workspace.database.reading() as connection:
         found = _matching(workspace, connection, question)
         return Listing(ALERT_COLUMNS, queries.alert_rows(connection, found, question))
 
 
-def watch_list(workspace: Workspace, question: Question) -> Listing:
+def watch_list(workspace: Workspace, question: AlertFilter) -> Listing:
     """Return one row for each bank with alerts that answer the question, worst first."""
     with workspace.database.reading() as connection:
         found = _matching(workspace, connection, question)
@@ -56,12 +55,12 @@ def _as_one_row(alerts: queries.Rows, scores: tuple[Any, ...]) -> tuple[Any, ...
     )  # fmt: skip
 
 
-def count_alerts(workspace: Workspace, question: Question) -> int:
+def count_alerts(workspace: Workspace, question: AlertFilter) -> int:
     with workspace.database.reading() as connection:
         return queries.count(connection, _matching(workspace, connection, question))
 
 
-def banks_by_severity(workspace: Workspace, question: Question) -> dict[Severity, int]:
+def banks_by_severity(workspace: Workspace, question: AlertFilter) -> dict[Severity, int]:
     """Count the rows of the watch list under each severity."""
     with workspace.database.reading() as connection:
         return queries.banks_by_severity(connection, _matching(workspace, connection, question))
@@ -93,14 +92,14 @@ def alert_kinds(connection: Connection) -> list[str]:
     """Return the kinds that an alert can have in this workspace."""
     assessment = runs.assessment_on(connection)
     rules = assessment["rules"] if assessment else ()
-    return sorted({*map(str, Kind), *rules, *queries.kinds(connection)})
+    return sorted({*map(str, AlertKind), *rules, *queries.kinds(connection)})
 
 
-def _matching(workspace: Workspace, connection: Connection, question: Question) -> Any:
+def _matching(workspace: Workspace, connection: Connection, question: AlertFilter) -> Any:
     # A misspelt filter must not pass for "no such alerts".
-    _check("status", question.status, [*Status, "all"])
+    _check("status", question.status, [*AlertStatus, "all"])
     _check("severity", question.severity, list(Severity))
-    if question.kind and question.kind not in list(Kind):
+    if question.kind and question.kind not in list(AlertKind):
         _check("kind", question.kind, alert_kinds(connection))
     if not 0 <= (question.untouched_days or 0) <= LONGEST_UNTOUCHED_DAYS:
         raise EwsError(f"Untouched days run from 0 to {LONGEST_UNTOUCHED_DAYS:,}.")

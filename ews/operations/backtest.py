@@ -7,25 +7,25 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from ews.domain.vocabulary import Labels, Preset
 from ews.errors import EwsError
 from ews.evaluation.backtest import BASELINE, predict_year, years_with_filings
-from ews.evaluation.labels import History
 from ews.evaluation.track_record import track_record
-from ews.models.integrated import KINDS
+from ews.models.integrated import METHODS
 from ews.models.model import FLAGS
-from ews.models.presets import Labels, Preset
+from ews.models.training.history import History
 from ews.operations.sector import load_sector
 from ews.operations.train import with_method
 from ews.operations.workspace import Workspace
-from ews.progress import track
 from ews.store import models
 from ews.store.database import Record
+from ews.system.terminal import track
 
 if TYPE_CHECKING:
     from ews.models.estimators.challengers import Challenger
 
-PREDICTED = [*KINDS, *FLAGS, "score", "probability", "has_model"]
-ALWAYS_MEASURED = {*KINDS, "score", "integrated", BASELINE}
+PREDICTED = [*METHODS, *FLAGS, "score", "probability", "has_model"]
+ALWAYS_MEASURED = {*METHODS, "score", "integrated", BASELINE}
 FEW_BANKS = 10
 
 

@@ -11,12 +11,12 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 import pyarrow as pa
 
-from ews import __version__
 from ews.errors import EwsError
-from ews.files import write_whole, writing_whole
 from ews.operations.workspace import Workspace, find_root, init_workspace
 from ews.store import backup as store
 from ews.store import migrations
+from ews.system.files import write_whole, writing_whole
+from ews.version import __version__
 
 MANIFEST, SETTINGS = "manifest.json", "ews.toml"
 FOLDERS = ("profiles", "templates", "archive", "reports")

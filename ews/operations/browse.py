@@ -4,19 +4,18 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING
 
-from ews.alerts.question import Question
-from ews.alerts.vocabulary import Status
+from ews.domain.alerts import AlertFilter
+from ews.domain.vocabulary import AlertStatus, Severity
 from ews.errors import NotFoundError
 from ews.operations.alerts import alert_kinds, banks_by_severity, count_alerts, watch_list
 from ews.operations.workspace import Workspace
-from ews.render.history import title_of
-from ews.severity import Severity
+from ews.reports.history import title_of
 from ews.store import alert_queries, browse, models, reports, runs, scores
 from ews.store.database import Record
 from ews.store.filings import search_banks
 
 if TYPE_CHECKING:
-    from ews.render.dossier import Dossier
+    from ews.reports.dossier import Dossier
 
 NEGLECTED_AFTER_DAYS = 30
 REPORTS_ON_BANK_PAGE = 5
@@ -54,13 +53,13 @@ def sector_overview(workspace: Workspace, as_of: date | None) -> Overview | None
         changes = browse.latest_changes(connection, as_of, ROWS_IN_OVERVIEW)
     if assessment is None:
         return None
-    neglected = Question(as_of=as_of, untouched_days=NEGLECTED_AFTER_DAYS)
+    neglected = AlertFilter(as_of=as_of, untouched_days=NEGLECTED_AFTER_DAYS)
     return Overview(
         assessment=assessment,
         history=list({each["as_of"]: _with_share(each) for each in history}.values()),
-        banks_on_alert=banks_by_severity(workspace, Question(as_of=as_of)),
+        banks_on_alert=banks_by_severity(workspace, AlertFilter(as_of=as_of)),
         neglected_alerts=count_alerts(workspace, neglected),
-        worst=watch_list(workspace, Question(as_of=as_of, limit=ROWS_IN_OVERVIEW)).records(),
+        worst=watch_list(workspace, AlertFilter(as_of=as_of, limit=ROWS_IN_OVERVIEW)).records(),
         changes=changes,
     )
 
@@ -74,7 +73,7 @@ def list_banks(
     workspace: Workspace, search: str | None, as_of: date | None, *, limit: int, offset: int
 ) -> list[Record]:
     """Return the live banks, or any that a search finds, each with its worst alert's severity."""
-    question = Question(as_of=as_of)
+    question = AlertFilter(as_of=as_of)
     with workspace.database.reading() as connection:
         if search:
             found = search_banks(connection, search)
@@ -95,7 +94,7 @@ def bank_file(workspace: Workspace, bank_id: str, as_of: date | None) -> BankFil
         found = browse.these_banks(connection, [bank_id], as_of, limit=1, offset=0)
         if not found:
             raise NotFoundError(f"No bank has the id {bank_id!r}. Search for it by name.")
-        question = Question(as_of=as_of, status=Status.CLOSED, order="opened")
+        question = AlertFilter(as_of=as_of, status=AlertStatus.CLOSED, order="opened")
         theirs = alert_queries.matching(question, workspace.today(), [bank_id])
         closed = alert_queries.alert_page(connection, theirs, question)
         ranks = scores.scores_by_period(

@@ -9,9 +9,10 @@ from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 from typing import Final
 
-from ews.alerts.question import Question
+from ews.domain.alerts import AlertFilter
+from ews.domain.periods import month_end
+from ews.domain.vocabulary import Role
 from ews.errors import EwsError
-from ews.files import OWNER_ONLY_FOLDER, write_whole
 from ews.operations import users, workflow
 from ews.operations.alerts import list_alerts, watch_list
 from ews.operations.backtest import backtest
@@ -21,12 +22,11 @@ from ews.operations.reports import list_reports
 from ews.operations.reports.model import model_report
 from ews.operations.reports.monthly import monthly_report
 from ews.operations.workspace import Clock, Workspace, init_workspace, system_clock
-from ews.periods import month_end
-from ews.render.listing import Listing
-from ews.roles import Role
+from ews.output.listing import Listing
 from ews.settings import Settings
 from ews.simulation.sector import SimulatedSector, simulate_sector
 from ews.store import filings, runs
+from ews.system.files import OWNER_ONLY_FOLDER, write_whole
 
 log = logging.getLogger(__name__)
 
@@ -67,7 +67,7 @@ def make_demo(folder: Path, *, clock: Clock = system_clock) -> Demo:
         log.info(ingest(workspace, sector.write(root / "simulated")).describe())
         _replay(workspace, last_period)
         run_night(workspace)
-        worst_first = watch_list(workspace, Question())
+        worst_first = watch_list(workspace, AlertFilter())
         reports = _write_reports(workspace, worst_first, last_period)
         return Demo(root, worst_first, reports, USER, _new_password(workspace))
     finally:
@@ -126,7 +126,7 @@ def _on(workspace: Workspace, day: date) -> Workspace:
 
 
 def _take_up_critical_alerts(workspace: Workspace) -> None:
-    untouched = list_alerts(workspace, Question(status="open", severity="critical")).records()
+    untouched = list_alerts(workspace, AlertFilter(status="open", severity="critical")).records()
     for alert in {alert["bank_id"]: alert for alert in untouched}.values():
         note = "Simulated note: a capital plan has been requested from the board."
         workflow.acknowledge(workspace, alert["alert_id"], note, by=alert["examiner"])

@@ -8,17 +8,17 @@ from typing import Any
 
 import pandas as pd
 
-from ews.alerts.question import Question
+from ews.domain.alerts import AlertFilter
+from ews.domain.indicator import Indicator
+from ews.domain.periods import month_end
 from ews.errors import NotFoundError
-from ews.filings.history.side_returns import side_periods
 from ews.operations.sector import Viewpoint
 from ews.operations.workspace import Workspace
-from ews.periods import month_end
 from ews.ratios.bands import TREND_PERIODS
 from ews.ratios.compute import compute_indicators
-from ews.ratios.indicator import Indicator
 from ews.ratios.standing import HISTORY_MONTHS
-from ews.render.dossier import KEY_ITEMS, SCORECARD_PERIODS, Dossier
+from ews.reports.dossier import KEY_ITEMS, SCORECARD_PERIODS, Dossier
+from ews.sector.side_returns import side_periods
 from ews.store import alert_queries, runs
 from ews.store.database import Connection, Record
 from ews.store.filings import find_bank
@@ -72,7 +72,7 @@ def _assessed(
     """Return dossiers on those of the banks that have a score or an alert."""
     assessment_id, model_id = assessment["assessment_id"], assessment["model_id"]
     scores = {row["bank_id"]: row for row in scores_in(connection, assessment_id, bank_ids)}
-    question = Question(as_of=as_of)
+    question = AlertFilter(as_of=as_of)
     standing = alert_queries.matching(question, workspace.today(), bank_ids)
     alerts = _by_bank(alert_queries.alert_page(connection, standing, question))
     events = _by_bank(alert_queries.events(connection, bank_ids=bank_ids, until=as_of))

@@ -2,11 +2,11 @@
 
 from datetime import date
 
+from ews.domain.vocabulary import WITHDRAWN, SetAsideStatus
 from ews.errors import EwsError, NotFoundError
-from ews.filings.history.events import Event, filers_meant
-from ews.filings.set_aside import WITHDRAWN, Status
 from ews.operations.workspace import Workspace
-from ews.render.listing import Listing
+from ews.output.listing import Listing
+from ews.sector.events import BankEvent, filers_meant
 from ews.store.database import Connection
 from ews.store.filings import bank_names, find_bank, known_aliases
 from ews.store.filings.loads import Origin, add_load
@@ -27,7 +27,7 @@ def list_events(workspace: Workspace, bank: str | None = None) -> Listing:
 
 def withdraw_event(
     workspace: Workspace, bank: str, day: date, *, event: str | None = None, reason: str, by: str
-) -> Event:
+) -> BankEvent:
     """Set a bank's event aside. It stays on record, and accepting it there puts it back."""
     if not reason.strip():
         raise EwsError("Give a reason: it stays on record.")
@@ -46,7 +46,7 @@ def withdraw_event(
             "message": f"The {mistaken.event} of {mistaken.bank_id} on {day} was withdrawn.",
             "figures": mistaken._asdict() | {"date": day.isoformat()},
             "available_on": load.loaded_on,
-            "status": Status.DISMISSED,
+            "status": SetAsideStatus.DISMISSED,
             "closed_load_id": load.load_id,
             "closed_from": load.loaded_on,
             "closed_by": by,
@@ -56,7 +56,7 @@ def withdraw_event(
     return mistaken
 
 
-def _events_of(connection: Connection, bank: str | None) -> list[Event]:
+def _events_of(connection: Connection, bank: str | None) -> list[BankEvent]:
     """Return the events under an id, else those that count for the bank of that id or name."""
     events = read_events(connection, date.max, None)
     if bank is None:

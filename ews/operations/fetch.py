@@ -11,12 +11,12 @@ from typing import Final
 
 from pydantic import TypeAdapter, ValidationError
 
+from ews.domain.periods import month_end, months_between
 from ews.errors import EwsError
-from ews.files import write_whole
 from ews.operations.workspace import Workspace
-from ews.periods import month_end, months_between
-from ews.progress import track
 from ews.store.filings import jurisdiction_loaded
+from ews.system.files import write_whole
+from ews.system.terminal import track
 
 log = logging.getLogger(__name__)
 

@@ -5,11 +5,11 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from ews.filings.history.merge import KEY, SAME_WITHIN, figure_columns
-from ews.filings.items import ITEMS
+from ews.domain.items import ITEMS
+from ews.domain.periods import period_of
 from ews.operations.sector import Viewpoint
 from ews.operations.workspace import Workspace
-from ews.periods import period_of
+from ews.sector.merge import KEY, SAME_WITHIN, figure_columns
 from ews.store.filings import find_bank
 from ews.store.filings.loads import amended_periods, files_by_load
 from ews.store.filings.versions import read_versions

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from ews.errors import EwsError, NotFoundError
 from ews.operations.workspace import Workspace
-from ews.render.listing import Listing
+from ews.output.listing import Listing
 from ews.settings import Settings
 from ews.store import models, runs
 from ews.store.database import Connection, Record
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from ews.ratios.standing import Standing
-    from ews.sector import Sector
+    from ews.sector.sector import Sector
 
 # Each run scores this many challengers at most, the newest.
 CHALLENGERS_SCORED = 3

@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
 
-from ews.alerts.episodes import Event
-from ews.alerts.vocabulary import Action, Ending
+from ews.alerts.episodes import AlertChange
+from ews.domain.vocabulary import Action, Ending
 from ews.errors import EwsError
 from ews.operations import notify
 from ews.operations.assessment import freshness
@@ -165,7 +165,7 @@ def _check_day(day: date, last_assessed: date | None, today: date) -> None:
         )
 
 
-def _banks_that_left(events: Iterable[Event]) -> list[str]:
+def _banks_that_left(events: Iterable[AlertChange]) -> list[str]:
     """Name the first few, since an exit under a mistyped id would otherwise go unseen."""
     exits = (Ending.FAILURE, Ending.MERGER, Ending.CLOSURE)
     endings = {event.bank_id: event.sets.get("closed_as") for event in events}
@@ -181,7 +181,7 @@ def describe_scores(assessment: Record) -> str:
     return f"Scored {scored} with model {assessment['model_id']}: {flagged}."
 
 
-def describe_events(events: Iterable[Event]) -> str:
+def describe_events(events: Iterable[AlertChange]) -> str:
     counts = Counter(event.action for event in events)
     notable = (Action.OPENED, Action.ESCALATED, Action.CLOSED)
     return "Alerts: " + ", ".join(f"{counts[action]:,} {action}" for action in notable) + "."

@@ -4,11 +4,11 @@ import os
 from uuid import uuid4
 
 from ews.errors import EwsError
-from ews.files import OWNER_ONLY_FILE
-from ews.notify.digest import Digest, digest_of
 from ews.operations.workspace import Workspace
-from ews.render.listing import Listing, to_json
+from ews.output.listing import Listing, to_json
+from ews.reports.digest import Digest, digest_of
 from ews.store import outbox
+from ews.system.files import OWNER_ONLY_FILE
 
 WEBHOOK = "webhook"
 
@@ -97,9 +97,9 @@ def _digest(workspace: Workspace, message: outbox.Message) -> Digest:
 
 def _send(workspace: Workspace, destination: str, digest: Digest) -> None:
     # Imported here, so that a night with nothing to send pays for none of them.
-    from ews.notify.mail import send_mail
-    from ews.notify.webhook import post_webhook
-    from ews.render.templates import environment
+    from ews.output.mail import send_mail
+    from ews.output.webhook import post_webhook
+    from ews.reports.templates import environment
 
     settings = workspace.settings.notify
     if destination == WEBHOOK:

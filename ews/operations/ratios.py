@@ -8,17 +8,18 @@ from typing import Final
 import numpy as np
 import pandas as pd
 
+from ews.domain.built_in import CORE_RATIOS
+from ews.domain.indicator import Indicator
+from ews.domain.periods import month_end, period_of
 from ews.operations.sector import load_sector
 from ews.operations.workspace import Workspace
-from ews.periods import month_end, period_of
-from ews.ratios.catalogue import CORE_RATIOS, indicator_catalogue, unknown_inputs
+from ews.ratios.catalogue import indicator_catalogue, unknown_inputs
 from ews.ratios.compute import Ledger
 from ews.ratios.cross_sections import among_peers
-from ews.ratios.indicator import Indicator
 from ews.ratios.notes import notes_as_text
 from ews.ratios.standing import HISTORY_MONTHS
 from ews.ratios.timeline import Column, latest_rows
-from ews.sector import Sector
+from ews.sector.sector import Sector
 from ews.settings import Settings
 from ews.store.filings import find_bank
 

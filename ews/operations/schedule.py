@@ -15,11 +15,11 @@ import tzlocal
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from ews.errors import EwsError
-from ews.logs import log_to_stderr
 from ews.operations import notify
 from ews.operations.workspace import Workspace, open_workspace
 from ews.store import runs
 from ews.store.database import BusyError
+from ews.system.terminal import log_to_stderr
 
 log = logging.getLogger(__name__)
 

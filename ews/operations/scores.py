@@ -2,9 +2,9 @@
 
 from datetime import date
 
+from ews.domain.periods import period_of
 from ews.operations.workspace import Workspace
-from ews.periods import period_of
-from ews.render.listing import Listing
+from ews.output.listing import Listing
 from ews.store import runs, scores
 from ews.store.filings import find_bank
 

@@ -6,15 +6,15 @@ from datetime import date
 
 import pandas as pd
 
-from ews.filings.history import merge
-from ews.filings.history.events import Event, clean_events, filers_meant
-from ews.filings.history.fiscal_year import CALENDAR_JURISDICTIONS, FEWEST_YEARS, year_end_month
-from ews.filings.history.merge import KEY, figure_columns
-from ews.filings.history.register import current_register, distress_from_ratings
-from ews.filings.history.side_returns import months_between_periods, side_periods
+from ews.domain.periods import MONTHS_PER_FILING
 from ews.operations.workspace import Workspace
-from ews.periods import MONTHS_PER_FILING
-from ews.sector import Sector
+from ews.sector import merge
+from ews.sector.events import BankEvent, clean_events, filers_meant
+from ews.sector.fiscal_year import CALENDAR_JURISDICTIONS, FEWEST_YEARS, year_end_month
+from ews.sector.merge import KEY, figure_columns
+from ews.sector.register import current_register, distress_from_ratings
+from ews.sector.sector import Sector
+from ews.sector.side_returns import months_between_periods, side_periods
 from ews.store import filings as queries
 from ews.store.database import Connection
 from ews.store.filings.register import last_periods_ever, read_events, read_register
@@ -117,11 +117,11 @@ class Viewpoint:
             if event.event != "distress" and event.date < last_ever[event.bank_id]
         ]
         events = pd.DataFrame(
-            clean_events(of_filers, self._last_periods(outlasted)), columns=Event._fields
+            clean_events(of_filers, self._last_periods(outlasted)), columns=BankEvent._fields
         )
         return events.astype({"bank_id": "str", "date": "datetime64[us]", "event": "str"})
 
-    def _last_periods(self, exits: list[Event]) -> dict[str, date]:
+    def _last_periods(self, exits: list[BankEvent]) -> dict[str, date]:
         """Return the latest period that is known yet for each of these exits' banks."""
         if not exits:
             return {}

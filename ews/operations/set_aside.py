@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from ews.domain.vocabulary import JUMP, REFUSED, UNMAPPED, WITHDRAWN, SetAsideStatus
 from ews.errors import EwsError
-from ews.filings.set_aside import JUMP, REFUSED, UNMAPPED, WITHDRAWN, Status
 from ews.operations.workspace import Workspace
-from ews.render.listing import Listing
+from ews.output.listing import Listing
 from ews.store.database import Connection
 from ews.store.filings import find_bank
 from ews.store.filings import set_aside as store
@@ -22,7 +22,7 @@ STORED_BUT_HIDDEN = (JUMP, WITHDRAWN)
 def list_set_aside(
     workspace: Workspace,
     *,
-    status: Status | None = Status.OPEN,
+    status: SetAsideStatus | None = SetAsideStatus.OPEN,
     bank: str | None = None,
     file: str | None = None,
 ) -> Listing:
@@ -47,8 +47,8 @@ def accept(
         others = [row for row in rows if row.cause not in STORED_BUT_HIDDEN]
         for row in others:
             _check_acceptable(row)
-        intake.take_set_aside(others, Status.ACCEPTED, by=by, reason=reason)
-        intake.close_set_aside(hidden, Status.ACCEPTED, by=by, reason=reason)
+        intake.take_set_aside(others, SetAsideStatus.ACCEPTED, by=by, reason=reason)
+        intake.close_set_aside(hidden, SetAsideStatus.ACCEPTED, by=by, reason=reason)
         intake.finish()
     return len(rows)
 
@@ -61,7 +61,9 @@ def dismiss(
 
     with workspace.database.writing() as connection:
         rows = _chosen(connection, ids, file, reason)
-        Intake(workspace, connection).close_set_aside(rows, Status.DISMISSED, by=by, reason=reason)
+        Intake(workspace, connection).close_set_aside(
+            rows, SetAsideStatus.DISMISSED, by=by, reason=reason
+        )
     return len(rows)
 
 
@@ -71,12 +73,12 @@ def _chosen(connection: Connection, ids: Sequence[int], file: str | None, reason
     if bool(ids) == bool(file):
         raise EwsError("Give either the ids that `ews set-aside list` shows, or --file NAME.")
     if file:
-        if of_file := store.list_set_aside(connection, status=Status.OPEN, file=file):
+        if of_file := store.list_set_aside(connection, status=SetAsideStatus.OPEN, file=file):
             return list(of_file)
         raise EwsError(f"Nothing from a file named {file} is set aside.")
     rows = [store.set_aside_row(connection, each) for each in sorted(set(ids))]
     for row in rows:
-        if row.status not in (Status.OPEN, Status.DISMISSED):
+        if row.status not in (SetAsideStatus.OPEN, SetAsideStatus.DISMISSED):
             raise EwsError(
                 f"Number {row.set_aside_id} is no longer set aside: it was {row.status}."
             )

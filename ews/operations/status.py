@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from ews.alerts.question import Question
+from ews.domain.alerts import AlertFilter
 from ews.operations.alerts import banks_by_severity
 from ews.operations.assessment import freshness
 from ews.operations.workspace import Workspace
-from ews.render.words import counted
+from ews.output.words import counted
 from ews.store import filings, models, runs
 from ews.store.database import BusyError, Record
 
@@ -17,7 +17,7 @@ OVERDUE_AFTER = timedelta(hours=26)
 
 
 @dataclass(frozen=True)
-class Status:
+class Health:
     """`problems` need someone to act; `warnings` are worth knowing."""
 
     problems: list[str]
@@ -42,7 +42,7 @@ class Status:
         }
 
 
-def status(workspace: Workspace) -> Status:
+def status(workspace: Workspace) -> Health:
     with workspace.database.reading() as connection:
         recent = runs.recent_runs(connection, RUNS_SHOWN)
         assessment = runs.assessment_on(connection)
@@ -57,14 +57,14 @@ def status(workspace: Workspace) -> Status:
     of_last_run = (recent[0]["warnings"] or []) if recent else []
     why_none = (assessment and assessment["no_model_because"]) or ""
     unread = [f"{row.file} was set aside: {row.message}" for row in refused[-FILES_NAMED:]]
-    return Status(
+    return Health(
         problems=_problems(workspace, recent),
         warnings=list(dict.fromkeys(filter(None, [stale, *of_last_run, *unread]))),
         runs=recent,
         period=assessment["period"].isoformat() if assessment else None,
         banks=assessment["banks"] if assessment else None,
         model=f"Version {model_id}" if model_id else f"None. {why_none}".strip(),
-        banks_on_alert={str(k): n for k, n in banks_by_severity(workspace, Question()).items()},
+        banks_on_alert={str(k): n for k, n in banks_by_severity(workspace, AlertFilter()).items()},
         rows_set_aside=rows_set_aside,
         files_set_aside=[{"file": row.file, "message": row.message} for row in refused],
     )

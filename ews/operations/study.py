@@ -6,18 +6,19 @@ from pathlib import Path
 import pandas as pd
 
 from ews.errors import EwsError
-from ews.evaluation.studies.cases import Roles, is_text
-from ews.evaluation.studies.reading import read_table
-from ews.evaluation.studies.recipes import recipe_named
-from ews.evaluation.studies.results import Study
-from ews.evaluation.studies.run import run_study
 from ews.filings.options import ReadOptions
 from ews.operations.workspace import find_root, system_clock
-from ews.render.pdf import to_pdf
-from ews.render.study_figures import draw_curves, draw_tree
-from ews.render.study_tables import PRINTED_ROWS, columns_of, verdict
-from ews.render.templates import Stationery
+from ews.output.pdf import to_pdf
+from ews.output.stationery import Stationery
+from ews.reports.study_figures import draw_curves, draw_tree
+from ews.reports.study_tables import PRINTED_ROWS, columns_of, verdict
+from ews.reports.templates import fill
 from ews.settings import Settings
+from ews.studies.cases import Roles, is_text
+from ews.studies.reading import read_table
+from ews.studies.recipes import recipe_named
+from ews.studies.results import Study
+from ews.studies.run import run_study
 
 
 def study(
@@ -63,8 +64,9 @@ def study(
 
 def study_pdf(result: Study, table_name: str, *, root: Path | None = None) -> bytes:
     stationery = Stationery.of(_settings(root).reports, find_root(root))
-    html = stationery.fill(
+    html = fill(
         "study.html",
+        stationery,
         study=result,
         table_name=table_name,
         verdict=verdict(result),

@@ -8,18 +8,18 @@ from datetime import date
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
-from ews import __version__
+from ews.domain.periods import month_end, months_between
+from ews.domain.vocabulary import Labels, Preset
 from ews.errors import EwsError
-from ews.models.presets import Labels, Preset
 from ews.operations.workspace import Workspace
-from ews.periods import month_end, months_between
 from ews.settings import Settings
 from ews.store import filings, models
 from ews.store.database import Record
+from ews.version import __version__
 
 if TYPE_CHECKING:
-    from ews.evaluation.labels import History
     from ews.models.model import Model
+    from ews.models.training.history import History
 
 log = logging.getLogger(__name__)
 
@@ -118,9 +118,9 @@ def with_method(
 
 def _load_history(workspace: Workspace, as_of: date, settings: Settings) -> tuple["History", int]:
     """Return the history and the last load in it. Decades are read only if they may be of use."""
-    from ews.evaluation.labels import History
     from ews.models.classical.sample import FitError
     from ews.models.training.examples import chosen_labels
+    from ews.models.training.history import History
     from ews.operations.sector import load_sector
 
     with workspace.database.reading() as connection:
@@ -143,8 +143,8 @@ def _fit(workspace: Workspace, as_of: date, settings: Settings) -> _Draft:
     examples = examples_for(history, settings)
 
     # Imported only now: a sector with too few failures comes this far every night.
+    from ews.evaluation.training_summary import summarise
     from ews.models.training.fit import fit_model
-    from ews.models.training.summary import summarise
 
     training = fit_model(history, examples, settings)
     labels = examples and examples.labels

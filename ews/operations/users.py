@@ -10,10 +10,10 @@ from functools import cache
 from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
 
+from ews.domain.vocabulary import Role
 from ews.errors import EwsError, NotFoundError
 from ews.operations.workspace import Workspace
-from ews.render.listing import Listing
-from ews.roles import Role
+from ews.output.listing import Listing
 from ews.store import access
 from ews.store.access import User
 from ews.store.database import Connection

@@ -3,13 +3,12 @@
 from datetime import date
 from typing import Any
 
-from ews.alerts.episodes import Event, closing
-from ews.alerts.question import Question
-from ews.alerts.vocabulary import Action, Ending, Kind, Status
+from ews.alerts.episodes import AlertChange, closing
+from ews.domain.alerts import AlertFilter
+from ews.domain.vocabulary import Action, AlertKind, AlertStatus, Ending, Severity
 from ews.errors import EwsError
 from ews.operations.alerts import existing_alert
 from ews.operations.workspace import Workspace
-from ews.severity import Severity
 from ews.store import alert_queries
 from ews.store.alerts import record_events
 from ews.store.database import Connection
@@ -26,7 +25,7 @@ def open_alert(
     reason = _text("reason", reason, LONGEST_NOTE)
     with workspace.database.writing() as connection:
         bank_id = find_bank(connection, bank)
-        question = Question(kind=Kind.MANUAL)
+        question = AlertFilter(kind=AlertKind.MANUAL)
         found = alert_queries.matching(question, workspace.today(), [bank_id])
         if already := alert_queries.alert_page(connection, found, question):
             raise EwsError(
@@ -36,15 +35,15 @@ def open_alert(
         sets = {
             "bank_name": bank_name(connection, bank_id),
             "severity": Severity(severity),
-            "status": Status.OPEN,
+            "status": AlertStatus.OPEN,
             "reason": reason,
         }
-        event = Event(None, bank_id, Kind.MANUAL, Action.OPENED, sets)
+        event = AlertChange(None, bank_id, AlertKind.MANUAL, Action.OPENED, sets)
         return _record(workspace, connection, event, by)
 
 
 def acknowledge(workspace: Workspace, alert_id: int, note: str | None = None, *, by: str) -> None:
-    _act(workspace, alert_id, Action.ACKNOWLEDGED, by, note, status=Status.ACKNOWLEDGED)
+    _act(workspace, alert_id, Action.ACKNOWLEDGED, by, note, status=AlertStatus.ACKNOWLEDGED)
 
 
 def assign(workspace: Workspace, alert_id: int, to: str, *, by: str) -> None:
@@ -62,7 +61,15 @@ def snooze(
     """Set an alert aside until a day. It stays listed, and an escalation wakes it early."""
     _check_later(workspace, "snooze", until)
     note = f"Until {until}. {note or ''}"
-    _act(workspace, alert_id, Action.SNOOZED, by, note, status=Status.SNOOZED, snoozed_until=until)
+    _act(
+        workspace,
+        alert_id,
+        Action.SNOOZED,
+        by,
+        note,
+        status=AlertStatus.SNOOZED,
+        snoozed_until=until,
+    )
 
 
 def close(
@@ -87,11 +94,11 @@ def _act(
                 f"Alert {alert_id} was closed on {alert['closed_on']} ({alert['closed_as']})."
                 " Only notes can be added to it."
             )
-        event = Event(alert_id, alert["bank_id"], alert["kind"], action, sets, note)
+        event = AlertChange(alert_id, alert["bank_id"], alert["kind"], action, sets, note)
         _record(workspace, connection, event, by)
 
 
-def _record(workspace: Workspace, connection: Connection, event: Event, by: str) -> int:
+def _record(workspace: Workspace, connection: Connection, event: AlertChange, by: str) -> int:
     now, actor = workspace.now(), _text("name of who is acting", by, LONGEST_NAME)
     return record_events(connection, [event], now.date(), now, actor=actor)[0]
 

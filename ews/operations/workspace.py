@@ -8,11 +8,11 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 
 from ews.errors import EwsError
-from ews.files import OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, write_whole
 from ews.settings import Settings
 from ews.settings.template import commented_settings
 from ews.store import migrations
 from ews.store.database import Database
+from ews.system.files import OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, write_whole
 
 log = logging.getLogger(__name__)
 

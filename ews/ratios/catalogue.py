@@ -1,37 +1,23 @@
 """Every indicator that a workspace has: the built-in ones and its own."""
 
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
-from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
+from ews.domain.formula import parse_formula
+from ews.domain.indicator import Component, Indicator, ShownAs
+from ews.domain.items import ITEMS
+from ews.domain.phrases import listed
 from ews.errors import EwsError, did_you_mean
-from ews.filings.items import ITEMS
-from ews.formula import parse_formula
-from ews.ratios.indicator import Component, Indicator, ShownAs
-from ews.ratios.predictors import PREDICTORS
-from ews.wording import listed
 
 if TYPE_CHECKING:
-    from ews.settings.indicators import IndicatorSettings
+    from ews.settings.assessing import IndicatorSettings
+from ews.domain.built_in import BUILT_IN
 
-CORE_RATIOS: Final = tuple(f"R{number}" for number in range(1, 16))
 MAX_OWN_INDICATORS: Final = 200
 # The other columns that indicators are listed beside.
 TAKEN_NAMES: Final = ("bank_id", "bank_name", "period", "peer_group", "notes")
-
-
-def _declared() -> list[Indicator]:
-    declared = tomllib.loads(Path(__file__).with_name("indicators.toml").read_text("utf-8"))
-    return [
-        Indicator.from_json({"key": key, "shown_as": ShownAs.PERCENT, **fields})
-        for key, fields in declared.items()
-    ]
-
-
-BUILT_IN: Final = {indicator.key: indicator for indicator in (*_declared(), *PREDICTORS)}
 
 
 def indicator_catalogue(

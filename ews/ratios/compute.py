@@ -7,10 +7,10 @@ from typing import Final
 import numpy as np
 import pandas as pd
 
-from ews.filings.items import ITEMS, Kind
-from ews.formula import Formula, parse_formula
-from ews.ratios.catalogue import BUILT_IN
-from ews.ratios.indicator import Indicator
+from ews.domain.built_in import BUILT_IN
+from ews.domain.formula import Formula, parse_formula
+from ews.domain.indicator import Indicator
+from ews.domain.items import ITEMS, ItemKind
 from ews.ratios.timeline import Column, Timeline
 
 IDENTITIES: Final = {
@@ -167,7 +167,7 @@ def is_insolvent(values: pd.DataFrame) -> Column:
 
 
 def is_income(name: str) -> bool:
-    return name in ITEMS and ITEMS[name].kind is Kind.INCOME
+    return name in ITEMS and ITEMS[name].kind is ItemKind.INCOME
 
 
 def _or_else(values: Column, fallback: Column) -> Column:

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from ews.alerts.calendar import current_period
-from ews.alerts.population import slower_filers
+from ews.domain.indicator import Indicator
+from ews.domain.vocabulary import EXITS
 from ews.ratios.compute import Ledger
-from ews.ratios.indicator import Indicator
 from ews.ratios.peers import peer_groups, risk_percentiles
 from ews.ratios.timeline import Column
-from ews.sector import EXITS, Sector
+from ews.sector.calendar import current_period
+from ews.sector.population import slower_filers
+from ews.sector.sector import Sector
 from ews.settings import Settings
 
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ews.filings.items import ITEMS
-from ews.formula import Formula, parse_formula
+from ews.domain.formula import Formula, parse_formula
+from ews.domain.items import ITEMS
+from ews.domain.phrases import listed, mid_sentence
 from ews.ratios.compute import IDENTITIES, Ledger
 from ews.ratios.timeline import Column
-from ews.wording import listed, mid_sentence
 
 
 class Remark(NamedTuple):

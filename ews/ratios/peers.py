@@ -7,7 +7,7 @@ from typing import Final
 import numpy as np
 import pandas as pd
 
-from ews.ratios.indicator import Indicator, Riskier
+from ews.domain.indicator import Indicator, Riskier
 from ews.settings import Settings
 
 WHOLE_SECTOR: Final = "All banks"

@@ -6,15 +6,15 @@ from typing import Final
 
 import pandas as pd
 
+from ews.domain.indicator import Indicator
 from ews.ratios.bands import peer_bands
 from ews.ratios.catalogue import indicator_catalogue
+from ews.ratios.components import component_percentiles, component_strains
 from ews.ratios.compute import Ledger, is_insolvent
-from ews.ratios.indicator import Indicator
 from ews.ratios.notes import notes_on
 from ews.ratios.peers import peer_groups, risk_percentiles
-from ews.ratios.scorecard import component_percentiles, component_strains
 from ews.ratios.timeline import Column, latest_rows, take
-from ews.sector import Sector
+from ews.sector.sector import Sector
 from ews.settings import Settings
 
 # Twelve quarters of trend, and the year before them that trailing income and growth need.

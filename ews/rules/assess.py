@@ -7,14 +7,14 @@ from typing import Final
 import numpy as np
 import pandas as pd
 
+from ews.domain.condition import YES, parse_condition
 from ews.ratios.catalogue import indicator_catalogue, unknown_names
 from ews.ratios.compute import Ledger
 from ews.ratios.standing import Standing
 from ews.ratios.timeline import Column, latest_rows
-from ews.rules.condition import YES, parse_condition
 from ews.rules.judgement import Reading, judge
 from ews.rules.rulebook import OWN_LIMIT, Rule, rulebooks_for, rules_of
-from ews.sector import Sector
+from ews.sector.sector import Sector
 from ews.settings import Settings
 from ews.settings.rules import Limit
 

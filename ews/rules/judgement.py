@@ -7,14 +7,14 @@ from typing import Final
 
 import numpy as np
 
+from ews.domain.condition import NO, UNKNOWN, YES, Comparison, Condition, parse_condition
+from ews.domain.indicator import Indicator, ShownAs
+from ews.domain.phrases import listed
+from ews.domain.vocabulary import Severity
 from ews.ratios.compute import Ledger
-from ews.ratios.indicator import Indicator, ShownAs
 from ews.ratios.notes import label_of, lacking, patterns
 from ews.ratios.timeline import Column
-from ews.rules.condition import NO, UNKNOWN, YES, Comparison, Condition, parse_condition
 from ews.settings.rules import Grade
-from ews.severity import Severity
-from ews.wording import listed
 
 # Division must not carry a bank that is exactly at a limit to the wrong side of it.
 DECIMALS_COMPARED: Final = 10

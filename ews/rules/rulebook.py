@@ -6,10 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Final
 
-from ews.alerts.vocabulary import Kind
+from ews.domain.vocabulary import AlertKind
 from ews.errors import EwsError, did_you_mean
 from ews.settings import Settings
-from ews.settings.indicators import IndicatorSettings
+from ews.settings.assessing import IndicatorSettings
 from ews.settings.rules import Consequence, Grade, Limit
 from ews.settings.section import Section
 
@@ -64,7 +64,7 @@ def rules_of(rulebooks: list[Rulebook], settings: Settings) -> list[Rule]:
 
 
 def _rule(key: str, limits: list[Limit], shipped: list[str]) -> Rule:
-    if key in list(Kind):
+    if key in list(AlertKind):
         raise EwsError(f"ews.toml: rules.limits: {key} is a kind of alert. Choose another name.")
     titles = [limit.title for limit in limits if limit.title]
     if not titles:

@@ -5,16 +5,17 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
-from ews.settings.fetch import FetchSettings
-from ews.settings.indicators import IndicatorSettings, PeerSettings
-from ews.settings.ingest import IngestSettings
-from ews.settings.models import ModelSettings
-from ews.settings.notify import NotifySettings
-from ews.settings.operation import AlertSettings, ScheduleSettings
-from ews.settings.reports import ReportSettings
+from ews.settings.assessing import AlertSettings, IndicatorSettings, ModelSettings, PeerSettings
 from ews.settings.rules import RuleSettings
+from ews.settings.running import (
+    FetchSettings,
+    IngestSettings,
+    NotifySettings,
+    ReportSettings,
+    ScheduleSettings,
+    WebSettings,
+)
 from ews.settings.section import Section
-from ews.settings.web import WebSettings
 
 
 class Settings(Section):

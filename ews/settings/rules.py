@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from ews.rules.condition import parse_condition
+from ews.domain.condition import parse_condition
 from ews.settings.section import Section
 
 

@@ -13,7 +13,7 @@ class Economy:
     interest_rate: float
 
 
-class Bank:
+class SimulatedBank:
     """Bold lending earns more in good times and sours in bad ones. Luck decides the rest."""
 
     def __init__(self, luck: Random) -> None:
@@ -61,7 +61,7 @@ class Bank:
         sudden = 0.0002 + 0.006 * economy.stress * self.borrowed_share
         return self.luck.random() < insolvency + sudden
 
-    def absorb(self, other: "Bank") -> None:
+    def absorb(self, other: "SimulatedBank") -> None:
         self.assets += other.assets
         self.equity += other.equity
         self.bad_loans += other.bad_loans

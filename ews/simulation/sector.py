@@ -10,8 +10,8 @@ from pathlib import Path
 from random import Random
 from typing import Any, Final
 
-from ews.periods import month_end
-from ews.simulation.bank import Bank, Economy
+from ews.domain.periods import month_end
+from ews.simulation.bank import Economy, SimulatedBank
 
 # Chosen for a story worth showing: some twenty failures, and several weak banks at the end.
 SEED: Final = 13
@@ -65,7 +65,7 @@ def simulate_sector(
     """Simulate the quarters up to one. The story depends on the seed alone, not on the dates."""
     luck = Random(seed)
     names = _names(banks, luck)
-    alive = {bank_id: Bank(Random(luck.random())) for bank_id in names}
+    alive = {bank_id: SimulatedBank(Random(luck.random())) for bank_id in names}
     sector = SimulatedSector(register=_register(alive, names, luck))
     year_to_date: dict[str, Counter[str]] = {}
     for quarter in range(-WARM_UP_QUARTERS, QUARTERS):
@@ -93,7 +93,7 @@ def _economy(quarter: int) -> Economy:
     return Economy(stress, 0.035 - 0.022 * downturn(bottom=20, length=9))
 
 
-def _exits(alive: dict[str, Bank], quarter: int, luck: Random) -> list[tuple[str, str]]:
+def _exits(alive: dict[str, SimulatedBank], quarter: int, luck: Random) -> list[tuple[str, str]]:
     """Take the banks that fail or are bought out of `alive`, and name them."""
     exits = [(key, "failure") for key, bank in alive.items() if bank.fails(_economy(quarter))]
     for bank_id, _ in exits:
@@ -105,7 +105,7 @@ def _exits(alive: dict[str, Bank], quarter: int, luck: Random) -> list[tuple[str
     return exits
 
 
-def _as_filed(bank: Bank, income: Counter[str]) -> Row:
+def _as_filed(bank: SimulatedBank, income: Counter[str]) -> Row:
     figures = {item: round(amount) for item, amount in (bank.balance_sheet() | income).items()}
     return figures | {"total_liabilities": figures["total_assets"] - figures["total_equity"]}
 
@@ -119,7 +119,7 @@ def _names(banks: int, luck: Random) -> dict[str, str]:
     }
 
 
-def _register(banks: dict[str, Bank], names: dict[str, str], luck: Random) -> list[Row]:
+def _register(banks: dict[str, SimulatedBank], names: dict[str, str], luck: Random) -> list[Row]:
     largest = sorted(banks, key=lambda bank_id: banks[bank_id].assets)[-4:]
     regions = {bank_id: luck.choice(REGIONS) for bank_id in banks}
     return [

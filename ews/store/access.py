@@ -6,9 +6,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from ews.roles import Role
+from ews.domain.vocabulary import Role
 from ews.store.database import Connection, Record, records
-from ews.store.tables.access import tokens, users
+from ews.store.tables.people import tokens, users
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,8 @@ import sqlalchemy as sa
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 
-from ews.alerts.question import Question
-from ews.alerts.vocabulary import Status
-from ews.severity import Severity
+from ews.domain.alerts import AlertFilter
+from ews.domain.vocabulary import AlertStatus, Severity
 from ews.store.database import Connection, Record, records
 from ews.store.runs import assessment_id_on
 from ews.store.tables.alerts import SCORE_FIELDS, alert_events, alerts, scores_in_brief
@@ -39,7 +38,7 @@ alert_history = _view("alert_history", *ALERT_FIELDS, "valid_from", "valid_until
 alert_timeline = _view("alert_timeline", *EVENT_FIELDS)
 
 
-def matching(question: Question, today: date, bank_ids: Collection[str] | None) -> sa.Subquery:
+def matching(question: AlertFilter, today: date, bank_ids: Collection[str] | None) -> sa.Subquery:
     """Select the alerts that answer a question, as they stood on its day."""
     alert = alert_history.c
     query = sa.select(*alert[ALERT_FIELDS]).where(*_conditions(question, today))
@@ -52,14 +51,14 @@ def matching(question: Question, today: date, bank_ids: Collection[str] | None) 
     return query.subquery()
 
 
-def _conditions(question: Question, today: date) -> Iterator[sa.ColumnElement[bool]]:
+def _conditions(question: AlertFilter, today: date) -> Iterator[sa.ColumnElement[bool]]:
     alert = alert_history.c
     if day := question.as_of:
         yield alert.valid_from <= day
         yield alert.valid_until > day
     else:
         yield alert.valid_until == date.max
-    if question.status not in ("all", Status.CLOSED):
+    if question.status not in ("all", AlertStatus.CLOSED):
         yield alert.closed_on.is_(None)
     wanted = {
         alert.status: None if question.status == "all" else question.status,
@@ -97,7 +96,7 @@ def level_of(severity: sa.ColumnElement[str]) -> sa.ColumnElement[int]:
 
 
 def _page(
-    rows: sa.Subquery, shown: tuple[str, ...], level: Any, question: Question
+    rows: sa.Subquery, shown: tuple[str, ...], level: Any, question: AlertFilter
 ) -> sa.Select[Any]:
     """Select a page of alerts or banks, with that day's scores. The first column breaks ties."""
     rank = sa.func.coalesce(scores.c.rank, 1_000_000_000)
@@ -123,16 +122,16 @@ def _page(
     )
 
 
-def alert_page(connection: Connection, found: sa.Subquery, question: Question) -> list[Record]:
+def alert_page(connection: Connection, found: sa.Subquery, question: AlertFilter) -> list[Record]:
     return records(connection, _page(found, ALERT_FIELDS, level_of(found.c.severity), question))
 
 
-def alert_rows(connection: Connection, found: sa.Subquery, question: Question) -> Rows:
+def alert_rows(connection: Connection, found: sa.Subquery, question: AlertFilter) -> Rows:
     """Return the same as `alert_page` in plain rows, which long lists are quicker to make."""
     return _rows(connection, _page(found, ALERT_FIELDS, level_of(found.c.severity), question))
 
 
-def bank_page(connection: Connection, found: sa.Subquery, question: Question) -> Rows:
+def bank_page(connection: Connection, found: sa.Subquery, question: AlertFilter) -> Rows:
     """Return the id and scores of the banks with such alerts, each placed by its worst one."""
     keys = [sa.func.max(level_of(found.c.severity)).label("level")]
     if question.order == "bank":

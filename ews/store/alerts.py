@@ -8,9 +8,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from ews.alerts.episodes import Alert, Event
-from ews.alerts.vocabulary import Ending, Status
-from ews.severity import Severity
+from ews.alerts.episodes import AlertChange, Episode
+from ews.domain.vocabulary import AlertStatus, Ending, Severity
 from ews.store.database import Connection, Record
 from ews.store.tables.alerts import STATE_FIELDS, alert_events, alert_states, alerts
 from ews.store.tables.runs import scores
@@ -18,11 +17,11 @@ from ews.store.tables.runs import scores
 WHICH = sa.bindparam("which", type_=sa.Integer)
 
 
-def standing_alerts(connection: Connection) -> list[Alert]:
+def standing_alerts(connection: Connection) -> list[Episode]:
     """Return each bank's latest alert of each kind, where it is open or a person closed it."""
     latest = sa.select(sa.func.max(alerts.c.alert_id)).group_by(alerts.c.bank_id, alerts.c.kind)
     query = (
-        sa.select(*(alerts.c[each.name] for each in fields(Alert)))
+        sa.select(*(alerts.c[each.name] for each in fields(Episode)))
         .where(alerts.c.alert_id.in_(latest))
         .where(alerts.c.closed_on.is_(None) | (alerts.c.closed_as == Ending.BY_HAND))
         .order_by(alerts.c.alert_id)
@@ -30,15 +29,15 @@ def standing_alerts(connection: Connection) -> list[Alert]:
     return [_as_alert(dict(row)) for row in connection.execute(query).mappings()]
 
 
-def _as_alert(row: dict[str, Any]) -> Alert:
-    row["severity"], row["status"] = Severity(row["severity"]), Status(row["status"])
+def _as_alert(row: dict[str, Any]) -> Episode:
+    row["severity"], row["status"] = Severity(row["severity"]), AlertStatus(row["status"])
     row["causes"], row["sound_filings"] = tuple(row["causes"] or ()), row["sound_filings"] or 0
-    return Alert(**row)
+    return Episode(**row)
 
 
 def record_events(
     connection: Connection,
-    events: Sequence[Event],
+    events: Sequence[AlertChange],
     on: date,
     recorded_at: datetime,
     *,
@@ -63,12 +62,12 @@ def record_events(
     return alert_ids
 
 
-def _every_field(event: Event) -> dict[str, Any]:
+def _every_field(event: AlertChange) -> dict[str, Any]:
     return dict.fromkeys(STATE_FIELDS) | dict(event.sets)
 
 
 def _open_alerts(
-    connection: Connection, openings: Sequence[Event], on: date, touched: Record
+    connection: Connection, openings: Sequence[AlertChange], on: date, touched: Record
 ) -> list[int]:
     if not openings:
         return []
@@ -88,7 +87,7 @@ def _open_alerts(
 
 
 def _change_alerts(
-    connection: Connection, events: Sequence[Event], on: date, touched: Record
+    connection: Connection, events: Sequence[AlertChange], on: date, touched: Record
 ) -> None:
     if not events:
         return
@@ -132,7 +131,7 @@ def _part_for(table: sa.Table, values: Record) -> Record:
 def next_reminder(connection: Connection, after: date) -> date | None:
     """Return the next day on which a snooze ends or a closed alert is due for review."""
     day = sa.case(
-        (alerts.c.status == Status.SNOOZED, alerts.c.snoozed_until), else_=alerts.c.review_on
+        (alerts.c.status == AlertStatus.SNOOZED, alerts.c.snoozed_until), else_=alerts.c.review_on
     )
     return connection.scalar(sa.select(sa.func.min(day)).where(day > after))
 

@@ -5,8 +5,7 @@ from datetime import date
 
 import sqlalchemy as sa
 
-from ews.alerts.vocabulary import Action
-from ews.filings.set_aside import Status
+from ews.domain.vocabulary import Action, SetAsideStatus
 from ews.store.alert_queries import alert_timeline, level_of
 from ews.store.database import Connection, Record, records
 from ews.store.filings.queries import set_aside_rows
@@ -58,6 +57,6 @@ def latest_changes(connection: Connection, until: date | None, limit: int) -> li
 def open_set_aside(connection: Connection, limit: int, offset: int) -> list[Record]:
     name = sa.select(banks.c.bank_name).where(banks.c.bank_id == set_aside.c.bank_id)
     query = set_aside_rows().add_columns(name.scalar_subquery().label("known_as"))
-    query = query.where(set_aside.c.status == Status.OPEN)
+    query = query.where(set_aside.c.status == SetAsideStatus.OPEN)
     newest_first = query.order_by(None).order_by(set_aside.c.set_aside_id.desc())
     return records(connection, newest_first.limit(limit).offset(offset))

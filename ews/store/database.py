@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+import msgspec
 import sqlalchemy as sa
-from sqlalchemy import Connection
 
 from ews.errors import DatabaseError, EwsError
-from ews.files import OWNER_ONLY_FILE
-
-__all__ = ["BusyError", "Connection", "Database", "Record", "records"]
+from ews.system.files import OWNER_ONLY_FILE
 
 Record = dict[str, Any]
+T = TypeVar("T")
+
+Connection = sa.Connection
 
 WRITER_WAIT_SECONDS = 120
 CACHE_KILOBYTES = 32_000
@@ -104,6 +105,17 @@ class Database:
                 raise
             cause = str(original).strip().splitlines()[0]
             raise DatabaseError(f"The database {self} failed: {cause}") from error
+
+
+def fetch(connection: Connection, shape: type[T], query: sa.Executable) -> list[T]:
+    """Return a query's rows as a domain type, whose fields are named like the columns."""
+    rows = records(connection, query)
+    # Not strict, since JSON holds infinity as text.
+    return msgspec.convert(rows, list[shape], strict=False)  # type: ignore[valid-type]
+
+
+def fetch_one(connection: Connection, shape: type[T], query: sa.Executable) -> T | None:
+    return next(iter(fetch(connection, shape, query)), None)
 
 
 def records(connection: Connection, query: sa.Executable) -> list[Record]:

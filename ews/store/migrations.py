@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import sqlalchemy as sa
 
 from ews.errors import EwsError
-from ews.resources import resource_folder
 from ews.store.database import Connection, Database
+from ews.system.files import resource_folder
 
 VIEWS = ("alerts_now", "alert_history", "alert_timeline", "score_history", "watch_list")
 REFUSED_CHANGES = (

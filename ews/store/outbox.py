@@ -8,11 +8,10 @@ from uuid import uuid4
 
 import sqlalchemy as sa
 
-from ews.alerts.vocabulary import Action
-from ews.severity import Severity
+from ews.domain.vocabulary import Action, Severity
 from ews.store.database import Connection, Record, records
 from ews.store.tables.alerts import alert_events, alerts
-from ews.store.tables.outbox import outbox, subscriptions
+from ews.store.tables.people import outbox, subscriptions
 from ews.store.tables.runs import runs
 
 

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from ews.store.database import Connection, Record, records
 from ews.store.tables.alerts import alert_events, alerts
 from ews.store.tables.filings import filings
-from ews.store.tables.reports import reports
+from ews.store.tables.people import reports
 from ews.store.tables.runs import assessments, runs, scores
 
 LISTED = (

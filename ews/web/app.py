@@ -5,8 +5,8 @@ import secrets
 from fastapi import APIRouter, Depends, FastAPI
 from starlette.middleware.sessions import SessionMiddleware
 
-from ews import __version__
 from ews.operations.workspace import Workspace
+from ews.version import __version__
 from ews.web import guards
 from ews.web.api import actions, queries
 from ews.web.api.shapes import Problem

@@ -9,10 +9,10 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.datastructures import FormData
 from wtforms.csrf.session import SessionCSRF
 
+from ews.domain.vocabulary import Role
 from ews.operations import users
 from ews.operations.users import User
 from ews.operations.workspace import Workspace
-from ews.roles import Role
 from ews.web.sessions import Sessions
 
 

@@ -8,11 +8,11 @@ from urllib.parse import urlencode
 from fastapi import Path, Request
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from ews.alerts.question import Order, Question
+from ews.domain.alerts import AlertFilter, Order
+from ews.domain.vocabulary import Severity
 from ews.errors import did_you_mean
 from ews.operations.alerts import LARGEST_ID
 from ews.operations.workflow import LONGEST_NAME, LONGEST_NOTE
-from ews.severity import Severity
 
 ROWS_PER_PAGE = 50
 MOST_ROWS_PER_PAGE = 1000
@@ -99,8 +99,8 @@ class AlertFilters(Paging, LookBack):
     order: Order = "severity"
     reverse: bool = False
 
-    def question(self, **changes: Any) -> Question:
-        return Question(**self.model_dump() | self.window | changes)
+    def question(self, **changes: Any) -> AlertFilter:
+        return AlertFilter(**self.model_dump() | self.window | changes)
 
 
 class BankFilters(Paging, LookBack):

@@ -10,10 +10,10 @@ from urllib.parse import quote
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
+from ews.domain.vocabulary import Role
 from ews.operations.workspace import Workspace
-from ews.render import words
-from ews.render.templates import environment
-from ews.roles import Role
+from ews.output import words
+from ews.reports.templates import environment
 from ews.web.guards import csrf_form
 from ews.web.inputs import address, address_with
 

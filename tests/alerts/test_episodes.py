@@ -5,29 +5,28 @@ from datetime import date
 
 import pytest
 
-from ews.alerts.episodes import Alert, Bank, Exit, Finding, decide_alerts
-from ews.alerts.vocabulary import Ending, Status
-from ews.severity import Severity
+from ews.alerts.episodes import Episode, Exit, Finding, LiveBank, decide_alerts
+from ews.domain.vocabulary import AlertStatus, Ending, Severity
 
 MARCH, JUNE, SEPTEMBER = date(2024, 3, 31), date(2024, 6, 30), date(2024, 9, 30)
 TODAY = date(2024, 12, 1)
 FINDING = Finding("B1", "unsound", Severity.HIGH, "Thin capital.", ("R1", "R6"), "version 1")
-ALERT = Alert(
+ALERT = Episode(
     7,
     "B1",
     "unsound",
     Severity.HIGH,
-    Status.OPEN,
+    AlertStatus.OPEN,
     "Thin capital.",
     MARCH,
     ("R1", "R6"),
     "version 1",
 )
-CLOSED = replace(ALERT, status=Status.CLOSED)
+CLOSED = replace(ALERT, status=AlertStatus.CLOSED)
 
 
 def decide(alert=None, finding=None, period=MARCH, not_assessed=()):
-    banks = {"B1": Bank("First Bank", period, frozenset(not_assessed))}
+    banks = {"B1": LiveBank("First Bank", period, frozenset(not_assessed))}
     return decide_alerts([alert] if alert else [], [finding] if finding else [], banks, {}, TODAY)
 
 
@@ -113,14 +112,14 @@ def test_a_bank_that_vanishes_is_closed_as_stopped_filing_and_not_as_cleared():
 
 
 def test_an_escalation_wakes_a_snoozed_alert_and_a_new_filing_does_not():
-    snoozed = replace(ALERT, status=Status.SNOOZED, snoozed_until=date(2025, 1, 1))
+    snoozed = replace(ALERT, status=AlertStatus.SNOOZED, snoozed_until=date(2025, 1, 1))
 
     assert decide(snoozed, replace(FINDING, severity=Severity.CRITICAL))[0].sets["status"] == "open"
     assert "status" not in decide(snoozed, FINDING, JUNE)[0].sets
 
 
 def test_a_snooze_ends_on_its_day():
-    snoozed = replace(ALERT, status=Status.SNOOZED, snoozed_until=TODAY)
+    snoozed = replace(ALERT, status=AlertStatus.SNOOZED, snoozed_until=TODAY)
 
     assert actions(decide(snoozed, FINDING)) == [(7, "woken")]
 

@@ -2,9 +2,9 @@ from datetime import date
 
 import pytest
 
-from ews.alerts.calendar import Calendar, current_period
 from ews.alerts.findings import from_score, with_overdue
-from ews.settings.operation import AlertSettings
+from ews.sector.calendar import Calendar, current_period
+from ews.settings.assessing import AlertSettings
 
 MARCH, JUNE, SEPTEMBER = date(2024, 3, 31), date(2024, 6, 30), date(2024, 9, 30)
 CALENDAR = Calendar(JUNE, months_per_filing=3, due_days=45)

@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 
 from ews.errors import EwsError
-from ews.evaluation.studies.cases import Roles
-from ews.evaluation.studies.equations import EQUATIONS
-from ews.evaluation.studies.recipes import recipe_named
-from ews.evaluation.studies.run import run_study
-from ews.evaluation.studies.statements import from_statements, restated
+from ews.studies.cases import Roles
+from ews.studies.equations import EQUATIONS
+from ews.studies.recipes import recipe_named
+from ews.studies.run import run_study
+from ews.studies.statements import from_statements, restated
 
 FIRM = pd.DataFrame(
     {

@@ -9,15 +9,15 @@ import statsmodels.api as sm
 from pypdf import PdfReader
 
 from ews.errors import EwsError
-from ews.evaluation.recipe_names import NAMES
-from ews.evaluation.studies.cases import Roles, label_cases
-from ews.evaluation.studies.recipes import recipe_named
-from ews.evaluation.studies.recipes.credit_scoring import marginal_effects
-from ews.evaluation.studies.run import run_study
-from ews.evaluation.studies.validation import expected_loss, split
 from ews.models.classical.cutoffs import error_rates
 from ews.models.estimators.classical import Logit
 from ews.operations.study import study, study_pdf
+from ews.studies import NAMES
+from ews.studies.cases import Roles, label_cases
+from ews.studies.recipes import recipe_named
+from ews.studies.recipes.credit_scoring import marginal_effects
+from ews.studies.run import run_study
+from ews.studies.validation import expected_loss, split
 
 BAD = Roles("bad")
 

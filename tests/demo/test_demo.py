@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 from pypdf import PdfReader
 
+from ews.domain.built_in import BUILT_IN, CORE_RATIOS
 from ews.errors import EwsError
 from ews.operations.demo import make_demo
 from ews.operations.ingest import ingest
 from ews.operations.users import user_with_password
 from ews.operations.workspace import open_workspace
-from ews.ratios.catalogue import BUILT_IN, CORE_RATIOS
 from ews.ratios.compute import compute_indicators
 from ews.simulation.sector import simulate_sector
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from ews.alerts.question import Question
+from ews.domain.alerts import AlertFilter
 from ews.operations.alerts import list_alerts
 from ews.operations.filings import list_filings
 from ews.operations.reports import list_reports
@@ -60,7 +60,7 @@ class Site:
             "filings": list_filings(workspace, "all").to_csv(),
             "scores": _without(list_scores(workspace, "all").records(), "model_id"),
             "alerts": _without(
-                list_alerts(workspace, Question(status="all")).records(), "alert_id"
+                list_alerts(workspace, AlertFilter(status="all")).records(), "alert_id"
             ),
             "events": _without(events, "event_id", "alert_id", "run_id", "recorded_at"),
             "reports": sorted(issued),

@@ -5,7 +5,7 @@ from datetime import date
 import pandas as pd
 import pytest
 
-from ews.ratios.catalogue import BUILT_IN, CORE_RATIOS
+from ews.domain.built_in import BUILT_IN, CORE_RATIOS
 from ews.ratios.compute import compute_indicators
 
 CALL_REPORT_BANKS = {

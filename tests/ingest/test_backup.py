@@ -8,8 +8,8 @@ import pytest
 
 from ews.errors import EwsError
 from ews.operations.backup import back_up, restore
-from ews.resources import resource_folder
 from ews.store import migrations
+from ews.system.files import resource_folder
 
 
 def fill(desk):

@@ -5,10 +5,10 @@ import pytest
 
 from ews.errors import EwsError, NotFoundError
 from ews.filings.delivery import Delivery, Source
-from ews.filings.history.events import Event, clean_events
 from ews.operations.events import list_events, withdraw_event
 from ews.operations.ingest.intake import Intake
 from ews.operations.set_aside import accept
+from ews.sector.events import BankEvent, clean_events
 from ews.store import filings as queries
 from ews.store.filings.loads import Origin
 
@@ -23,7 +23,7 @@ def events_of(sector):
 
 @pytest.mark.parametrize(("second", "exits"), [(date(2024, 2, 1), 1), (date(2024, 2, 2), 2)])
 def test_two_exits_within_31_days_are_one_on_the_later_date(second, exits):
-    reported = [Event("A", second, "merger"), Event("A", date(2024, 1, 1), "failure")]
+    reported = [BankEvent("A", second, "merger"), BankEvent("A", date(2024, 1, 1), "failure")]
 
     cleaned = clean_events(reported, {})
 

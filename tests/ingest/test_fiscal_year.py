@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
-from ews.periods import month_end
-from ews.ratios.catalogue import BUILT_IN
+from ews.domain.built_in import BUILT_IN
+from ews.domain.periods import month_end
 from ews.ratios.compute import compute_indicators
 
 MONTHLY_SALARIES = 2

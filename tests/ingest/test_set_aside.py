@@ -4,9 +4,9 @@ from datetime import date
 import pytest
 
 from ews.errors import EwsError
-from ews.filings.history.plausibility import is_jump
 from ews.operations.ingest import ingest
 from ews.operations.set_aside import accept, dismiss
+from ews.sector.jumps import is_jump
 from ews.store import filings as queries
 
 Q1, Q2, Q3, Q4 = "2023-03-31", "2023-06-30", "2023-09-30", "2023-12-31"

@@ -3,9 +3,9 @@ from datetime import date
 import pandas as pd
 import pytest
 
-from ews.filings.history.merge import Supply, merged, restated_from
 from ews.operations.filings import list_changes, list_filings
 from ews.operations.ingest import ingest
+from ews.sector.merge import Supply, merged, restated_from
 from ews.store import filings as queries
 
 

@@ -6,12 +6,12 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from ews.evaluation.labels import History
 from ews.models.scoring import score_banks
 from ews.models.training.fit import train_model
+from ews.models.training.history import History
 from ews.operations.ingest import ingest
 from ews.ratios.standing import standing_of
-from ews.sector import Sector
+from ews.sector.sector import Sector
 from ews.settings import Settings
 
 LAG = pd.Timedelta(days=60)

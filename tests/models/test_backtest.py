@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 from ews.errors import EwsError
 from ews.evaluation.backtest import predict_year
-from ews.evaluation.labels import History
+from ews.models.training.history import History
 from ews.operations.backtest import backtest
 from ews.operations.nightly import run_night
 from ews.operations.scores import list_scores

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from ews.errors import EwsError
-from ews.evaluation.labels import History
 from ews.models.training import examples
 from ews.models.training.examples import label
+from ews.models.training.history import History
 from ews.settings import Settings
 from tests.models.sectors import sector_of, settings_with
 

@@ -7,12 +7,12 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from ews.evaluation.labels import History
+from ews.evaluation.training_summary import summarise
 from ews.models.classical.sample import FitError
 from ews.models.model import Model
 from ews.models.training.fit import train_model
+from ews.models.training.history import History
 from ews.models.training.ranker import calibrate
-from ews.models.training.summary import summarise
 from ews.settings import Settings
 from tests.models.sectors import scored, sector_of, settings_with, simulate, trained
 

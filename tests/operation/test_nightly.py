@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 from pypdf import PdfReader
 
-from ews.alerts.question import Question
+from ews.domain.alerts import AlertFilter
 from ews.errors import EwsError
 from ews.operations.alerts import list_alerts, timeline, watch_list
 from ews.operations.assessment.rehearsal import rehearse_night
@@ -17,7 +17,7 @@ from ews.store import runs
 
 
 def alerts(sector, **filters):
-    return list_alerts(sector.workspace, Question(**filters)).records()
+    return list_alerts(sector.workspace, AlertFilter(**filters)).records()
 
 
 def quarter(sector, period, day, **changes):
@@ -33,7 +33,7 @@ def test_a_file_in_the_inbox_becomes_scores_alerts_and_pdfs(sector):
 
     night = sector.run("2024-06-01", reports=True)
 
-    warned = watch_list(sector.workspace, Question()).records()
+    warned = watch_list(sector.workspace, AlertFilter()).records()
     texts = [
         PdfReader(pdf).pages[0].extract_text() for pdf in sector.workspace.reports.rglob("*.pdf")
     ]

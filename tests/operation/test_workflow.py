@@ -9,17 +9,17 @@ import openpyxl
 import pytest
 import sqlalchemy as sa
 
-from ews.alerts.question import Question
+from ews.domain.alerts import AlertFilter
+from ews.domain.periods import month_end
 from ews.errors import EwsError
 from ews.operations import workflow
 from ews.operations.alerts import list_alerts, show_alert, watch_list
 from ews.operations.nightly import run_night
-from ews.periods import month_end
-from ews.resources import resource_folder
+from ews.system.files import resource_folder
 
 
 def alerts(workspace, **filters):
-    return list_alerts(workspace, Question(**filters)).records()
+    return list_alerts(workspace, AlertFilter(**filters)).records()
 
 
 @pytest.fixture
@@ -120,7 +120,7 @@ def test_untouched_alerts_are_those_nobody_has_acted_on(workspace, alert_id):
 def test_the_watch_list_has_one_row_per_bank_worst_first(workspace, alert_id):
     workflow.open_alert(workspace, "bank b20", "Tip-off", "high", by="ana")
 
-    rows = watch_list(workspace, Question()).records()
+    rows = watch_list(workspace, AlertFilter()).records()
 
     assert [row["bank_id"] for row in rows[:2]] == ["B05", "B20"]
     assert len({row["bank_id"] for row in rows}) == len(rows)
@@ -181,7 +181,7 @@ def test_the_saved_queries_answer_as_the_shell_does(workspace, alert_id):
     def ids(**filters):
         return sorted(each["alert_id"] for each in alerts(workspace, **filters))
 
-    now = [row["bank_id"] for row in watch_list(workspace, Question()).records()]
+    now = [row["bank_id"] for row in watch_list(workspace, AlertFilter()).records()]
     assert [row.bank_id for row in answers.pop("on_alert_now")] == now
     assert sorted(r.alert_id for r in answers.pop("on_alert_on_a_day")) == ids(
         as_of=date(2024, 6, 1)

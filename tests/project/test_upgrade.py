@@ -11,8 +11,8 @@ from ews.errors import EwsError
 from ews.operations.backup import back_up, restore
 from ews.operations.nightly import run_night
 from ews.operations.workspace import open_workspace
-from ews.resources import resource_folder
 from ews.store import migrations
+from ews.system.files import resource_folder
 from scripts.format_fixture import FIXTURES, answers
 
 RELEASED = sorted(FIXTURES.glob("format-*.zip"))

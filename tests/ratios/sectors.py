@@ -5,7 +5,7 @@ from datetime import date
 import pandas as pd
 
 from ews.ratios.standing import standing_of
-from ews.sector import Sector
+from ews.sector.sector import Sector
 from ews.settings import Settings
 
 

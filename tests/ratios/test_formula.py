@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ews.formula import MAX_DEPTH, MAX_LENGTH, FormulaError, parse_formula
+from ews.domain.formula import MAX_DEPTH, MAX_LENGTH, FormulaError, parse_formula
 
 COLUMNS = {"a": [6.0], "b": [3.0], "zero": [0.0], "gap": [nan]}
 

@@ -7,11 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ews.domain.built_in import BUILT_IN
+from ews.domain.indicator import Indicator
+from ews.domain.items import ITEMS
 from ews.errors import EwsError
-from ews.filings.items import ITEMS
-from ews.ratios.catalogue import BUILT_IN, indicator_catalogue, unknown_inputs
+from ews.ratios.catalogue import indicator_catalogue, unknown_inputs
 from ews.ratios.compute import compute_indicators
-from ews.ratios.indicator import Indicator
 from ews.settings import Settings
 from ews.simulation.sector import simulate_sector
 from tests.ratios.sectors import filings_of, sector_of, standing_in

@@ -4,10 +4,10 @@ from datetime import date
 
 import pytest
 
+from ews.domain.built_in import CORE_RATIOS
 from ews.operations.ingest import ingest
 from ews.operations.ratios import list_ratios
 from ews.operations.sector import load_sector
-from ews.ratios.catalogue import CORE_RATIOS
 from ews.ratios.standing import standing_of
 from ews.simulation.sector import simulate_sector
 

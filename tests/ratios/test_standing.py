@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ews.domain.built_in import BUILT_IN
 from ews.models.weakest import rank_by_weakest_component
-from ews.ratios.catalogue import BUILT_IN
 from ews.ratios.cross_sections import among_peers
 from ews.ratios.standing import standing_of
 from ews.settings import Settings

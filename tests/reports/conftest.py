@@ -10,7 +10,7 @@ from ews.operations import workflow
 from ews.operations.ingest import ingest
 from ews.operations.nightly import run_night
 from ews.operations.workspace import init_workspace, open_workspace
-from ews.settings.reports import ReportSettings
+from ews.settings.running import ReportSettings
 from ews.simulation.sector import SimulatedSector, simulate_sector
 
 LAST_PERIOD = date(2024, 9, 30)

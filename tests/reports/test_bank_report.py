@@ -7,6 +7,7 @@ from datetime import date
 import pypdf
 import pytest
 
+from ews.domain.built_in import BUILT_IN, CORE_RATIOS
 from ews.errors import NotFoundError
 from ews.operations.dossier import load_dossier
 from ews.operations.ingest import ingest
@@ -15,8 +16,7 @@ from ews.operations.reports import bank_pdf
 from ews.operations.scores import list_scores
 from ews.operations.train import train
 from ews.operations.workspace import init_workspace
-from ews.ratios.catalogue import BUILT_IN, CORE_RATIOS
-from ews.settings.reports import ReportSettings
+from ews.settings.running import ReportSettings
 
 RAW_VALUE = re.compile(r"\b(nan|NaN|NaT|None(?! of|:)|inf|null|[a-z]+(_[a-z0-9]+)+)\b")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from ews.alerts.question import Question
+from ews.domain.alerts import AlertFilter
 from ews.errors import EwsError, NotFoundError
 from ews.operations import workflow
 from ews.operations.alerts import list_alerts
@@ -29,7 +29,7 @@ def on_record(workspace):
 
 
 def alerts(workspace):
-    return list_alerts(workspace, Question()).records()
+    return list_alerts(workspace, AlertFilter()).records()
 
 
 def subject(workspace):

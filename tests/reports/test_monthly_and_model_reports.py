@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime
 import openpyxl
 import pytest
 
-from ews.alerts.question import Question
+from ews.domain.alerts import AlertFilter
 from ews.errors import EwsError
 from ews.operations import workflow
 from ews.operations.alerts import watch_list
@@ -34,7 +34,7 @@ def sheet(path, name):
 def test_the_pdf_and_workbook_give_the_watch_list_of_the_months_last_day(
     simulated, tmp_path, pages
 ):
-    expected = watch_list(simulated, Question(as_of=DECEMBER)).records()
+    expected = watch_list(simulated, AlertFilter(as_of=DECEMBER)).records()
 
     pdf, workbook = monthly_report(simulated, out=tmp_path)
 
@@ -74,7 +74,7 @@ def test_a_past_month_is_unchanged_by_what_came_later(simulated_copy, tmp_path):
     ingest(simulated_copy, [tmp_path / "events.csv"])
     train(simulated_copy, preset="kazakhstan")
     run_night(simulated_copy, reports=False)
-    late = watch_list(simulated_copy, Question(bank="LATE")).records()[0]
+    late = watch_list(simulated_copy, AlertFilter(bank="LATE")).records()[0]
     workflow.close(simulated_copy, late["alert_ids"][0], "It merged.", by="ann")
 
     assert monthly_report(simulated_copy, DECEMBER) == first

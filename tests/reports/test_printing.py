@@ -11,11 +11,12 @@ import pytest
 from PIL import Image
 
 from ews.errors import EwsError
-from ews.render import pool
-from ews.render.pdf import to_pdf
-from ews.render.pool import Failure, Pool
-from ews.render.templates import Stationery, find_asset
-from ews.settings.reports import ReportSettings
+from ews.output import pool
+from ews.output.pdf import to_pdf
+from ews.output.pool import Failure, Pool
+from ews.output.stationery import Stationery, find_asset
+from ews.reports.templates import fill
+from ews.settings.running import ReportSettings
 
 PLAIN = Stationery.of()
 
@@ -52,12 +53,12 @@ def test_a_workspaces_templates_and_stylesheet_come_first(tmp_path, pages):
     (tmp_path / "templates" / "bank.html").write_text("<p>{{ name }}</p>")
     stationery = Stationery.of(root=tmp_path)
 
-    pdf = to_pdf(stationery.fill("bank.html", name="<A&B>"), stationery)
+    pdf = to_pdf(fill("bank.html", stationery, name="<A&B>"), stationery)
 
     assert pages(pdf) == ["<A&B> in house style"]
     assert find_asset("fonts/SourceSans3-Regular.ttf", stationery.overrides).is_file()
     with pytest.raises(EwsError, match="templates folder"):
-        stationery.fill("bank.html")
+        fill("bank.html", stationery)
 
 
 def test_a_logo_that_is_not_there_names_its_setting(tmp_path):

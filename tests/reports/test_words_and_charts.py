@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ews.ratios.catalogue import BUILT_IN
-from ews.render import charts, words
-from ews.render.axes import Axis, fit
-from ews.render.file_names import bank_report_name
-from ews.render.verdict import write_score
+from ews.domain.built_in import BUILT_IN
+from ews.output import charts, words
+from ews.output.axes import Axis, fit
+from ews.reports.file_names import bank_report_name
+from ews.reports.verdict import write_score
 
 quick = settings(max_examples=100, derandomize=True, deadline=None)
 figures = st.floats(-1e15, 1e15)

@@ -4,7 +4,7 @@ from datetime import date
 
 import pandas as pd
 
-from ews.alerts.question import Question
+from ews.domain.alerts import AlertFilter
 from ews.operations.alerts import list_alerts, watch_list
 from ews.operations.ingest import ingest
 from ews.operations.nightly import run_night
@@ -20,7 +20,7 @@ bank_id,period,htm_cost,htm_fair_value
 
 def warned_on(workspace, day):
     run_night(workspace, as_of=day, reports=False)
-    return {row["bank_id"]: row for row in watch_list(workspace, Question()).records()}
+    return {row["bank_id"]: row for row in watch_list(workspace, AlertFilter()).records()}
 
 
 def test_ukraine_gets_a_short_list_with_its_three_insolvencies(sqlite_workspace, real_data):
@@ -57,6 +57,6 @@ def test_run_risk_picks_out_the_three_us_runs_of_2023(sqlite_workspace, real_dat
 
     run_night(sqlite_workspace, as_of=date(2023, 3, 1), reports=False)
 
-    alerts = list_alerts(sqlite_workspace, Question(kind="run_risk")).records()
+    alerts = list_alerts(sqlite_workspace, AlertFilter(kind="run_risk")).records()
     assert {"24735", "57053", "59017"} <= {alert["bank_id"] for alert in alerts}
     assert len(alerts) <= 0.03 * len(year_end)

@@ -4,8 +4,8 @@ from datetime import date
 import pytest
 from pydantic import ValidationError
 
+from ews.domain.periods import month_end
 from ews.errors import EwsError
-from ews.periods import month_end
 from ews.rules.assess import assess_rules
 from ews.settings import Settings
 from tests.ratios.sectors import sector_of, standing_in

@@ -5,7 +5,7 @@ import argon2
 import pytest
 from fastapi.testclient import TestClient
 
-from ews.alerts.question import Question
+from ews.domain.alerts import AlertFilter
 from ews.operations import users
 from ews.operations.alerts import list_alerts
 from ews.web.app import create_app
@@ -51,7 +51,7 @@ class Site:
         return visitor
 
     def alert_on(self, bank):
-        question = Question(bank=bank, kind="negative_equity")
+        question = AlertFilter(bank=bank, kind="negative_equity")
         return list_alerts(self.workspace, question).records()[0]["alert_id"]
 
 

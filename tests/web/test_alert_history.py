@@ -3,9 +3,9 @@ from random import Random
 
 import sqlalchemy as sa
 
-from ews.alerts.episodes import Event
-from ews.alerts.question import Question
-from ews.alerts.vocabulary import Action
+from ews.alerts.episodes import AlertChange
+from ews.domain.alerts import AlertFilter
+from ews.domain.vocabulary import Action
 from ews.operations.alerts import list_alerts, watch_list
 from ews.store.alert_queries import alert_history
 from ews.store.alerts import record_events
@@ -26,13 +26,15 @@ def test_each_field_on_a_day_is_the_last_one_set_by_then_in_any_order_of_dates(s
     opening = {"bank_name": "A bank", "severity": "watch", "status": "open", "reason": "A tip-off"}
     recorded = [(FIRST_DAY, opening | {"assignee": None, "touched_on": None})]
     with workspace.database.writing() as connection:
-        opened = Event(None, "B20", "manual", Action.OPENED, opening)
+        opened = AlertChange(None, "B20", "manual", Action.OPENED, opening)
         [alert_id] = record_events(connection, [opened], FIRST_DAY, workspace.now(), run_id=1)
         for _ in range(30):
             day, by = random.choice(DAYS[::2]), random.choice([{"run_id": 1}, {"actor": "ana"}])
             names = random.choices(list(CHOICES), k=random.randint(1, 2))
             changes = [{name: random.choice(CHOICES[name])} for name in names]
-            events = [Event(alert_id, "B20", "manual", Action.CONTINUED, sets) for sets in changes]
+            events = [
+                AlertChange(alert_id, "B20", "manual", Action.CONTINUED, sets) for sets in changes
+            ]
             record_events(connection, events, day, workspace.now(), **by)
             touched = {"touched_on": day} if "actor" in by else {}
             recorded += [(day, sets | touched) for sets in changes]
@@ -45,7 +47,7 @@ def test_each_field_on_a_day_is_the_last_one_set_by_then_in_any_order_of_dates(s
     for as_of in (*DAYS, None):
         by_then = (sets for day, sets in recorded if day <= (as_of or date.max))
         expected = {name: value for sets in by_then for name, value in sets.items()}
-        question = Question(as_of=as_of, bank="B20", kind="manual")
+        question = AlertFilter(as_of=as_of, bank="B20", kind="manual")
         [alert] = list_alerts(workspace, question).records()
         assert {name: alert[name] for name in expected} == expected
 
@@ -58,7 +60,7 @@ def test_an_examiner_or_region_narrows_the_alerts_to_their_banks(workspace, tmp_
     sector.run("2024-06-01")
 
     def banks(**filters):
-        return {row["bank_id"] for row in watch_list(workspace, Question(**filters)).records()}
+        return {row["bank_id"] for row in watch_list(workspace, AlertFilter(**filters)).records()}
 
     assert banks(examiner="ana") == {"B05", "B06"}
     assert banks(examiner="ana", region="North", as_of=date(2024, 6, 1)) == {"B05"}

@@ -15,10 +15,10 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
 from ews.errors import EwsError
-from ews.notify.mail import security_of
-from ews.notify.webhook import checked_url
 from ews.operations import notify, workflow
-from ews.settings.notify import NotifySettings
+from ews.output.mail import security_of
+from ews.output.webhook import checked_url
+from ews.settings.running import NotifySettings
 from ews.store import runs
 from tests.operation.conftest import SmallSector
 from tests.web.conftest import FORMULA, SCRIPT, configured, one_database

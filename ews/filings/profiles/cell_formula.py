@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ews.domain.formula import Formula, FormulaError, parse_formula
 from ews.filings.sheet import Floats
-from ews.formula import Formula, FormulaError, parse_formula
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from ews.domain.formula import parse_formula
+from ews.domain.items import ITEMS
 from ews.filings.delivery import Source
-from ews.filings.items import ITEMS
 from ews.filings.options import DateOrder, DecimalMark
 from ews.filings.profiles.cell_formula import CellFormula, cell_formula
-from ews.formula import parse_formula
 from ews.settings.section import Section
 
 OWN_RANK = 50
@@ -22,7 +22,7 @@ RESERVED = ("row", "bank_id", "bank_name", "period", "caveat", "version", "sourc
 Choices = Annotated[
     tuple[str, ...], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)
 ]
-Event = Literal["failure", "distress", "merger", "closure"]
+EventKind = Literal["failure", "distress", "merger", "closure"]
 
 
 class Columns(Section):
@@ -83,8 +83,8 @@ class Profile(Section):
     stand_ins: dict[str, str] = Field(default_factory=dict)
     caveat: str | None = None
 
-    events: dict[str, Event] = Field(default_factory=dict)
-    every_event: Event | None = None
+    events: dict[str, EventKind] = Field(default_factory=dict)
+    every_event: EventKind | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -4,10 +4,10 @@ import json
 from collections.abc import Sequence
 from difflib import get_close_matches
 
+from ews.domain.items import ITEMS
 from ews.errors import EwsError
 from ews.filings.captions import caption_key, quoted, snake_case
 from ews.filings.figure_names import FIGURE_BY_CAPTION_KEY
-from ews.filings.items import ITEMS
 from ews.filings.layouts import possible_headers
 from ews.filings.profiles.profile import Profile
 from ews.filings.sheet import Sheet

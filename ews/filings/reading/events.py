@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ews.domain.vocabulary import EVENTS
 from ews.filings.captions import caption_key, quoted
 from ews.filings.dates import read_dates
 from ews.filings.delivery import Delivery
@@ -13,7 +14,6 @@ from ews.filings.reading.banks import read_banks
 from ews.filings.reading.triage import Triage
 from ews.filings.table import Table
 from ews.filings.text import as_strings, is_empty, map_distinct, matches
-from ews.sector import EVENTS
 
 
 def read_events(table: Table, profile: Profile, options: ReadOptions) -> Delivery:

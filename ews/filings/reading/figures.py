@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ews.domain.items import ITEMS, ItemKind
 from ews.filings.captions import quoted, snake_case, without_unit
 from ews.filings.figure_names import FIGURE_BY_CAPTION_KEY, KNOWN_FIGURES, READY_RATIOS
-from ews.filings.items import ITEMS, Kind
 from ews.filings.numbers import Numbers, read_numbers
 from ews.filings.options import DecimalMark
 from ews.filings.profiles.profile import RESERVED, Profile
@@ -95,7 +95,7 @@ def units_of_amounts(
 
 
 def _is_amount(name: str) -> bool:
-    return ITEMS[name].kind is not Kind.BASIS if name in ITEMS else name not in READY_RATIOS
+    return ITEMS[name].kind is not ItemKind.BASIS if name in ITEMS else name not in READY_RATIOS
 
 
 def basis_figures(profile: Profile, rows: int) -> dict[str, Floats]:

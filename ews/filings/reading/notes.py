@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from difflib import get_close_matches
 
+from ews.domain.items import ITEMS
 from ews.filings.captions import quoted
 from ews.filings.figure_names import KNOWN_FIGURES
-from ews.filings.items import ITEMS
 from ews.filings.profiles.profile import Profile
 from ews.filings.sheet import Floats
 from ews.filings.table import Table

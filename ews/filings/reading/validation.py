@@ -6,12 +6,12 @@ from typing import Final
 
 import numpy as np
 
+from ews.domain.indicator import ShownAs
+from ews.domain.items import ITEMS, ItemKind
 from ews.filings.figure_names import READY_RATIOS
-from ews.filings.items import ITEMS, Kind
 from ews.filings.reading.triage import Cause, Triage
 from ews.filings.sheet import Days, Floats
 from ews.filings.table import Table
-from ews.ratios.indicator import ShownAs
 
 Figures = Mapping[str, Floats]
 
@@ -91,7 +91,7 @@ def _check_signs(figures: Figures, triage: Triage) -> None:
             advice = ", and negative for most banks. Give it as positive, or turn it in a profile"
             triage.set_aside(negative, "wrong_sign", partial(_figure_is, figures, key, advice), key)
         elif key in POSITIVE_BY_CONVENTION or (
-            ITEMS[key].kind is Kind.BALANCE and key not in MAY_BE_NEGATIVE
+            ITEMS[key].kind is ItemKind.BALANCE and key not in MAY_BE_NEGATIVE
         ):
             triage.add_caveat(negative, partial(_figure_is, figures, key, ", below zero"))
 
@@ -136,7 +136,7 @@ def _check_balance(figures: Figures, triage: Triage) -> None:
 
 def _check_basis(figures: Figures, triage: Triage) -> None:
     for key, values in figures.items():
-        if key in ITEMS and ITEMS[key].kind is Kind.BASIS:
+        if key in ITEMS and ITEMS[key].kind is ItemKind.BASIS:
             wrong = ~np.isnan(values) & ~np.isin(values, range(1, 13))
             why = f"{key} must be a whole number from 1 to 12."
             triage.set_aside(wrong, "impossible_value", why, key)

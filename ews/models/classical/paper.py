@@ -20,9 +20,9 @@ from ews.models.classical.matching import match_by_size
 from ews.models.classical.screening import screen
 from ews.models.classical.stepwise import STEPWISE, Selection
 from ews.models.filling import Filling
-from ews.models.integrated import KINDS, IntegratedModel
+from ews.models.integrated import METHODS, IntegratedModel
 
-FLAG_COLUMNS = {kind: f"{kind}_flag" for kind in KINDS} | {"integrated": "flagged"}
+FLAG_COLUMNS = {kind: f"{kind}_flag" for kind in METHODS} | {"integrated": "flagged"}
 
 
 def fit_integrated(
@@ -50,8 +50,8 @@ def fit_integrated(
         )
         for kind, equation in equations.items()
     }
-    model = IntegratedModel(equations, {kind: choices[kind]["cutoff"] for kind in KINDS})
-    return model, {kind: fits[kind].statistics | {"cutoff": choices[kind]} for kind in KINDS}
+    model = IntegratedModel(equations, {kind: choices[kind]["cutoff"] for kind in METHODS})
+    return model, {kind: fits[kind].statistics | {"cutoff": choices[kind]} for kind in METHODS}
 
 
 def error_table(

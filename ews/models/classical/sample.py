@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ews.errors import EwsError
-from ews.models.linear import Flags, Floats, Kind, LinearScore
+from ews.models.linear import Flags, Floats, LinearScore, Method
 
 # A spread this small beside the mean is rounding error, not variation.
 CONSTANT_SPREAD = 1e-12
@@ -68,7 +68,7 @@ class Sample:
         matrix[0, 1:] = -self.means[list(chosen)] * scales
         return matrix
 
-    def equation(self, kind: Kind, chosen: Sequence[int], standardised: Floats) -> LinearScore:
+    def equation(self, kind: Method, chosen: Sequence[int], standardised: Floats) -> LinearScore:
         intercept, *slopes = (self.to_own_units(chosen) @ standardised).tolist()
         names = [self.names[variable] for variable in chosen]
         return LinearScore(kind, intercept, dict(zip(names, slopes, strict=True)))

@@ -8,13 +8,13 @@ from typing import Final
 import numpy as np
 import pandas as pd
 
+from ews.domain.built_in import CORE_RATIOS
+from ews.domain.vocabulary import Labels, Preset
 from ews.errors import EwsError, did_you_mean
-from ews.evaluation.labels import ADVERSE_EVENTS, History
 from ews.models.classical.clusters import cluster_labels
 from ews.models.classical.sample import FitError
 from ews.models.linear import Flags
-from ews.models.presets import Labels, Preset
-from ews.ratios.catalogue import CORE_RATIOS
+from ews.models.training.history import ADVERSE_EVENTS, History
 from ews.settings import Settings
 
 LEAST_UNSOUND_BANKS: Final = {Preset.SECTOR: 10, Preset.PAPER: 2}

@@ -6,7 +6,9 @@ from typing import Any, Final
 import numpy as np
 import pandas as pd
 
-from ews.evaluation.labels import History
+from ews.domain.built_in import CORE_RATIOS, UNDERSTUDIES
+from ews.domain.phrases import listed
+from ews.domain.vocabulary import Labels, Preset
 from ews.models.classical.matching import later_rows
 from ews.models.classical.paper import fit_paper
 from ews.models.classical.published import KAZAKHSTAN, KAZAKHSTAN_CAVEAT
@@ -14,16 +16,13 @@ from ews.models.classical.sample import FitError
 from ews.models.filling import Filling
 from ews.models.integrated import IntegratedModel
 from ews.models.model import Model
-from ews.models.presets import Labels, Preset
-from ews.models.scorecard import Scorecard
+from ews.models.ranker import Ranker
 from ews.models.training.examples import Examples, check_indicator, declared_signs, examples_for
+from ews.models.training.history import History
 from ews.models.training.ranker import balanced_quantiles, calibrate, fit_ranker
 from ews.models.training.sector_rule import fit_rule, with_chosen_cutoffs, within_capacity
-from ews.ratios.catalogue import CORE_RATIOS
 from ews.ratios.compute import is_insolvent
-from ews.ratios.predictors import UNDERSTUDIES
 from ews.settings import Settings
-from ews.wording import listed
 
 LEAST_UNSOUND_BANKS_TO_RANK: Final = 15
 LEAST_FAILED_BANKS: Final = 10
@@ -170,10 +169,10 @@ def _assemble(
     settings: Settings,
     filling: Filling,
     rule: IntegratedModel,
-    ranker: Scorecard | None = None,
+    ranker: Ranker | None = None,
 ) -> Model:
     """Without a ranker the logit ranks. The model keeps the filling of its own inputs only."""
-    scorecard = ranker or Scorecard.of_equation(rule.equations["logit"], filling)
+    scorecard = ranker or Ranker.of_equation(rule.equations["logit"], filling)
     if not scorecard.curves or not rule.variables:
         raise FitError("No indicator tells the unsound banks from the sound ones.")
     used = [key for key in filling.medians if key in scorecard.curves or key in rule.variables]

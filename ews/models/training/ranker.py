@@ -15,7 +15,7 @@ from scipy.special import expit, logit
 
 from ews.models.classical.likelihood import NotConvergedError
 from ews.models.linear import Flags, Floats, LinearScore
-from ews.models.scorecard import Curve, Scorecard
+from ews.models.ranker import Curve, Ranker
 
 # Quantiles from the safe end of an indicator to its risky end, where they lie closer together.
 KNOTS: Final = np.array(
@@ -42,7 +42,7 @@ def balanced_quantiles(values: Floats, unsound: Flags, weights: Floats, levels: 
     return np.quantile(values[finite], levels, weights=shares[finite], method="inverted_cdf")
 
 
-def fit_ranker(values: pd.DataFrame, sample: pd.DataFrame, signs: Mapping[str, int]) -> Scorecard:
+def fit_ranker(values: pd.DataFrame, sample: pd.DataFrame, signs: Mapping[str, int]) -> Ranker:
     """Learn from the many unsound filings, then move toward the few that ended in an event.
 
     `values` have no gaps. Whatever the mix, the score is scaled to the log-odds of being unsound.
@@ -65,7 +65,7 @@ def fit_ranker(values: pd.DataFrame, sample: pd.DataFrame, signs: Mapping[str, i
         banks = sample["bank"][event].nunique()
         heights += (refitted - heights) * banks / (banks + HALF_CREDIBLE_BANKS)
     scale = calibrate(heights @ ramps, unsound, weights)
-    return Scorecard(scale.intercept, _curves(knots, scale.coefficients["score"] * heights))
+    return Ranker(scale.intercept, _curves(knots, scale.coefficients["score"] * heights))
 
 
 def calibrate(scores: Floats, outcome: Flags, weights: Floats) -> LinearScore:

@@ -16,9 +16,9 @@ from ews.models.classical.binary import fit_binary
 from ews.models.classical.cutoffs import CutoffRule, choose_cutoff
 from ews.models.classical.discriminant import fit_mda
 from ews.models.classical.stepwise import Selection
-from ews.models.integrated import KINDS, IntegratedModel
+from ews.models.integrated import METHODS, IntegratedModel
 from ews.models.linear import Fit, Flags
-from ews.settings.models import ModelSettings
+from ews.settings.assessing import ModelSettings
 
 Statistics = dict[str, Any]
 Point = dict[str, float]
@@ -54,7 +54,7 @@ def fit_rule(
         for kind, equation in rule.equations.items()
     }
     costs, tried = _Costs(sample, settings.miss_cost), []
-    curves: dict[str, list[Point]] = {name: [] for name in (*KINDS, "rule")}
+    curves: dict[str, list[Point]] = {name: [] for name in (*METHODS, "rule")}
     for points in zip(*cutoffs.values(), strict=True):
         at = {kind: point["cutoff"] for kind, point in zip(cutoffs, points, strict=True)}
         tried.append(replace(rule, cutoffs=at))
@@ -62,7 +62,7 @@ def fit_rule(
             curves[name].append(point | {"percentile": points[0]["percentile"]})
     cheapest = tried[np.argmin([point["cost"] for point in curves["rule"]])]
     statistics = {
-        kind: fits[kind].statistics | {"cutoff": {"curve": curves[kind]}} for kind in KINDS
+        kind: fits[kind].statistics | {"cutoff": {"curve": curves[kind]}} for kind in METHODS
     }
     return cheapest, statistics | {"rule": {"miss_cost": costs.miss_cost, "curve": curves["rule"]}}
 
@@ -74,7 +74,7 @@ def within_capacity(rule: IntegratedModel, scores: pd.DataFrame, capacity: int) 
         for kind, equation in rule.equations.items()
     }
     for place in reversed(range(min(capacity + 1, len(scores)))):
-        rule = replace(rule, cutoffs={kind: float(riskiest_first[kind][place]) for kind in KINDS})
+        rule = replace(rule, cutoffs={kind: float(riskiest_first[kind][place]) for kind in METHODS})
         if _judged(rule, scores)["flagged"].sum() <= capacity:
             break
     return rule
@@ -91,7 +91,7 @@ def with_chosen_cutoffs(
     points = _Costs(sample, settings.miss_cost).of_rule(rule, rule.assess(values))
     chosen = {
         kind: statistics[kind] | {"cutoff": statistics[kind]["cutoff"] | points[kind]}
-        for kind in KINDS
+        for kind in METHODS
     }
     return chosen | {"rule": statistics["rule"] | points["rule"]}
 
@@ -127,7 +127,7 @@ class _Costs:
         verdicts = _judged(rule, scores)
         points = {
             kind: self._of(verdicts[f"{kind}_flag"].to_numpy()) | {"cutoff": rule.cutoffs[kind]}
-            for kind in KINDS
+            for kind in METHODS
         }
         percentile = fmean(point["percentile"] for point in points.values())
         return points | {
@@ -146,4 +146,4 @@ class _Costs:
 
 
 def _judged(rule: IntegratedModel, scores: Mapping[str, Any]) -> pd.DataFrame:
-    return rule.judge({kind: np.asarray(scores[kind]) for kind in KINDS})
+    return rule.judge({kind: np.asarray(scores[kind]) for kind in METHODS})

@@ -8,26 +8,26 @@ from datetime import date, timedelta
 import pandas as pd
 
 from ews.alerts import findings
-from ews.alerts.calendar import Calendar, current_period
-from ews.alerts.episodes import Alert, Bank, Exit, Finding
-from ews.alerts.population import population_of, slower_filers
-from ews.alerts.vocabulary import Kind
+from ews.alerts.episodes import Episode, Exit, Finding, LiveBank
+from ews.domain.periods import month_end
+from ews.domain.vocabulary import AlertKind
 from ews.models.scoring import score_banks
 from ews.operations.assessment.score_sheet import score_sheet
 from ews.operations.sector import load_sector
 from ews.operations.train import model_for_run
 from ews.operations.workspace import Workspace
-from ews.periods import month_end
 from ews.ratios.catalogue import indicator_catalogue, unknown_inputs
 from ews.ratios.standing import HISTORY_MONTHS, Standing, standing_of
 from ews.rules.assess import RuleResults, assess_rules
-from ews.sector import Sector
+from ews.sector.calendar import Calendar, current_period
+from ews.sector.population import population_of, slower_filers
+from ews.sector.sector import Sector
 from ews.store import filings
 from ews.store.database import Connection, Record
 
 # Enough periods that banks filing far ahead of the rest cannot pass for the whole sector.
 PERIODS_COUNTED = 13
-MODEL_KINDS = (Kind.UNSOUND, Kind.FAILURE_RISK, Kind.WEAK_COMPONENT)
+MODEL_KINDS = (AlertKind.UNSOUND, AlertKind.FAILURE_RISK, AlertKind.WEAK_COMPONENT)
 
 
 @dataclass(frozen=True)
@@ -42,16 +42,18 @@ class Assessment:
     no_model_because: str | None
     rules: RuleResults
     scores: pd.DataFrame
-    banks: Mapping[str, Bank]
+    banks: Mapping[str, LiveBank]
     exits: Mapping[str, Exit]
     stopped_filing: list[Record]
     found: list[Finding]
     next_available_on: date | None
     warnings: list[str]
 
-    def findings(self, alerts: list[Alert]) -> list[Finding]:
+    def findings(self, alerts: list[Episode]) -> list[Finding]:
         """Return what was found, with overdue filings weighed against the alerts that stand."""
-        on_alert = {a.bank_id for a in alerts if a.status != "closed" and a.kind != Kind.OVERDUE}
+        on_alert = {
+            a.bank_id for a in alerts if a.status != "closed" and a.kind != AlertKind.OVERDUE
+        }
         last_filed = {bank_id: bank.period for bank_id, bank in self.banks.items()}
         as_of = self.sector.as_of
         return findings.with_overdue(self.found, last_filed, on_alert, self.calendar, as_of)
@@ -175,21 +177,22 @@ def _recent(restatements: list[Record], standing: Standing, unseen_from: date) -
 
 def _banks(
     live: pd.DataFrame, scores: pd.DataFrame, rules: RuleResults, *, has_model: bool
-) -> dict[str, Bank]:
+) -> dict[str, LiveBank]:
     """Say what each bank's filing leaves unanswered, so that a gap never passes for health."""
     unanswered: dict[str, set[str]] = {
-        bank_id: set() if has_model else {Kind.UNSOUND, Kind.FAILURE_RISK} for bank_id in live.index
+        bank_id: set() if has_model else {AlertKind.UNSOUND, AlertKind.FAILURE_RISK}
+        for bank_id in live.index
     }
     skipped = rules.outcomes[rules.outcomes["outcome"] == "not_assessed"]
     for bank_id, rule in zip(skipped["bank_id"].tolist(), skipped["rule"].tolist(), strict=True):
         unanswered[bank_id].add(rule)
     for bank_id in scores.index[scores["unscorable"].notna()]:
-        unanswered[bank_id].update(MODEL_KINDS, [Kind.NEGATIVE_EQUITY])
+        unanswered[bank_id].update(MODEL_KINDS, [AlertKind.NEGATIVE_EQUITY])
     last_usable = scores["period"].dt.date.reindex(live.index)
     for bank_id in live.index[last_usable != live["period"]]:
-        unanswered[bank_id].update(set(Kind) - {Kind.OVERDUE}, rules.rules)
+        unanswered[bank_id].update(set(AlertKind) - {AlertKind.OVERDUE}, rules.rules)
     return {
-        row.Index: Bank(row.bank_name, row.period, frozenset(unanswered[row.Index]))
+        row.Index: LiveBank(row.bank_name, row.period, frozenset(unanswered[row.Index]))
         for row in live.itertuples()
     }
 

@@ -4,11 +4,11 @@ import hashlib
 import json
 from datetime import date
 
-from ews import __version__
-from ews.alerts.calendar import Calendar
 from ews.operations.workspace import Workspace
+from ews.sector.calendar import Calendar
 from ews.store import alerts, filings, models
 from ews.store.database import Connection, Record
+from ews.version import __version__
 
 # These tables of ews.toml have no bearing on any score or alert.
 UNRELATED_SETTINGS = {"database_url", "timezone", "fetch", "reports", "schedule", "web", "notify"}

@@ -1,7 +1,6 @@
 """Writing an assessment, and the alert events that follow from it, in one transaction."""
 
-from ews import __version__
-from ews.alerts.episodes import Event, decide_alerts
+from ews.alerts.episodes import AlertChange, decide_alerts
 from ews.operations.assessment.assess import Assessment
 from ews.operations.assessment.score_sheet import peer_groups
 from ews.operations.models import record_challengers
@@ -11,9 +10,12 @@ from ews.store.bulk import insert_frame
 from ews.store.database import Connection, Record
 from ews.store.scores import add_peer_bands
 from ews.store.tables.runs import scores
+from ews.version import __version__
 
 
-def alert_events(workspace: Workspace, connection: Connection, found: Assessment) -> list[Event]:
+def alert_events(
+    workspace: Workspace, connection: Connection, found: Assessment
+) -> list[AlertChange]:
     standing_alerts = alerts.standing_alerts(connection)
     return decide_alerts(
         standing_alerts,
@@ -27,7 +29,7 @@ def alert_events(workspace: Workspace, connection: Connection, found: Assessment
 
 def record(
     workspace: Workspace, found: Assessment, run_id: int, fingerprint: str
-) -> tuple[Record, list[Event]]:
+) -> tuple[Record, list[AlertChange]]:
     """Alerts are decided under the write lock, so nothing that a person just did is overruled."""
     with workspace.database.writing() as connection:
         assessment_id = runs.add_assessment(connection, _heading(found, fingerprint))

@@ -8,7 +8,7 @@ from ews.operations.assessment.assess import assess
 from ews.operations.assessment.record import alert_events
 from ews.operations.nightly import describe_events
 from ews.operations.workspace import Workspace
-from ews.render.listing import Listing
+from ews.output.listing import Listing
 from ews.store import alerts, filings, runs
 
 log = logging.getLogger(__name__)

@@ -6,10 +6,10 @@ from itertools import compress
 
 import pandas as pd
 
-from ews.alerts.calendar import Calendar
 from ews.ratios.standing import Standing
 from ews.rules.assess import RuleResults
-from ews.sector import Sector
+from ews.sector.calendar import Calendar
+from ews.sector.sector import Sector
 from ews.store.database import Record
 
 FROM_MODEL = [

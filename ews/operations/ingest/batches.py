@@ -6,17 +6,17 @@ from contextlib import closing
 from itertools import chain
 from pathlib import Path
 
-from ews.filings.set_aside import REFUSED, Status
+from ews.domain.vocabulary import REFUSED, SetAsideStatus
 from ews.operations.ingest.ahead import read_ahead
 from ews.operations.ingest.doubts import describe_doubts, find_doubts
 from ews.operations.ingest.intake import Intake
 from ews.operations.ingest.reception import Arrival, Reception
 from ews.operations.ingest.summary import FileOutcome, IngestSummary
 from ews.operations.workspace import Workspace
-from ews.progress import track
 from ews.store.database import Connection
 from ews.store.filings import last_load_id
 from ews.store.filings.set_aside import Row, list_set_aside
+from ews.system.terminal import track
 
 # Other writers get their turn about this often, and a killed load loses no more work than this.
 SECONDS_PER_TRANSACTION = 5
@@ -77,6 +77,6 @@ def _still_set_aside(
     hashes = {outcome.sha256 for outcome in summary.files}
     return [
         row
-        for row in list_set_aside(connection, status=Status.OPEN)
+        for row in list_set_aside(connection, status=SetAsideStatus.OPEN)
         if row.cause != REFUSED and (row.sha256 in hashes or row.load_id > load_id_before)
     ]

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
 
-from ews.filings.history.events import bare_id, filers_meant
-from ews.filings.history.fiscal_year import never_starts_again, year_end_month
+from ews.sector.events import bare_id, filers_meant
+from ews.sector.fiscal_year import never_starts_again, year_end_month
 from ews.store.database import Connection
 from ews.store.filings import known_aliases, sample_filings
 from ews.store.filings.names import ids_of_other_banks

@@ -9,16 +9,16 @@ from itertools import groupby
 
 import pandas as pd
 
+from ews.domain.vocabulary import REFUSED, UNMAPPED, SetAsideStatus
 from ews.filings.delivery import Delivery, Rejection, Source
-from ews.filings.history.events import Event
-from ews.filings.history.merge import PROVENANCE
-from ews.filings.history.register import ALWAYS, aliases_in
-from ews.filings.set_aside import REFUSED, UNMAPPED, Status
 from ews.operations.ingest import rejections
 from ews.operations.ingest.jumps import review_jumps
 from ews.operations.ingest.summary import FileOutcome
 from ews.operations.ingest.versions import add_supplies
 from ews.operations.workspace import Workspace
+from ews.sector.events import BankEvent
+from ews.sector.merge import PROVENANCE
+from ews.sector.register import ALWAYS, aliases_in
 from ews.store.database import Connection
 from ews.store.filings import jurisdiction_loaded, known_aliases, periods_available
 from ews.store.filings import loads as records
@@ -82,7 +82,11 @@ class Intake:
         return FileOutcome(origin.file, origin.sha256, refusal=message)
 
     def take_set_aside(
-        self, rows: Iterable[Row], status: Status, by: str | None = None, reason: str | None = None
+        self,
+        rows: Iterable[Row],
+        status: SetAsideStatus,
+        by: str | None = None,
+        reason: str | None = None,
     ) -> None:
         """Load rows that were set aside, each as from its own file and source."""
         mapping = known_aliases(self.connection, "scheme_id")
@@ -95,7 +99,9 @@ class Intake:
                 self.connection, of_one_file, status, load.load_id, closed_by=by, reason=reason
             )
 
-    def close_set_aside(self, rows: Sequence[Row], status: Status, by: str, reason: str) -> None:
+    def close_set_aside(
+        self, rows: Sequence[Row], status: SetAsideStatus, by: str, reason: str
+    ) -> None:
         """Record a decision that adds no figures."""
         if rows:
             load = records.add_load(self.connection, "decision", self.now, Origin(rows[0].file))
@@ -130,7 +136,7 @@ class Intake:
         if rows.empty:
             return Counter()
         if delivery.kind == "events":
-            events = map(Event, rows["bank_id"], rows["date"].dt.date, rows["event"])
+            events = map(BankEvent, rows["bank_id"], rows["date"].dt.date, rows["event"])
             what, added = "new events", add_events(self.connection, load, events)
         else:
             what, added = "new rows of the register", self._store_register(load, rows)
@@ -187,9 +193,9 @@ class Intake:
 
     def _release_mapped_rows(self) -> Counter[str]:
         mapping = known_aliases(self.connection, "scheme_id")
-        waiting = list_set_aside(self.connection, status=Status.OPEN, cause=UNMAPPED)
+        waiting = list_set_aside(self.connection, status=SetAsideStatus.OPEN, cause=UNMAPPED)
         mapped = [row for row in waiting if row.unmapped_id in mapping]
-        self.take_set_aside(mapped, Status.RELEASED)
+        self.take_set_aside(mapped, SetAsideStatus.RELEASED)
         return Counter({"waiting filings released": len(mapped)})
 
     @cached_property

@@ -10,14 +10,14 @@ from datetime import date
 from itertools import groupby
 from typing import Any
 
-from ews.filings.history.plausibility import SMALLEST_JUMP, Jump, Size, find_jumps
-from ews.filings.set_aside import JUMP, Status
+from ews.domain.vocabulary import JUMP, SetAsideStatus
+from ews.sector.jumps import SMALLEST_JUMP, Jump, Size, find_jumps
 from ews.store.database import Connection
 from ews.store.filings.loads import Load, banks_spanning, set_bounds
 from ews.store.filings.set_aside import Row, add_set_aside, close_set_aside, list_set_aside
 from ews.store.filings.versions import read_asset_history
 
-DECIDED = (Status.ACCEPTED, Status.DISMISSED)
+DECIDED = (SetAsideStatus.ACCEPTED, SetAsideStatus.DISMISSED)
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,8 @@ def _review_bank(
     for (period, doubted), row in own.items():
         if sizes[period].assets == doubted and row.status not in DECIDED:
             _release_outright(connection, load, row)
-        elif row.status == Status.OPEN:
-            close_set_aside(connection, [row], Status.SUPERSEDED, load.load_id)
+        elif row.status == SetAsideStatus.OPEN:
+            close_set_aside(connection, [row], SetAsideStatus.SUPERSEDED, load.load_id)
 
 
 def _latest_versions(versions: list[Row]) -> dict[date, Latest]:
@@ -82,14 +82,16 @@ def _record(
 ) -> None:
     filing = latest[jump.period]
     confirmed_on = latest[jump.confirmed_in].known_on if jump.confirmed_in else None
-    if row is None or row.status == Status.SUPERSEDED:
+    if row is None or row.status == SetAsideStatus.SUPERSEDED:
         _add(connection, load, jump, filing, confirmed_on)
-    elif row.status == Status.OPEN and confirmed_on:
-        close_set_aside(connection, [row], Status.RELEASED, load.load_id, closed_from=confirmed_on)
-    elif row.status == Status.DISMISSED and filing.version.load_id > row.closed_load_id:
+    elif row.status == SetAsideStatus.OPEN and confirmed_on:
+        close_set_aside(
+            connection, [row], SetAsideStatus.RELEASED, load.load_id, closed_from=confirmed_on
+        )
+    elif row.status == SetAsideStatus.DISMISSED and filing.version.load_id > row.closed_load_id:
         # An amendment that leaves the doubted figure standing must not vanish along with it.
         _add(connection, load, jump, filing, confirmed_on)
-    elif row.status == Status.RELEASED and row.closed_from != confirmed_on:
+    elif row.status == SetAsideStatus.RELEASED and row.closed_from != confirmed_on:
         # A filing that arrived out of turn has changed the verdict.
         _release_outright(connection, load, row)
         _add(connection, load, jump, filing, confirmed_on)
@@ -110,10 +112,12 @@ def _add(
         "available_on": filing.known_on,
     }
     if confirmed_on:
-        new.update(status=Status.RELEASED, closed_load_id=load.load_id, closed_from=confirmed_on)
+        new.update(
+            status=SetAsideStatus.RELEASED, closed_load_id=load.load_id, closed_from=confirmed_on
+        )
     add_set_aside(connection, load.load_id, [new])
 
 
 def _release_outright(connection: Connection, load: Load, row: Row) -> None:
-    if (row.status, row.closed_from) != (Status.RELEASED, row.available_on):
-        close_set_aside(connection, [row], Status.RELEASED, load.load_id)
+    if (row.status, row.closed_from) != (SetAsideStatus.RELEASED, row.available_on):
+        close_set_aside(connection, [row], SetAsideStatus.RELEASED, load.load_id)

@@ -7,9 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
-from ews import __version__
 from ews.errors import EwsError
-from ews.files import OWNER_ONLY_FOLDER, write_whole
 from ews.filings.delivery import Delivery
 from ews.filings.limits import check_file_size
 from ews.filings.options import ReadOptions
@@ -20,6 +18,8 @@ from ews.operations.ingest.inbox import Stamp, stamp_of
 from ews.operations.workspace import Workspace
 from ews.store.filings import files_read_in_full
 from ews.store.filings.loads import Origin
+from ews.system.files import OWNER_ONLY_FOLDER, write_whole
+from ews.version import __version__
 
 HASH_DIGITS_IN_PATH = 16
 LONGEST_NAME_BYTES = 200

@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
+from ews.domain.vocabulary import JUMP, REFUSED, UNMAPPED, SetAsideStatus
 from ews.filings.delivery import Delivery, Rejection
-from ews.filings.history.merge import KEY
-from ews.filings.set_aside import JUMP, REFUSED, UNMAPPED, Status
+from ews.sector.merge import KEY
 from ews.store.database import Connection
 from ews.store.filings.loads import Load
 from ews.store.filings.set_aside import Row, add_set_aside, close_set_aside, list_set_aside
@@ -89,13 +89,13 @@ def record_rejections(
     connection: Connection, load: Load, delivery: Delivery, rows: list[dict[str, Any]]
 ) -> bool:
     """Add the rows that are new, close those that this file makes good, and tell if any were."""
-    stored = list_set_aside(connection, status=None if rows else Status.OPEN)
-    still_open = [row for row in stored if row.status == Status.OPEN and row.cause != JUMP]
+    stored = list_set_aside(connection, status=None if rows else SetAsideStatus.OPEN)
+    still_open = [row for row in stored if row.status == SetAsideStatus.OPEN and row.cause != JUMP]
     repeated = {_identity(row, load.origin.sha256) for row in rows}
     candidates = [row for row in still_open if _stored_identity(row) not in repeated]
     filed = _filed(delivery) if any(row.bank_id for row in candidates) else {}
     superseded = [row for row in candidates if _is_made_good(row, load, filed)]
-    close_set_aside(connection, superseded, Status.SUPERSEDED, load.load_id)
+    close_set_aside(connection, superseded, SetAsideStatus.SUPERSEDED, load.load_id)
     known = set(map(_stored_identity, stored))
     new = [row for row in rows if _identity(row, load.origin.sha256) not in known]
     add_set_aside(connection, load.load_id, new)
@@ -107,12 +107,14 @@ def record_refusal(connection: Connection, load: Load, refusal: Rejection) -> bo
     origin = load.origin
     earlier = list_set_aside(connection, cause=REFUSED, file=origin.file)
     of_this_content = [
-        row for row in earlier if row.sha256 == origin.sha256 and row.status != Status.SUPERSEDED
+        row
+        for row in earlier
+        if row.sha256 == origin.sha256 and row.status != SetAsideStatus.SUPERSEDED
     ]
     if any(row.message == refusal.message for row in of_this_content):
         return False
-    still_open = [row for row in of_this_content if row.status == Status.OPEN]
-    close_set_aside(connection, still_open, Status.SUPERSEDED, load.load_id)
+    still_open = [row for row in of_this_content if row.status == SetAsideStatus.OPEN]
+    close_set_aside(connection, still_open, SetAsideStatus.SUPERSEDED, load.load_id)
     row = as_row(refusal, "refusal") | {"available_on": load.loaded_on}
     add_set_aside(connection, load.load_id, [row])
     return True

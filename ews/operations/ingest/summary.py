@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any, Final
 
-from ews.filings.set_aside import JUMP
+from ews.domain.vocabulary import JUMP
 
 ROWS_NAMED_PER_FILE: Final = 5
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ews.filings.delivery import Rejection
-from ews.filings.history import merge
-from ews.filings.history.merge import Supply
 from ews.filings.reading.validation import faults_of_whole
+from ews.sector import merge
+from ews.sector.merge import Supply
 from ews.store.database import Connection
 from ews.store.filings import versions as store
 from ews.store.filings.loads import Load, source_ranks

@@ -13,14 +13,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ews.errors import EwsError
-from ews.files import OWNER_ONLY_FOLDER, write_whole
 from ews.operations.workspace import Workspace
-from ews.render.file_names import with_edition
+from ews.reports.file_names import with_edition
 from ews.store import reports as store
 from ews.store.database import Connection
+from ews.system.files import OWNER_ONLY_FOLDER, write_whole
 
 if TYPE_CHECKING:
-    from ews.render.templates import Stationery
+    from ews.output.stationery import Stationery
 
 STAGING = ".staging"
 
@@ -42,7 +42,7 @@ Report = tuple[Subject, bytes]
 
 
 def stationery_of(workspace: Workspace) -> "Stationery":
-    from ews.render.templates import Stationery
+    from ews.output.stationery import Stationery
 
     return Stationery.of(workspace.settings.reports, workspace.root)
 

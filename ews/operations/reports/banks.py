@@ -11,17 +11,17 @@ from ews.operations.reports import archive
 from ews.operations.reports.archive import Report, Subject, stationery_of
 from ews.operations.reports.due import banks_due, bases_of
 from ews.operations.workspace import Workspace
-from ews.progress import track
-from ews.render.file_names import bank_report_name
+from ews.reports.file_names import bank_report_name
 from ews.store import reports as store
 from ews.store import runs
 from ews.store.database import Connection, Record
 from ews.store.filings import find_bank
 from ews.store.scores import scores_in
+from ews.system.terminal import track
 
 if TYPE_CHECKING:
-    from ews.render.dossier import Dossier
-    from ews.render.templates import Stationery
+    from ews.output.stationery import Stationery
+    from ews.reports.dossier import Dossier
 
 BANKS_PER_LOAD = 400
 REPORTS_PER_COMMIT = 25
@@ -85,10 +85,11 @@ def report_on_banks(
 def bank_pdf(workspace: Workspace, bank_id: str, as_of: date | None = None) -> tuple[str, bytes]:
     """Return a file name and any bank's report, now or as it stood on a day. It is not recorded."""
     from ews.operations.dossier import load_dossier
-    from ews.render.pdf import to_pdf
+    from ews.output.pdf import to_pdf
+    from ews.reports.templates import fill
 
     dossier, stationery = load_dossier(workspace, bank_id, as_of), stationery_of(workspace)
-    html = stationery.fill("bank.html", dossier=dossier)
+    html = fill("bank.html", stationery, dossier=dossier)
     return Path(_subject_of(dossier).series).name, to_pdf(html, stationery)
 
 
@@ -108,7 +109,7 @@ def _make_bank_reports(
     out: Path | None = None,
     run_id: int | None = None,
 ) -> None:
-    from ews.render.pool import Failure, Pool, default_size
+    from ews.output.pool import Failure, Pool, default_size
 
     settings, stationery = workspace.settings.reports, stationery_of(workspace)
     archive.check_destination(workspace, out)
@@ -151,9 +152,11 @@ def _filled(
     dossiers: Iterable[tuple[Subject, "Dossier"]], stationery: "Stationery", outcome: Outcome
 ) -> Iterator[tuple[Subject, str]]:
     """A workspace's own template may fail on one bank's figures and suit the rest."""
+    from ews.reports.templates import fill
+
     for subject, dossier in dossiers:
         try:
-            yield subject, stationery.fill("bank.html", dossier=dossier)
+            yield subject, fill("bank.html", stationery, dossier=dossier)
         except EwsError as error:
             outcome.fail(subject, str(error))
 

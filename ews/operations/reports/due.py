@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Collection
 from datetime import date
 
+from ews.domain.periods import month_end, months_between
 from ews.operations.workspace import Workspace
-from ews.periods import month_end, months_between
-from ews.render.file_names import monthly_report_stem
+from ews.reports.file_names import monthly_report_stem
 from ews.store import reports as store
 from ews.store.database import Connection, Record
 from ews.store.runs import assessment_on

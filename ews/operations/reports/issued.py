@@ -1,12 +1,12 @@
 """Looking up the reports that were issued."""
 
+from ews.domain.vocabulary import REPORT_KINDS
 from ews.errors import EwsError, NotFoundError, did_you_mean
 from ews.operations.reports import archive
 from ews.operations.workspace import Workspace
-from ews.render.listing import Listing
+from ews.output.listing import Listing
 from ews.store import reports as store
 from ews.store.filings import find_bank
-from ews.store.tables.reports import KINDS
 
 LARGEST_ID = 2**31 - 1
 
@@ -21,10 +21,10 @@ def list_reports(
     verify: bool = False,
 ) -> Listing:
     """Return issued reports, newest first. `verify` adds whether each file is as recorded."""
-    if kind and kind not in KINDS:
+    if kind and kind not in REPORT_KINDS:
         raise EwsError(
-            f"{kind!r} is no kind of report.{did_you_mean(kind, KINDS)}"
-            f" Choose from {', '.join(KINDS)}."
+            f"{kind!r} is no kind of report.{did_you_mean(kind, REPORT_KINDS)}"
+            f" Choose from {', '.join(REPORT_KINDS)}."
         )
     with workspace.database.reading() as connection:
         bank_id = bank_id and find_bank(connection, bank_id)

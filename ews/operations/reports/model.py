@@ -6,8 +6,9 @@ from ews.errors import EwsError
 from ews.operations.models import model_health
 from ews.operations.reports import archive
 from ews.operations.workspace import Workspace
-from ews.render.model_review import ModelReview
-from ews.render.pdf import to_pdf
+from ews.output.pdf import to_pdf
+from ews.reports.model_review import ModelReview
+from ews.reports.templates import fill
 from ews.store import models, runs
 from ews.store.database import Connection, Record
 
@@ -24,7 +25,7 @@ def model_report(
     subject = archive.Subject(
         kind="model", series=f"models/model_{name}.pdf", as_of=workspace.today()
     )
-    pdf = to_pdf(stationery.fill("model.html", review=review), stationery)
+    pdf = to_pdf(fill("model.html", stationery, review=review), stationery)
     return archive.hand_out(workspace, [(subject, pdf)], out)
 
 

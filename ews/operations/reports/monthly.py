@@ -4,20 +4,21 @@ from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 
-from ews.alerts.question import Question
+from ews.domain.alerts import AlertFilter
+from ews.domain.periods import month_end
 from ews.errors import EwsError, did_you_mean
 from ews.operations.models import model_health
 from ews.operations.reports import archive
 from ews.operations.reports.banks import latest_assessment
 from ews.operations.reports.due import WHOLE_MONTH
 from ews.operations.workspace import Workspace
-from ews.periods import month_end
-from ews.render import words
-from ews.render.file_names import monthly_report_stem
-from ews.render.monthly import MonthlyReview
-from ews.render.monthly_workbook import workbook_of
-from ews.render.pdf import to_pdf
-from ews.render.snapshot import SCORE_FIELDS, Snapshot
+from ews.output import words
+from ews.output.pdf import to_pdf
+from ews.reports.file_names import monthly_report_stem
+from ews.reports.monthly import MonthlyReview
+from ews.reports.monthly_workbook import workbook_of
+from ews.reports.snapshot import SCORE_FIELDS, Snapshot
+from ews.reports.templates import fill
 from ews.store import alert_queries, runs
 from ews.store.database import Connection, Record
 from ews.store.models import model_summary
@@ -39,7 +40,7 @@ def monthly_report(
     stationery = archive.stationery_of(workspace)
     review = monthly_review(workspace, month, examiner=examiner, region=region)
     archive.check_destination(workspace, out)
-    pdf = to_pdf(stationery.fill("monthly.html", review=review), stationery)
+    pdf = to_pdf(fill("monthly.html", stationery, review=review), stationery)
     workbook = workbook_of(review, stationery)
     stem = monthly_report_stem(review.month, review.examiner, review.region)
     reports = [
@@ -81,7 +82,7 @@ def monthly_review(
 
         def snapshot(on: date, taken: Record) -> Snapshot:
             scores = scores_in(connection, taken["assessment_id"], columns=SCORE_FIELDS)
-            question = Question(as_of=on)
+            question = AlertFilter(as_of=on)
             found = alert_queries.matching(question, on, None)
             alerts = alert_queries.alert_page(connection, found, question)
             return Snapshot(on, taken, of_banks_in_scope(scores), of_banks_in_scope(alerts))

@@ -8,9 +8,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from ews.filings.history.fiscal_year import Sampled
-from ews.filings.set_aside import JUMP, REFUSED, Status
-from ews.periods import MONTHS_PER_FILING, months_between
+from ews.domain.periods import MONTHS_PER_FILING, months_between
+from ews.domain.vocabulary import JUMP, REFUSED, SetAsideStatus
+from ews.sector.fiscal_year import Sampled
 from ews.store.database import Connection
 from ews.store.tables import filings as tables
 from ews.store.tables.filings import filings, load_periods, loads, set_aside
@@ -131,7 +131,7 @@ def set_aside_rows() -> sa.Select[Any]:
 def files_read_in_full(connection: Connection, read_with: str) -> set[str]:
     """Return the hashes of the files in which reading them the same way would find nothing new."""
     unfinished = set_aside_rows().where(
-        set_aside.c.status == Status.OPEN, set_aside.c.cause != JUMP
+        set_aside.c.status == SetAsideStatus.OPEN, set_aside.c.cause != JUMP
     )
     read = sa.select(loads.c.sha256).where(loads.c.read_with == read_with)
     return set(connection.scalars(read)) - {row.sha256 for row in connection.execute(unfinished)}
@@ -139,7 +139,7 @@ def files_read_in_full(connection: Connection, read_with: str) -> set[str]:
 
 def open_rejections(connection: Connection, as_of: date | None = None) -> Rows:
     """Return the rows that are set aside: bank_id, period, cause, message, file and more."""
-    is_open = set_aside.c.status == Status.OPEN
+    is_open = set_aside.c.status == SetAsideStatus.OPEN
     if as_of is not None:
         is_open = (set_aside.c.available_on <= as_of) & (
             is_open | (set_aside.c.closed_from > as_of)
@@ -148,13 +148,15 @@ def open_rejections(connection: Connection, as_of: date | None = None) -> Rows:
 
 
 def count_open_rejections(connection: Connection) -> int:
-    is_open_row = (set_aside.c.status == Status.OPEN) & (set_aside.c.cause != REFUSED)
+    is_open_row = (set_aside.c.status == SetAsideStatus.OPEN) & (set_aside.c.cause != REFUSED)
     return connection.execute(sa.select(sa.func.count()).where(is_open_row)).scalar_one()
 
 
 def set_aside_files(connection: Connection) -> Rows:
     """Return the files that were refused whole: file, message, loaded_on and more."""
-    query = set_aside_rows().where(set_aside.c.status == Status.OPEN, set_aside.c.cause == REFUSED)
+    query = set_aside_rows().where(
+        set_aside.c.status == SetAsideStatus.OPEN, set_aside.c.cause == REFUSED
+    )
     return connection.execute(query).all()
 
 

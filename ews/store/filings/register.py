@@ -6,8 +6,8 @@ from datetime import date
 import pandas as pd
 import sqlalchemy as sa
 
-from ews.filings.history.events import Event
-from ews.filings.set_aside import WITHDRAWN, Status
+from ews.domain.vocabulary import WITHDRAWN, SetAsideStatus
+from ews.sector.events import BankEvent
 from ews.store.bulk import insert_frame, read_frame
 from ews.store.database import Connection
 from ews.store.filings.loads import Load
@@ -17,30 +17,32 @@ from ews.store.tables.filings import aliases, banks, events, register, set_aside
 EVENT_COLUMNS = (events.c.bank_id, events.c.date, events.c.event)
 
 
-def add_events(connection: Connection, load: Load, reported: Iterable[Event]) -> int:
+def add_events(connection: Connection, load: Load, reported: Iterable[BankEvent]) -> int:
     """Store the events that are new, and return how many they were."""
-    new = set(reported) - {Event(*row) for row in connection.execute(sa.select(*EVENT_COLUMNS))}
-    frame = pd.DataFrame(sorted(new), columns=Event._fields)
+    new = set(reported) - {BankEvent(*row) for row in connection.execute(sa.select(*EVENT_COLUMNS))}
+    frame = pd.DataFrame(sorted(new), columns=BankEvent._fields)
     insert_frame(connection, events, frame, load_id=load.load_id)
     return len(new)
 
 
-def read_events(connection: Connection, as_of: date, load_id: int | None) -> list[Event]:
+def read_events(connection: Connection, as_of: date, load_id: int | None) -> list[BankEvent]:
     known = (events.c.date <= as_of) & loaded_by(events.c.load_id, load_id)
-    reported = (Event(*row) for row in connection.execute(sa.select(*EVENT_COLUMNS).where(known)))
+    reported = (
+        BankEvent(*row) for row in connection.execute(sa.select(*EVENT_COLUMNS).where(known))
+    )
     withdrawn = _withdrawn_events(connection, load_id)
     return [event for event in reported if event not in withdrawn]
 
 
-def _withdrawn_events(connection: Connection, load_id: int | None) -> set[Event]:
-    is_back = (set_aside.c.status == Status.ACCEPTED) & loaded_by(
+def _withdrawn_events(connection: Connection, load_id: int | None) -> set[BankEvent]:
+    is_back = (set_aside.c.status == SetAsideStatus.ACCEPTED) & loaded_by(
         set_aside.c.closed_load_id, load_id
     )
     query = sa.select(set_aside.c.figures).where(
         set_aside.c.cause == WITHDRAWN, loaded_by(set_aside.c.load_id, load_id), ~is_back
     )
     return {
-        Event(each["bank_id"], date.fromisoformat(each["date"]), each["event"])
+        BankEvent(each["bank_id"], date.fromisoformat(each["date"]), each["event"])
         for each in connection.scalars(query)
     }
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from ews.domain.vocabulary import JUMP, SetAsideStatus
 from ews.errors import NotFoundError
-from ews.filings.set_aside import JUMP, Status
 from ews.store.database import Connection
 from ews.store.filings.queries import Row, Rows, loaded_by, set_aside_rows
 from ews.store.tables.filings import loads, set_aside
@@ -15,7 +15,7 @@ from ews.store.tables.filings import loads, set_aside
 
 def add_set_aside(connection: Connection, load_id: int, rows: Sequence[Mapping[str, Any]]) -> None:
     blank = {column.name: None for column in set_aside.c if not column.primary_key}
-    usual = blank | {"load_id": load_id, "file_load_id": load_id, "status": Status.OPEN}
+    usual = blank | {"load_id": load_id, "file_load_id": load_id, "status": SetAsideStatus.OPEN}
     if rows:
         connection.execute(set_aside.insert(), [usual | dict(row) for row in rows])
 
@@ -23,7 +23,7 @@ def add_set_aside(connection: Connection, load_id: int, rows: Sequence[Mapping[s
 def close_set_aside(
     connection: Connection,
     rows: Collection[Row],
-    status: Status,
+    status: SetAsideStatus,
     load_id: int,
     *,
     closed_from: date | None = None,
@@ -46,7 +46,7 @@ def close_set_aside(
 def list_set_aside(
     connection: Connection,
     *,
-    status: Status | None = None,
+    status: SetAsideStatus | None = None,
     cause: str | None = None,
     bank_id: str | None = None,
     file: str | None = None,
@@ -84,7 +84,7 @@ def filings_in_doubt(
     Without a day, each is judged on the day when it became available.
     """
     is_cleared = sa.and_(
-        set_aside.c.status.in_([Status.ACCEPTED, Status.RELEASED]),
+        set_aside.c.status.in_([SetAsideStatus.ACCEPTED, SetAsideStatus.RELEASED]),
         set_aside.c.closed_from <= (as_of or set_aside.c.available_on),
         loaded_by(set_aside.c.closed_load_id, load_id),
     )

@@ -11,8 +11,8 @@ import pyarrow as pa
 import sqlalchemy as sa
 from pyarrow import compute, ipc
 
-from ews.filings.history.merge import Supply, figure_columns
-from ews.filings.items import ITEMS
+from ews.domain.items import ITEMS
+from ews.sector.merge import Supply, figure_columns
 from ews.store.bulk import insert_frame, read_blobs, read_frame
 from ews.store.database import Connection
 from ews.store.filings.loads import Load

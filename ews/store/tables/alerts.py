@@ -4,8 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from ews.alerts.vocabulary import Action, Ending, Status
-from ews.severity import Severity
+from ews.domain.vocabulary import Action, AlertStatus, Ending, Severity
 from ews.store.tables.base import Json, Moment, metadata, one_of
 from ews.store.tables.runs import scores
 
@@ -24,7 +23,7 @@ def _shown() -> list[Any]:
         sa.Column("closed_as", sa.Text),
         sa.Column("review_on", sa.Date),
         one_of("severity", Severity),
-        one_of("status", Status),
+        one_of("status", AlertStatus),
         one_of("closed_as", Ending),
     ]
 

@@ -2,8 +2,8 @@
 
 import sqlalchemy as sa
 
-from ews.filings.items import ITEMS
-from ews.filings.set_aside import Status
+from ews.domain.items import ITEMS
+from ews.domain.vocabulary import SetAsideStatus
 from ews.store.tables.base import Json, Moment, metadata, one_of
 
 banks = sa.Table(
@@ -169,5 +169,5 @@ set_aside = sa.Table(
     sa.Column("closed_from", sa.Date),
     sa.Column("closed_by", sa.Text),
     sa.Column("reason", sa.Text),
-    one_of("status", Status),
+    one_of("status", SetAsideStatus),
 )

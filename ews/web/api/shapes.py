@@ -4,8 +4,7 @@ from datetime import date, datetime
 
 from pydantic import BaseModel, Field
 
-from ews.alerts.vocabulary import Action, Ending, Status
-from ews.severity import Severity
+from ews.domain.vocabulary import Action, AlertStatus, Ending, Severity
 
 
 class Problem(BaseModel):
@@ -52,7 +51,7 @@ class WatchedBank(Ranked):
     kinds: list[str]
     reasons: list[str]
     alert_ids: list[int]
-    status: Status
+    status: AlertStatus
     assignee: str | None
     period: date | None
     examiner: str | None
@@ -65,7 +64,7 @@ class Alert(BaseModel):
     bank_name: str
     kind: str
     severity: Severity
-    status: Status
+    status: AlertStatus
     opened_on: date
     closed_on: date | None
     closed_as: Ending | None

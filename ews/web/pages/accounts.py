@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
+from ews.domain.vocabulary import Role
 from ews.errors import EwsError
 from ews.operations import users
-from ews.roles import Role
 from ews.web.guards import SignedIn, TheSessions, TheWorkspace
 from ews.web.inputs import Id
 from ews.web.pages.login import FormText, client_address

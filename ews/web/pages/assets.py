@@ -6,7 +6,7 @@ from http import HTTPStatus
 from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import FileResponse
 
-from ews.render.templates import find_asset
+from ews.output.stationery import find_asset
 from ews.web.guards import TheWorkspace
 
 ASSET = re.compile(r"(\w{1,50}/)?[\w-]{1,100}\.(css|ttf|woff2|svg)", re.ASCII)

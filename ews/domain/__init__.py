@@ -1,0 +1,1 @@
+"""The types and the vocabulary that all layers share."""

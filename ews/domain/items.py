@@ -1,0 +1,79 @@
+"""The catalogue of line items: one name for each quantity that a filing can hold."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import Final
+
+
+class ItemKind(Enum):
+    BALANCE = "balance"
+    INCOME = "income"
+    BASIS = "basis"
+
+
+@dataclass(frozen=True)
+class Item:
+    key: str
+    label: str
+    kind: ItemKind = ItemKind.BALANCE
+
+
+ITEMS: Final = {
+    item.key: item
+    for item in (
+        Item("total_assets", "Total assets"),
+        Item("total_liabilities", "Total liabilities"),
+        Item("total_equity", "Equity"),
+        Item("minority_interest", "Minority interest"),
+        Item("intangible_assets", "Intangible assets"),
+        Item("tier1_capital", "Tier 1 capital"),
+        Item("cet1_capital", "Common equity tier 1 capital"),
+        Item("regulatory_capital", "Regulatory capital"),
+        Item("risk_weighted_assets", "Risk-weighted assets"),
+        Item("leverage_assets", "Assets for the leverage ratio"),
+        Item("gross_loans", "Gross loans"),
+        Item("nonperforming_loans", "Non-performing loans"),
+        Item("past_due_30_89", "Loans 30 to 89 days overdue"),
+        Item("loan_loss_allowance", "Loan-loss allowance"),
+        Item("specific_provisions", "Specific provisions"),
+        Item("foreclosed_real_estate", "Foreclosed property"),
+        Item("construction_loans", "Construction and land loans"),
+        Item("nonresidential_loans", "Non-residential property loans"),
+        Item("multifamily_loans", "Multifamily property loans"),
+        Item("commercial_loans", "Commercial loans"),
+        Item("residential_loans", "Residential mortgages"),
+        Item("consumer_loans", "Consumer loans"),
+        Item("total_deposits", "Deposits"),
+        Item("demand_deposits", "Demand deposits"),
+        Item("core_deposits", "Core deposits"),
+        Item("brokered_deposits", "Brokered deposits"),
+        Item("uninsured_deposits", "Uninsured deposits"),
+        Item("borrowings", "Borrowings"),
+        Item("central_bank_funding", "Funding from the central bank"),
+        Item("cash", "Cash and balances with banks"),
+        Item("due_from_banks", "Balances with other banks, where not counted in cash"),
+        Item("fed_funds_sold", "Overnight lending and reverse repos"),
+        Item("securities", "Securities"),
+        Item("htm_cost", "Held-to-maturity securities at cost"),
+        Item("htm_fair_value", "Held-to-maturity securities at fair value"),
+        Item("afs_cost", "Available-for-sale securities at cost"),
+        Item("afs_fair_value", "Available-for-sale securities at fair value"),
+        Item("trading_assets", "Trading assets"),
+        Item("earning_assets", "Earning assets"),
+        Item("current_assets", "Current assets"),
+        Item("current_liabilities", "Current liabilities"),
+        Item("net_charge_offs", "Net charge-offs", ItemKind.INCOME),
+        Item("salaries", "Salaries", ItemKind.INCOME),
+        Item("interest_income", "Interest income", ItemKind.INCOME),
+        Item("interest_expense", "Interest expense", ItemKind.INCOME),
+        Item("loan_interest_income", "Interest on loans", ItemKind.INCOME),
+        Item("deposit_interest_expense", "Interest on deposits", ItemKind.INCOME),
+        Item("noninterest_income", "Non-interest income", ItemKind.INCOME),
+        Item("noninterest_expense", "Non-interest expense", ItemKind.INCOME),
+        Item("provisions", "Provisions for loan losses", ItemKind.INCOME),
+        Item("pretax_income", "Pre-tax income", ItemKind.INCOME),
+        Item("net_income", "Net income", ItemKind.INCOME),
+        Item("income_months", "Months that income covers, if not the year to date", ItemKind.BASIS),
+        Item("fiscal_year_end_month", "Last month of the fiscal year, if not 12", ItemKind.BASIS),
+    )
+}

@@ -1,0 +1,106 @@
+"""The words that everything is recorded in."""
+
+from enum import StrEnum
+from typing import Final
+
+
+class Severity(StrEnum):
+    WATCH = "watch"
+    HIGH = "high"
+    CRITICAL = "critical"
+
+    @property
+    def level(self) -> int:
+        """Higher is worse. Compare by this: the names sort alphabetically."""
+        return list(Severity).index(self)
+
+
+class AlertKind(StrEnum):
+    """The kinds that ews itself raises. Each supervisory rule adds one, under its own name."""
+
+    UNSOUND = "unsound"
+    FAILURE_RISK = "failure_risk"
+    WEAK_COMPONENT = "weak_component"
+    NEGATIVE_EQUITY = "negative_equity"
+    UNSCORABLE = "unscorable"
+    OVERDUE = "overdue"
+    RESTATEMENT = "restatement"
+    MANUAL = "manual"
+
+
+class AlertStatus(StrEnum):
+    OPEN = "open"
+    ACKNOWLEDGED = "acknowledged"
+    SNOOZED = "snoozed"
+    CLOSED = "closed"
+
+
+class Action(StrEnum):
+    OPENED = "opened"
+    CONTINUED = "continued"
+    ESCALATED = "escalated"
+    EASED = "eased"
+    IMPROVING = "improving"
+    WOKEN = "woken"
+    ACKNOWLEDGED = "acknowledged"
+    ASSIGNED = "assigned"
+    NOTED = "noted"
+    SNOOZED = "snoozed"
+    CLOSED = "closed"
+
+
+class Ending(StrEnum):
+    CLEARED = "cleared"
+    FAILURE = "failure"
+    MERGER = "merger"
+    CLOSURE = "closure"
+    STOPPED_FILING = "stopped filing"
+    NEW_ID = "new id"
+    BY_HAND = "by hand"
+
+
+# Why something is set aside, beyond the causes that reading a file gives.
+REFUSED: Final = "file_refused"
+JUMP: Final = "thousandfold_jump"
+UNMAPPED: Final = "unmapped_id"
+WITHDRAWN: Final = "withdrawn_event"
+
+
+class SetAsideStatus(StrEnum):
+    OPEN = "open"
+    ACCEPTED = "accepted"
+    DISMISSED = "dismissed"
+    # A good row or file took its place.
+    SUPERSEDED = "superseded"
+    # What it waited for arrived: the next filing, or the mapping of its id.
+    RELEASED = "released"
+
+
+class Preset(StrEnum):
+    SECTOR = "sector"
+    PAPER = "paper"
+    KAZAKHSTAN = "kazakhstan"
+
+
+class Labels(StrEnum):
+    EVENTS = "events"
+    THRESHOLDS = "thresholds"
+    CLUSTERS = "clusters"
+
+
+class Role(StrEnum):
+    """A viewer reads, an examiner also works the alerts, and an admin also manages users."""
+
+    VIEWER = "viewer"
+    EXAMINER = "examiner"
+    ADMIN = "admin"
+
+    def includes(self, other: "Role") -> bool:
+        return list(Role).index(self) >= list(Role).index(other)
+
+
+REPORT_KINDS: Final = ("bank", "monthly", "workbook", "model")
+
+# What can befall a bank.
+EXITS: Final = ("failure", "merger", "closure")
+EVENTS: Final = (*EXITS, "distress")

@@ -1,0 +1,119 @@
+"""A sector's history, and what became of each filing's bank, as that was known on a day."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import Final, Self
+
+import numpy as np
+import pandas as pd
+
+from ews.domain.indicator import Indicator
+from ews.domain.vocabulary import EXITS
+from ews.models.linear import Flags
+from ews.ratios.catalogue import indicator_catalogue
+from ews.ratios.compute import compute_indicators
+from ews.ratios.timeline import MONTHS_CARRIED, Timeline
+from ews.sector.calendar import current_period
+from ews.sector.sector import Sector
+from ews.settings import Settings
+
+DAYS_IN_YEAR: Final = 365
+# Wider than any span of days, so that a search never lands in another bank's rows.
+BANK_STRIDE: Final = 1 << 24
+ADVERSE_EVENTS: Final = ("failure", "distress")
+
+
+@dataclass(frozen=True)
+class History:
+    """A sector's filings and events, with the indicators worked out once.
+
+    filings: bank_id, period, usable_on, total_assets; `bank`, a number for each bank_id; and
+        `too_late`, where the bank had gone by the day that the filing became usable.
+    values: the indicators, to be looked up by the index of `filings`.
+    events: bank_id, bank, date, event.
+    """
+
+    as_of: date
+    filings: pd.DataFrame
+    values: pd.DataFrame
+    events: pd.DataFrame
+    indicators: Mapping[str, Indicator]
+
+    @classmethod
+    def of(cls, sector: Sector, settings: Settings) -> Self:
+        indicators = indicator_catalogue(settings.indicators)
+        filed = sector.filings
+        numbers, bank_ids = pd.factorize(filed["bank_id"])
+        # An amendment arrives later than this, but the bank's outcome is timed from the original.
+        published = filed["period"] + pd.Timedelta(days=settings.publication_lag_days)
+        filings = filed.reindex(columns=["bank_id", "period", "total_assets"]).assign(
+            bank=numbers, usable_on=np.minimum(filed["available_on"], published)
+        )
+        events = sector.events.assign(bank=bank_ids.get_indexer(sector.events["bank_id"]))
+        exits = events[events["event"].isin(EXITS)].groupby("bank")["date"].max()
+        filings["too_late"] = exits.reindex(numbers).to_numpy() <= filings["usable_on"].to_numpy()
+        values = compute_indicators(filed, indicators, sector.stand_ins)
+        return cls(sector.as_of, filings, values, events[events["bank"] >= 0], indicators)
+
+    def known_on(self, day: date) -> Self:
+        filings = self.filings[self.filings["usable_on"] <= pd.Timestamp(day)]
+        events = self.events[self.events["date"] <= pd.Timestamp(day)]
+        return type(self)(day, filings, self.values, events, self.indicators)
+
+    def values_of(self, rows: pd.DataFrame, keys: Collection[str] | None = None) -> pd.DataFrame:
+        """The indicators of some of the filings."""
+        names = self.values.columns if keys is None else keys
+        columns = {key: self.values[key].to_numpy()[rows.index] for key in names}
+        return pd.DataFrame(columns, rows.index)
+
+    def last_known(self, rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+        """The same, with the bank's own figures of the past year in the gaps."""
+        periods = self.filings["period"]
+        since = rows["period"].min() - pd.offsets.MonthEnd(MONTHS_CARRIED)
+        near = self.filings[periods.between(since, rows["period"].max())]
+        values = self.values_of(near, keys).to_numpy()
+        known = Timeline(near).last_known(values, near.index.get_indexer(rows.index))
+        return pd.DataFrame(known, rows.index, keys)
+
+    def latest_filings(self) -> pd.DataFrame:
+        """The filings of the latest period that most banks have filed."""
+        period = current_period(self.filings["period"].value_counts().to_dict())
+        return self.filings[self.filings["period"] == period]
+
+    def outcomes(self, horizon_months: int) -> pd.DataFrame:
+        """Add to the filings what followed each within the horizon.
+
+        `event` is a failure or distress, and `days_to_event` counts to the next, however far off.
+        An outcome is `settled` if the filing came in time and its whole window has passed.
+        """
+        horizon_days = DAYS_IN_YEAR * horizon_months // 12
+        days_open = (pd.Timestamp(self.as_of) - self.filings["usable_on"]).dt.days
+        days_to_event = self._days_to_next(ADVERSE_EVENTS)
+        return self.filings.assign(
+            settled=(days_open >= horizon_days) & ~self.filings["too_late"],
+            failed=self._days_to_next(["failure"]) <= horizon_days,
+            event=days_to_event <= horizon_days,
+            days_to_event=days_to_event,
+        )
+
+    def breaches_within(self, breached: Flags, horizon_months: int) -> Flags:
+        """Mark each filing where it, or one of its bank's within the horizon, is `breached`."""
+        months = self._keys(self.filings, "period", "M")
+        return _gap_to_next(months, months[breached]) <= horizon_months
+
+    def _days_to_next(self, kinds: Collection[str]) -> np.ndarray:
+        happened = self._keys(self.events[self.events["event"].isin(kinds)], "date", "D")
+        return 1 + _gap_to_next(self._keys(self.filings, "usable_on", "D") + 1, happened)
+
+    @staticmethod
+    def _keys(rows: pd.DataFrame, column: str, unit: str) -> np.ndarray:
+        times = rows[column].to_numpy().astype(f"datetime64[{unit}]").astype(np.int64)
+        return rows["bank"].to_numpy(np.int64) * BANK_STRIDE + times
+
+
+def _gap_to_next(keys: np.ndarray, marks: np.ndarray) -> np.ndarray:
+    """The time from each key to the first mark of the same bank at or after it, else infinity."""
+    marks = np.append(np.sort(marks), np.inf)
+    gaps = marks[np.searchsorted(marks, keys)] - keys
+    return np.where(gaps < BANK_STRIDE / 2, gaps, np.inf)

@@ -1,0 +1,1 @@
+"""How results are drawn and sent: PDFs, charts, listings, workbooks and mail."""

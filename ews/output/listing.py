@@ -1,0 +1,121 @@
+"""Rows under named columns, and the files that they can be exported as."""
+
+import csv
+import io
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from typing import TYPE_CHECKING, Any, Self
+
+from ews.errors import EwsError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+DATE_COLUMNS = ("period", "as_of", "since")
+EXCEL_MAX_ROWS = 1_048_575
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Cells are plain Python values, with None for what is missing."""
+
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+
+    @classmethod
+    def of_records(cls, columns: Sequence[str], records: Iterable[Mapping[str, Any]]) -> Self:
+        return cls(columns, [[record[column] for column in columns] for record in records])
+
+    @classmethod
+    def of(cls, columns: Sequence[str], rows: Iterable[object]) -> Self:
+        """Take each row's attributes of those names."""
+        return cls(columns, [[getattr(row, column) for column in columns] for row in rows])
+
+    @classmethod
+    def of_frame(cls, frame: "pd.DataFrame") -> Self:
+        frame = frame.replace([math.inf, -math.inf], math.nan)
+        frame = frame.assign(**{key: frame[key].dt.date for key in frame.select_dtypes("datetime")})
+        return cls(list(frame.columns), frame.to_numpy(object, na_value=None).tolist())
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        frame = pd.DataFrame(self.rows, columns=list(self.columns))
+        days = [key for key in frame if key in DATE_COLUMNS or key.endswith(("_on", "_until"))]
+        return frame.astype(dict.fromkeys(days, "datetime64[us]"))
+
+    def records(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+    def to_csv(self) -> bytes:
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerows(map(_csv_cell, row) for row in (self.columns, *self.rows))
+        return text.getvalue().encode()
+
+    def to_json(self) -> bytes:
+        return to_json(self.records())
+
+    def to_xlsx(self, sheet_name: str = "ews") -> bytes:
+        return to_workbook({sheet_name: self})
+
+
+def to_json(content: Any) -> bytes:
+    text = json.dumps(content, default=lambda day: day.isoformat(), ensure_ascii=False)
+    return f"{text}\n".encode()
+
+
+def to_workbook(
+    sheets: Mapping[str, Listing], number_formats: Mapping[str, str] | None = None
+) -> bytes:
+    """Write real numbers and dates, and text that stays text. Formats are keyed by column."""
+    import xlsxwriter
+
+    options = {
+        "in_memory": True,
+        "strings_to_formulas": False,
+        "strings_to_urls": False,
+        "remove_timezone": True,
+        "default_date_format": "yyyy-mm-dd",
+    }
+    with xlsxwriter.Workbook(content := io.BytesIO(), options) as workbook:
+        # A fixed moment, so that the same figures give the same bytes.
+        workbook.set_properties({"created": datetime(2000, 1, 1, tzinfo=UTC)})
+        bold = workbook.add_format({"bold": True, "bottom": 1})
+        for name, listing in sheets.items():
+            if len(listing.rows) > EXCEL_MAX_ROWS:
+                raise EwsError(f"Excel holds {EXCEL_MAX_ROWS:,} rows at most. Use --format csv.")
+            sheet = workbook.add_worksheet(name)
+            # Left to itself the writer would take "{=...}" for an array formula.
+            sheet.add_write_handler(str, type(sheet).write_string)
+            sheet.write_row(0, 0, listing.columns, bold)
+            for number, row in enumerate(listing.rows, start=1):
+                sheet.write_row(number, 0, [_flat(cell) for cell in row])
+            for number, column in enumerate(listing.columns):
+                if number_format := (number_formats or {}).get(column):
+                    style = workbook.add_format({"num_format": number_format})
+                    sheet.set_column(number, number, None, style)
+            sheet.freeze_panes(1, 0)
+            sheet.autofilter(0, 0, len(listing.rows), len(listing.columns) - 1)
+            sheet.autofit(450)
+    return content.getvalue()
+
+
+def _flat(cell: Any) -> Any:
+    if isinstance(cell, list):
+        return " ".join(map(str, cell))
+    return json.dumps(cell, ensure_ascii=False) if isinstance(cell, dict) else cell
+
+
+def _csv_cell(cell: Any) -> Any:
+    if isinstance(cell, float):
+        return int(cell) if cell.is_integer() and abs(cell) < 1e15 else cell
+    if isinstance(cell, date | datetime):
+        return cell.isoformat()
+    cell = _flat(cell)
+    # A spreadsheet would run such text as a formula; the apostrophe keeps it text.
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell

@@ -1,0 +1,49 @@
+"""What makes a report one authority's own: its name, logo, paper and template folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from ews.errors import EwsError
+from ews.settings.running import ReportSettings
+from ews.system.files import resource_folder
+
+LOGO_TYPES = (".svg", ".png", ".jpg", ".jpeg")
+
+
+def template_folders(overrides: Path | None) -> list[Path]:
+    """Where templates, the stylesheet and fonts are looked for: a workspace's own come first."""
+    return [*filter(None, [overrides]), resource_folder("templates")]
+
+
+def find_asset(name: str, overrides: Path | None) -> Path | None:
+    """Return the file with a name such as ews.css, and never one outside the template folders."""
+    for folder in template_folders(overrides):
+        path = (folder / name).resolve()
+        if path.is_relative_to(folder.resolve()) and path.is_file():
+            return path
+    return None
+
+
+@dataclass(frozen=True)
+class Stationery:
+    """What makes a report one authority's own."""
+
+    authority: str
+    marking: str
+    paper: str
+    logo: Path | None = None
+    overrides: Path | None = None
+
+    @classmethod
+    def of(cls, settings: ReportSettings | None = None, root: Path | None = None) -> Self:
+        """Take a workspace's settings and folder, or the defaults where there is no workspace."""
+        settings = settings or ReportSettings()
+        logo = settings.logo and (root or Path()) / settings.logo.expanduser()
+        if logo and not (logo.is_file() and logo.suffix.lower() in LOGO_TYPES):
+            raise EwsError(
+                f"The logo {logo} is not an SVG, PNG or JPEG file."
+                " Correct `logo` under [reports] in ews.toml."
+            )
+        overrides = root and root / "templates"
+        return cls(settings.authority, settings.marking, settings.paper, logo, overrides)

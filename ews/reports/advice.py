@@ -1,0 +1,72 @@
+"""Where an examiner might start, given a bank's alerts and its weakest ratios."""
+
+from typing import TYPE_CHECKING
+
+from ews.domain.indicator import Component
+from ews.domain.vocabulary import AlertKind
+from ews.output import words
+
+if TYPE_CHECKING:
+    from ews.reports.dossier import Dossier
+
+STEPS = 3
+# A component is worth a look from this percentile on, and so is any one ratio from the next.
+WEAK_COMPONENT, WEAK_RATIO = 0.75, 0.95
+
+FOR_ALERT = {
+    AlertKind.NEGATIVE_EQUITY: (
+        "Solvency",
+        "Verify the loss, ask if the owners can recapitalise at once, and ready a resolution plan.",
+    ),
+    "run_risk": (
+        "Run risk",
+        "Test a fast outflow of uninsured deposits against assets at market value, and what can"
+        " be pledged the same day.",
+    ),
+    AlertKind.UNSCORABLE: ("The filing", "Obtain a complete, corrected return."),
+    AlertKind.OVERDUE: (
+        "The late filing",
+        "Ask why it is late, and for the latest management accounts.",
+    ),
+    AlertKind.RESTATEMENT: ("The restatement", "Find what changed, and which control missed it."),
+    AlertKind.MANUAL: (
+        "The examiner's concern",
+        "Follow up the matter on which the alert was opened.",
+    ),
+}
+FOR_COMPONENT = {
+    Component.CAPITAL: "Review the capital plan, payouts and the owners' support.",
+    Component.ASSET_QUALITY: "Review large problem loans, collateral and provisions.",
+    Component.MANAGEMENT: "Review the business plan, costs and board oversight.",
+    Component.EARNINGS: "Separate one-off items from the core result, and test the budget.",
+    Component.LIQUIDITY: "Review funding sources, maturities and fallback plans.",
+    Component.OTHER: "Review the figures behind it.",
+}
+FOR_INDICATOR = {
+    "construction_to_assets": "Review concentration limits, appraisals and interest reserves.",
+    "foreclosed_to_assets": "Check the book values of foreclosed property against recent sales.",
+    "past_due_to_loans": "Review early arrears, and loans that were rolled over or restructured.",
+    "asset_growth": "Establish what drove the change in size, and how it was funded.",
+    "loan_growth": "Establish what drove the change in lending, and sample recent loans.",
+    "brokered_share": "Check when brokered deposits mature, and what could replace them.",
+    "uninsured_share": "List the largest depositors, and test the loss of several at once.",
+    "central_bank_share": "Review the plan to repay the central bank, and the collateral left.",
+    "deposit_growth": "Establish which deposits moved, and at what price.",
+}
+
+
+def first_steps(dossier: "Dossier") -> list[tuple[str, str]]:
+    """Return up to three subjects, each with what to do."""
+    kinds = {alert["kind"] for alert in dossier.alerts}
+    steps = [step for kind, step in FOR_ALERT.items() if kind in kinds]
+    weakest_first = sorted(
+        dossier.scorecard, key=lambda each: -(dossier.components[each].percentile or 0)
+    )
+    for component in weakest_first:
+        worst = max(dossier.scorecard[component], key=lambda row: row.percentile or 0)
+        is_weak = (dossier.components[component].percentile or 0) >= WEAK_COMPONENT
+        if is_weak or (worst.percentile or 0) >= WEAK_RATIO or (dossier.alerts and not steps):
+            action = FOR_INDICATOR.get(worst.key, FOR_COMPONENT[component])
+            evidence = f"{words.mid_sentence(worst.label)} ({worst.values[-1]})"
+            steps.append((component.label, f"{action} Start from {evidence}."))
+    return steps[:STEPS]

@@ -1,0 +1,66 @@
+"""What a notification says. Whatever must not leave the machine is left out here."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from ews.domain.vocabulary import Action, Severity
+
+MOST_ALERTS_LISTED = 200
+
+
+@dataclass(frozen=True)
+class Digest:
+    """Also the body of a webhook. `text` and the counts never hold a user's words."""
+
+    id: str
+    queued_at: datetime
+    text: str
+    url: str | None
+    new: Mapping[str, int]
+    escalated: Mapping[str, int]
+    alerts: Sequence[Mapping[str, Any]]
+    failed_runs: Sequence[Mapping[str, Any]]
+
+
+def digest_of(
+    events: Sequence[Mapping[str, Any]],
+    failed_runs: Sequence[Mapping[str, Any]],
+    *,
+    key: str,
+    queued_at: datetime,
+    url: str | None,
+    name_banks: bool,
+) -> Digest:
+    new, escalated = _count(events, Action.OPENED), _count(events, Action.ESCALATED)
+    worst_first = sorted(events, key=lambda event: -Severity(event["severity"]).level)
+    return Digest(
+        id=key,
+        queued_at=queued_at,
+        text=_headline(new, escalated, len(failed_runs)),
+        url=url,
+        new=new,
+        escalated=escalated,
+        alerts=worst_first[:MOST_ALERTS_LISTED] if name_banks else [],
+        # An error may quote a bank or a file.
+        failed_runs=failed_runs if name_banks else [{**run, "error": None} for run in failed_runs],
+    )
+
+
+def _count(events: Sequence[Mapping[str, Any]], action: Action) -> dict[str, int]:
+    counts = Counter(event["severity"] for event in events if event["action"] == action)
+    return {severity.value: counts[severity] for severity in reversed(Severity)}
+
+
+def _headline(new: Mapping[str, int], escalated: Mapping[str, int], failed_runs: int) -> str:
+    counts = {
+        "failed run": failed_runs,
+        "new alert": sum(new.values()),
+        "escalated alert": sum(escalated.values()),
+    }
+    parts = [f"{n:,} {what}{'s' if n > 1 else ''}" for what, n in counts.items() if n]
+    critical = new[Severity.CRITICAL] + escalated[Severity.CRITICAL]
+    headline = ", ".join(parts) or "nothing to report"
+    return f"Early warning: {headline}" + (f" ({critical:,} critical)" if critical else "")

@@ -1,0 +1,97 @@
+"""What the model report shows: a model's own record, and the figures drawn from it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from markupsafe import Markup
+
+from ews.output import charts, words
+from ews.output.axes import Axis
+from ews.reports.verdict import MODEL_NAMES, write_cutoff
+
+Record = Mapping[str, Any]
+
+NAMES = {
+    "score": "Ranking score",
+    **MODEL_NAMES,
+    "integrated": "Integrated rule",
+    "texas_ratio": "Texas ratio",
+}
+MOST_CURVES = len(charts.PENS)
+
+
+@dataclass(frozen=True)
+class ModelReview:
+    """`model` is None where none is fitted. `last_use` is the last assessment made with it."""
+
+    model: Record | None
+    versions: Sequence[Record]
+    last_use: Record | None
+    health: Record
+    backtest: Record | None
+
+    def label(self, key: str) -> str:
+        """Name an indicator or a model."""
+        indicators = self.model["indicators"] if self.model else {}
+        return indicators[key]["label"] if key in indicators else NAMES.get(key, words.caption(key))
+
+    @staticmethod
+    def cutoff(kind: str, value: float | None) -> str:
+        return write_cutoff(kind, value)
+
+    @staticmethod
+    def by_year(errors: Sequence[Record]) -> list[dict[str, Any]]:
+        """Turn a row per model and year into a row per year, with all years last."""
+        years: dict[int | None, dict[str, Any]] = {}
+        for row in errors:
+            year = years.setdefault(row["year"], {"year": str(row["year"] or "All")})
+            year[row["model"]] = row
+        return sorted(years.values(), key=lambda year: year["year"])
+
+    @staticmethod
+    def cutoff_chart(chosen: Record) -> Markup:
+        curve = chosen["curve"]
+        percentiles = [point["percentile"] for point in curve]
+        return charts.plot(
+            charts.Line(percentiles, [point["type_i_error"] for point in curve], "Type I"),
+            charts.Line(percentiles, [point["type_ii_error"] for point in curve], "Type II", pen=1),
+            charts.Guide(x=chosen["percentile"], label="Chosen"),
+            x=Axis("Percentile of risk"),
+            y=Axis(unit="%", low=0),
+            height=165,
+            description="Errors at each cut-off",
+        )
+
+    def roc_chart(self, curves: Mapping[str, Sequence[Sequence[float]]]) -> Markup:
+        names = sorted(curves, key=lambda name: [*NAMES, name].index(name))[:MOST_CURVES]
+        return charts.plot(
+            *(
+                charts.Line(
+                    [x for x, _ in curves[name]],
+                    [y for _, y in curves[name]],
+                    self.label(name),
+                    pen,
+                )
+                for pen, name in enumerate(names)
+            ),
+            x=Axis("Sound filings flagged", "%", 0, 1),
+            y=Axis("Unsound filings flagged", "%", 0, 1),
+            height=250,
+            description="ROC curves",
+        )
+
+    @staticmethod
+    def calibration_chart(groups: Sequence[Record]) -> Markup:
+        predicted = [group["predicted"] for group in groups]
+        observed = [group["observed"] for group in groups]
+        top = max(filter(None, [*predicted, *observed]), default=1)
+        return charts.plot(
+            charts.Line([0, top], [0, top], "Perfect calibration", pen=3, width=0.9),
+            charts.Line(predicted, observed),
+            charts.Dots(predicted, observed, "Groups of filings"),
+            x=Axis("Predicted probability", "%", low=0),
+            y=Axis("Share that failed", "%", low=0),
+            height=250,
+            description="Predicted against observed failures",
+        )

@@ -1,0 +1,78 @@
+"""A study's figures as SVG: its curves, and a classification tree."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from markupsafe import Markup
+
+from ews.output import charts, words
+from ews.output.axes import Axis
+from ews.reports.study_tables import significant
+from ews.studies.results import Curves
+
+PAGE_WIDTH = 660
+HEIGHTS = {1: 250, 2: 230, 3: 130}
+INDENT, NODE_HEIGHT, LONGEST_NAME = 14, 17, 60
+BAR_LEFT, BAR_WIDTH = 520, 70
+
+Node = Mapping[str, Any]
+
+
+def draw_curves(curves: Curves, across: int) -> Markup:
+    """Draw one of so many charts that share a row of the page."""
+    lines = [
+        charts.Line(xs, ys, label, pen)
+        for pen, (label, (xs, ys)) in enumerate(curves.lines.items())
+    ]
+    return charts.plot(
+        *lines,
+        x=Axis(curves.x_title),
+        y=Axis(curves.y_title, high=curves.y_high),
+        width=PAGE_WIDTH // across,
+        height=HEIGHTS[across],
+        description=curves.title or curves.y_title,
+    )
+
+
+def draw_tree(root: Node) -> Markup:
+    """Draw a node a line, indented under its parent, so that long names and deep trees fit."""
+    parts, latest_at_depth = [], {}
+    for line, (depth, condition, node) in enumerate(_nodes(root, 0, "All training rows")):
+        x, y = 5 + depth * INDENT, 9 + line * NODE_HEIGHT
+        latest_at_depth[depth] = y
+        if depth:
+            elbow = f"M{x - INDENT} {latest_at_depth[depth - 1] + 3}V{y}H{x}"
+            parts.append(
+                f'<path d="{elbow}" fill="none" stroke="{charts.GREY}" stroke-width=".7"/>'
+            )
+        parts += _node(node, condition, x, y)
+    return charts.svg(PAGE_WIDTH, y + 10, parts, "A classification tree")
+
+
+def _nodes(node: Node, depth: int, condition: str) -> Iterator[tuple[int, str, Node]]:
+    yield depth, condition, node
+    if "variable" not in node:
+        return
+    name, threshold = node["variable"][:LONGEST_NAME], significant(node["threshold"])
+    low, high = f"{name} ≤ {threshold}", f"{name} > {threshold}"
+    if " = " in name and node["threshold"] == 0.5:
+        low, high = name.replace(" = ", " is not ", 1), name.replace(" = ", " is ", 1)
+    yield from _nodes(node["low"], depth + 1, low)
+    yield from _nodes(node["high"], depth + 1, high)
+
+
+def _node(node: Node, condition: str, x: int, y: int) -> list[str]:
+    is_leaf = "variable" not in node
+    colour = (charts.RUST if node["flagged"] else charts.TEAL) if is_leaf else charts.GREY
+    filled = BAR_WIDTH * node["cases"] / node["rows"]
+    counts = f"{words.counted(node['cases'], 'case')} of {node['rows']:,}"
+    call = ("Flagged" if node["flagged"] else "Cleared") if is_leaf else ""
+    return [
+        f'<circle cx="{x}" cy="{y}" r="3" fill="{colour}"/>',
+        f'<g fill="{charts.NAVY}">{charts.text(x + 7, y + 3, condition)}</g>',
+        f'<path d="M{x + 7} {y + 8}H{PAGE_WIDTH}" stroke="{charts.GRID}" stroke-width=".4"/>',
+        charts.text(BAR_LEFT - 8, y + 3, counts, "end"),
+        f'<path d="M{BAR_LEFT} {y - 4}h{BAR_WIDTH}v8H{BAR_LEFT}Z" fill="{charts.BAND}"/>',
+        f'<path d="M{BAR_LEFT} {y - 4}h{filled:.1f}v8H{BAR_LEFT}Z" fill="{colour}"/>',
+        f'<g fill="{colour}">{charts.text(BAR_LEFT + BAR_WIDTH + 10, y + 3, call)}</g>',
+    ]

@@ -1,0 +1,111 @@
+"""A bank's ratios over time, against the middle half of its peers."""
+
+import math
+from collections.abc import Sequence
+from datetime import date
+from typing import TYPE_CHECKING, NamedTuple
+
+from markupsafe import Markup
+
+from ews.domain.indicator import Component, ShownAs
+from ews.domain.periods import months_between
+from ews.output import charts, words
+from ews.output.axes import Axis, time_axis
+
+if TYPE_CHECKING:
+    from ews.reports.dossier import Dossier
+
+CHARTS = 6
+WIDTH, HEIGHT = 208, 112
+# The first of each that the bank files is always drawn, so that reports can be laid side by side.
+STAPLES = (
+    ("R1", "R2"),
+    ("R6",),
+    ("R9",),
+    ("liquid_assets_ratio", "liquidity_ratio", "R14"),
+)
+# A second ratio from these would repeat the first one's shape.
+MOVE_TOGETHER = (Component.CAPITAL, Component.EARNINGS)
+UNITS = {ShownAs.PERCENT: "%", ShownAs.TIMES: "×", ShownAs.NUMBER: ""}
+MEDIAN_PEN = 3
+# As a share of the distance between the peers' quartiles.
+NOTABLE_MOVE = 0.2
+MOVES_NAMED = 3
+
+
+class Trend(NamedTuple):
+    label: str
+    latest: str
+    chart: Markup
+
+
+def trends_of(dossier: "Dossier") -> list[Trend]:
+    """Draw the staples, then the ratios on which the bank stands worst."""
+    drawable = {
+        row.key: row.percentile or 0
+        for rows in dossier.scorecard.values()
+        for row in rows
+        if any(value is not None and math.isfinite(value) for value in dossier.figures[row.key])
+    }
+    staples = [next((key for key in keys if key in drawable), None) for keys in STAPLES]
+    worst_first = sorted(drawable, key=lambda key: -drawable[key])
+    worst_first.sort(key=lambda key: dossier.indicators[key].component in MOVE_TOGETHER)
+    chosen = list(dict.fromkeys([*filter(None, staples), *worst_first]))[:CHARTS]
+    return [_trend(dossier, key) for key in chosen]
+
+
+def largest_moves(dossier: "Dossier") -> list[str]:
+    """Describe the ratios that moved most in the last filing, measured by the spread of peers."""
+    moves = []
+    for rows in dossier.scorecard.values() if len(dossier.periods) > 1 else ():
+        size, row = max((_size_of_move(dossier, row.key), row) for row in rows)
+        if size >= NOTABLE_MOVE:
+            before, now = (value or 0 for value in dossier.figures[row.key][-2:])
+            moves.append(
+                (size, f"{row.label} {dossier.indicators[row.key].say_move(before, now)}.")
+            )
+    return [sentence for _, sentence in sorted(moves, reverse=True)[:MOVES_NAMED]]
+
+
+def _size_of_move(dossier: "Dossier", key: str) -> float:
+    before, now = dossier.figures[key][-2:]
+    lower, _, upper = dossier.quartiles(key, dossier.periods[-1])
+    if before is None or now is None or before == now:
+        return 0
+    spread = (upper or 0) - (lower or 0)
+    return abs(now - before) / spread if spread else NOTABLE_MOVE
+
+
+def _trend(dossier: "Dossier", key: str) -> Trend:
+    indicator, values = dossier.indicators[key], dossier.figures[key]
+    # A new bank is drawn against all the history that its peers have.
+    peer_periods = dossier.peer_periods(key) or dossier.periods
+    quartiles = [dossier.quartiles(key, period) for period in peer_periods]
+    peer_days, lower, median, upper = _series(dossier, peer_periods, quartiles)
+    days, own = _series(dossier, dossier.periods, [[value] for value in values])
+    # A value between two gaps would be a line of no length.
+    dotted = slice(None) if None in own else slice(-1, None)
+    chart = charts.plot(
+        charts.Band(peer_days, lower, upper),
+        charts.Line(peer_days, median, pen=MEDIAN_PEN, width=0.9),
+        charts.Line(days, own),
+        charts.Dots(days[dotted], own[dotted]),
+        x=time_axis(sorted({*dossier.periods, *peer_periods})),
+        y=Axis(unit=UNITS[indicator.shown_as]),
+        width=WIDTH,
+        height=HEIGHT,
+        description=f"{indicator.label} over time, against peers",
+    )
+    return Trend(indicator.label, words.shown(indicator, values[-1]), chart)
+
+
+def _series(
+    dossier: "Dossier", periods: Sequence[date], rows: Sequence[charts.Values]
+) -> list[charts.Values]:
+    """Return days and each column of the rows, with a blank wherever filings are missing."""
+    points: list[charts.Values] = []
+    for previous, period, row in zip([periods[0], *periods], periods, rows, strict=False):
+        if months_between(previous, period) > 2 * dossier.assessment["months_per_filing"]:
+            points.append([None] * (len(row) + 1))
+        points.append([period.toordinal(), *row])
+    return list(zip(*points, strict=True))

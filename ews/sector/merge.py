@@ -1,0 +1,139 @@
+"""One filing out of all that was supplied for a bank and period, and as it was known on a day."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Final
+
+import pandas as pd
+
+from ews.domain.items import ITEMS, ItemKind
+from ews.sector.jumps import is_jump
+
+Figures = Mapping[str, float]
+
+KEY: Final = ["bank_id", "period"]
+# The columns that storing adds to a filing, and all the columns that are not figures.
+PROVENANCE: Final = ("version", "source", "load_id", "available_on", "loaded_on")
+DESCRIPTIVE: Final = frozenset({*KEY, "bank_name", "caveat", "row", *PROVENANCE})
+INCOME: Final = [key for key, item in ITEMS.items() if item.kind is ItemKind.INCOME]
+INCOME_BASIS: Final = [key for key, item in ITEMS.items() if item.kind is ItemKind.BASIS]
+# A figure that went through a spreadsheet's fifteen digits is still the same figure.
+SAME_WITHIN: Final = 1e-13
+RESTATED_BEYOND: Final = 0.05
+
+
+@dataclass(frozen=True)
+class Supply:
+    """What one file said about one bank and period. Blanks are absent from `figures`."""
+
+    source: str
+    rank: int
+    figures: Figures
+    bank_name: str | None = None
+    caveat: str | None = None
+
+
+def figure_columns(rows: pd.DataFrame) -> list[str]:
+    return [column for column in rows.columns if column not in DESCRIPTIVE]
+
+
+def same_figures(one: Figures, other: Figures) -> bool:
+    return one.keys() == other.keys() and all(
+        math.isclose(value, other[key], rel_tol=SAME_WITHIN) for key, value in one.items()
+    )
+
+
+def already_supplied(new: Supply, earlier: Sequence[Supply]) -> bool:
+    return any(
+        each.source == new.source and same_figures(each.figures, new.figures) for each in earlier
+    )
+
+
+def merged(supplies: Sequence[Supply]) -> Supply:
+    """Per item the higher rank wins, then the later load. Give supplies in order of loading."""
+    result, *stronger = _in_one_unit(sorted(supplies, key=lambda supply: supply.rank))
+    for supply in stronger:
+        # A caveat is about the balance sheet, and goes when that is replaced.
+        kept_caveat = None if "total_assets" in supply.figures else result.caveat
+        result = Supply(
+            supply.source,
+            supply.rank,
+            {**_comparable(result, supply), **supply.figures},
+            supply.bank_name or result.bank_name,
+            supply.caveat or kept_caveat,
+        )
+    return result
+
+
+def changes_the_filing(before: Supply, after: Supply) -> bool:
+    described_alike = (before.bank_name, before.caveat) == (after.bank_name, after.caveat)
+    return not (described_alike and same_figures(before.figures, after.figures))
+
+
+def restated_from(new: Supply, earlier: Sequence[Supply]) -> float | None:
+    """Return the source's former profit if this moves it by over 5%, as any change of sign does."""
+    *own, _ = _in_one_unit([supply for supply in (*earlier, new) if supply.source == new.source])
+    old = merged(own).figures.get("net_income") if own else None
+    if old is None or "net_income" not in new.figures:
+        return None
+    return old if abs(new.figures["net_income"] - old) > RESTATED_BEYOND * abs(old) else None
+
+
+def _in_one_unit(supplies: Sequence[Supply]) -> list[Supply]:
+    """Leave out the supplies whose total assets are a thousand-fold off the last ones given."""
+    sizes = [supply.figures.get("total_assets") for supply in supplies]
+    last = next(filter(None, reversed(sizes)), None)
+    return [each for each, size in zip(supplies, sizes, strict=True) if not is_jump(size, last)]
+
+
+def _comparable(weaker: Supply, stronger: Supply) -> Figures:
+    """Return the weaker supply's figures, less income that covers other months."""
+    if weaker.source == stronger.source or stronger.figures.keys().isdisjoint(INCOME):
+        return weaker.figures
+    if all(weaker.figures.get(key) == stronger.figures.get(key) for key in INCOME_BASIS):
+        return weaker.figures
+    return {key: weaker.figures[key] for key in weaker.figures.keys() - {*INCOME, *INCOME_BASIS}}
+
+
+def as_known_on(versions: pd.DataFrame, day: pd.Timestamp | pd.Series) -> pd.DataFrame:
+    """Reduce available versions, sorted by bank, period and version, to one row per filing.
+
+    The last version loaded by the day counts. Later ones only fill its gaps, earliest first:
+    an item's first value is known from publication, but a changed value only from loading.
+    """
+    if not (versions["version"] > 1).any():
+        return versions
+    replaces_previous = _continues(versions) & (versions["loaded_on"] <= day)
+    return first_values(versions[~replaces_previous.shift(-1, fill_value=False)])
+
+
+def as_first_known(versions: pd.DataFrame) -> pd.DataFrame:
+    """Return each filing as it stood on the day when it first became available."""
+    if not (versions["version"] > 1).any():
+        return versions
+    first_day = versions["available_on"].mask(_continues(versions)).ffill()
+    was_available = versions["available_on"] <= first_day
+    return as_known_on(versions[was_available], first_day[was_available])
+
+
+def first_values(rows: pd.DataFrame) -> pd.DataFrame:
+    """Keep the first of neighbouring rows of one filing, with its gaps filled from the others."""
+    continues = _continues(rows)
+    if not continues.any():
+        return rows
+    has_company = continues | continues.shift(-1, fill_value=False)
+    filing = (~continues).cumsum()[has_company]
+    figures = rows.loc[has_company, figure_columns(rows)]
+    # The months that income covers must come from the same row as the income.
+    has_income = figures.filter(INCOME).notna().any(axis="columns")
+    is_first_income = has_income & (has_income.groupby(filing).cumsum() == 1)
+    figures.loc[~is_first_income, figures.columns.intersection(INCOME_BASIS)] = math.nan
+    firsts = rows[~continues].copy()
+    firsts.loc[has_company, figures.columns] = figures.groupby(filing).first().to_numpy()
+    return firsts
+
+
+def _continues(rows: pd.DataFrame) -> pd.Series:
+    """Mark the rows that are of the same filing as the row above."""
+    return (rows[KEY] == rows[KEY].shift()).all(axis="columns")

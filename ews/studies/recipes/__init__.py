@@ -1,0 +1,16 @@
+"""One module for each recipe, named after it and declaring it as RECIPE."""
+
+from importlib import import_module
+
+from ews.errors import EwsError, did_you_mean
+from ews.studies import NAMES
+from ews.studies.recipe import Recipe
+
+
+def recipe_named(name: str) -> Recipe:
+    if name not in NAMES:
+        raise EwsError(
+            f"There is no recipe {name!r}.{did_you_mean(name, NAMES)} "
+            f"The recipes are {', '.join(NAMES)}."
+        )
+    return import_module(f"{__name__}.{name.replace('-', '_')}").RECIPE

@@ -1,0 +1,98 @@
+"""Screened inputs; discriminant analysis, logit, nearest neighbours and UTADIS."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ews.models.estimators import family
+from ews.models.estimators.classical import Discriminant, Logit
+from ews.models.estimators.utadis import Utadis
+from ews.studies import tables
+from ews.studies.methods import Contest, Model, least_errors
+from ews.studies.recipe import Recipe
+from ews.studies.results import (
+    FIGURE,
+    NUMBER,
+    P_VALUE,
+    SHARE,
+    TEXT,
+    Curves,
+    Figure,
+    Section,
+    Table,
+)
+from ews.studies.steps import Fill, KruskalWallisScreen
+from ews.studies.validation import Evidence
+
+CURVES_DRAWN = 9
+
+
+def screening(evidence: Evidence) -> Iterator[Section]:
+    yield Table(
+        "screening",
+        "Kruskal-Wallis screening",
+        evidence.fitted.steps[-1].table_,
+        {"variable": TEXT} | tables.GROUP_MOMENTS | {"rank_p": P_VALUE, "decision": TEXT},
+        "Means and deviations are of the training rows, after filling and clipping.",
+    )
+
+
+def variables(evidence: Evidence) -> Iterator[Section]:
+    models = evidence.fitted.models
+    logit, mda = (
+        {row["variable"]: row for row in models[name].statistics_["coefficients"]}
+        for name in ("logit", "mda")
+    )
+    rows = [
+        {
+            "variable": name,
+            "logit_coefficient": logit.get(name, {}).get("coefficient"),
+            "wald": logit.get(name, {}).get("wald"),
+            "p": logit.get(name, {}).get("p"),
+            "mda_standardised": mda.get(name, {}).get("standardised"),
+            "utadis_weight": weight,
+        }
+        for name, weight in zip(evidence.fitted.prepared, models["utadis"].weights_, strict=True)
+    ]
+    shown = dict(zip(rows[0], [TEXT, FIGURE, NUMBER, P_VALUE, NUMBER, SHARE], strict=True))
+    note = "The logit is of the bad outcome, whereas a high discriminant score is sound."
+    yield Table("variables", "What each model makes of the variables", rows, shown, note)
+    yield tables.likelihood_summary("logit", models["logit"].statistics_)
+    yield tables.mda_summary(models["mda"].statistics_)
+
+
+def utility_curves(evidence: Evidence) -> Iterator[Section]:
+    utadis, names = evidence.fitted.models["utadis"], evidence.fitted.prepared.columns
+    charts = [
+        Curves(
+            f"{names[at]} ({utadis.weights_[at]:.0%})",
+            "",
+            "",
+            {"": (utadis.breakpoints_[at].tolist(), utadis.utilities_[at].tolist())},
+            y_high=utadis.weights_.max(),
+        )
+        for at in np.argsort(-utadis.weights_)[:CURVES_DRAWN]
+        if utadis.weights_[at] > 0
+    ]
+    note = "The lower a row's utilities sum, the riskier it is. The best sum is 1."
+    yield Figure("utilities", "UTADIS: utility of the weightiest criteria", charts, note=note)
+
+
+RECIPE = Recipe(
+    "audit-opinion",
+    "Qualified audit opinions",
+    "Gaganis, Pasiouras, Tanna and Zopounidis (2008), Binary choice models for external auditors' "
+    "decisions in Asian banks",
+    Contest(
+        steps=[Fill(), KruskalWallisScreen(max_correlation=0.75)],
+        models=[
+            Model("mda", "Discriminant analysis", Discriminant()),
+            Model("logit", "Logit", Logit()),
+            Model("knn", "k-nearest neighbours", family.NEAREST_NEIGHBOURS),
+            Model("utadis", "UTADIS", Utadis()),
+        ],
+        max_rows=3_000,
+        cutoff=least_errors,
+    ),
+    [tables.roc_figure, tables.accuracy_table, screening, variables, utility_curves],
+)

@@ -1,0 +1,107 @@
+"""The main models on a matched sample: stepwise MDA, logit and probit, and the integrated rule."""
+
+from collections.abc import Iterator
+
+from ews.models.classical.cutoffs import errors_by_year
+from ews.models.integrated import METHODS
+from ews.studies import tables
+from ews.studies.methods import PaperPipeline
+from ews.studies.recipe import Recipe
+from ews.studies.results import (
+    COUNT,
+    FIGURE,
+    NUMBER,
+    P_VALUE,
+    SHARE,
+    TEXT,
+    Curves,
+    Figure,
+    Section,
+    Table,
+)
+from ews.studies.validation import Evidence
+
+STEP = {"step": COUNT, "variable": TEXT, "action": TEXT, "statistic": NUMBER}
+ERRORS = {"type_i_error": SHARE, "type_ii_error": SHARE}
+
+
+def screening(evidence: Evidence) -> Iterator[Section]:
+    tests = {"wilks_lambda": NUMBER} | dict.fromkeys(["variance_p", "t_p", "rank_p"], P_VALUE)
+    yield Table(
+        "screening",
+        "Each variable alone",
+        sorted(
+            evidence.fitted.paper.statistics["screening"], key=lambda row: row["wilks_lambda"] or 1
+        ),
+        {"variable": TEXT} | tables.GROUP_MOMENTS | tests,
+        "The t test is Welch's where the variances differ. The rank test is Mann-Whitney's.",
+    )
+
+
+def discriminant(evidence: Evidence) -> Iterator[Section]:
+    mda = evidence.fitted.paper.statistics["mda"]
+    steps = STEP | {"wilks_lambda": NUMBER, "f": NUMBER, "p": P_VALUE}
+    yield Table("mda_steps", "Discriminant analysis: steps", mda["steps"], steps)
+    yield tables.mda_summary(mda)
+    constant = {"variable": "Constant", "coefficient": mda["intercept"], "standardised": None}
+    yield Table(
+        "mda_coefficients",
+        "Discriminant analysis: coefficients",
+        [*mda["coefficients"], constant],
+        {"variable": TEXT, "coefficient": FIGURE, "standardised": NUMBER},
+        "A high Z is sound.",
+    )
+    structure = {"variable": TEXT, "correlation": NUMBER, "in_model": TEXT}
+    yield Table("structure_matrix", "Structure matrix", mda["structure"], structure)
+
+
+def logit_and_probit(evidence: Evidence) -> Iterator[Section]:
+    tests = {
+        "logit": {"wald": NUMBER, "p": P_VALUE, "odds_ratio": FIGURE},
+        "probit": {"z": NUMBER, "p": P_VALUE},
+    }
+    for link, shown in tests.items():
+        fit, title = evidence.fitted.paper.statistics[link], link.capitalize()
+        yield Table(f"{link}_steps", f"{title}: steps", fit["steps"], STEP | tables.SIGNIFICANCE)
+        yield tables.likelihood_summary(link, fit)
+        columns = tables.COEFFICIENTS | shown
+        yield Table(f"{link}_coefficients", f"{title}: coefficients", fit["coefficients"], columns)
+
+
+def cutoffs(evidence: Evidence) -> Iterator[Section]:
+    statistics = evidence.fitted.paper.statistics
+    chosen = {evidence.titles[kind]: statistics[kind]["cutoff"] for kind in METHODS}
+    shown = {"percentile": COUNT, "cutoff": FIGURE} | ERRORS
+    rows = [{"model": title} | tables.pick(choice, shown) for title, choice in chosen.items()]
+    yield Table("cutoffs", "Cut-offs, on the matched sample", rows, {"model": TEXT} | shown)
+    lines = {
+        title: (
+            [at["percentile"] for at in choice["curve"]],
+            [at["cost"] for at in choice["curve"]],
+        )
+        for title, choice in chosen.items()
+    }
+    chart = Curves("", "Percentile of risk", "Type I plus Type II error", lines)
+    yield Figure("cutoff_curves", "Choosing the cut-offs", [chart])
+
+
+def errors_each_year(evidence: Evidence) -> Iterator[Section]:
+    years = evidence.folds[0].held_out.about.get("year")
+    if years is None:
+        return
+    rows = [
+        {"model": title} | row
+        for name, title in evidence.titles.items()
+        for row in errors_by_year(evidence.predictions.flags[name], evidence.unsound, years)
+    ]
+    shown = {"model": TEXT, "year": TEXT, "unsound": COUNT, "sound": COUNT} | ERRORS
+    yield Table("errors_by_year", "Held-out errors by year", rows, shown | {"accuracy": SHARE})
+
+
+RECIPE = Recipe(
+    "soundness",
+    "Financial soundness",
+    "Comparative Study of MDA, Logit and Probit Models in Bank Financial Unsoundness Prediction",
+    PaperPipeline(),
+    [tables.roc_figure, errors_each_year, screening, discriminant, logit_and_probit, cutoffs],
+)

@@ -1,0 +1,114 @@
+"""Simple and complex cost-sensitive trees against discriminant analysis, over a range of costs."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from sklearn.base import clone
+
+from ews.filings.captions import snake_case
+from ews.models.estimators.classical import Discriminant
+from ews.models.estimators.trees import CostSensitiveTree
+from ews.studies import tables
+from ews.studies.methods import Contest, Model
+from ews.studies.recipe import Recipe
+from ews.studies.results import NUMBER, SHARE, TEXT, Curves, Figure, Section, Table
+from ews.studies.steps import Fill, GapMarks
+from ews.studies.validation import Evidence, expected_loss, model_errors
+
+PRIOR = 0.02
+COSTS = (1, 10, 20, 30, 40, 50, 60, 70)
+# With that prior, this cost weighs the two error rates almost equally.
+LISTED_COST = 50
+
+TREES = {
+    "rpa": ("Recursive partitioning", CostSensitiveTree("gini")),
+    "cart": ("CART", CostSensitiveTree("entropy")),
+    "entropy": (
+        "Entropy tree in See5's place",
+        CostSensitiveTree("entropy", weighted_splits=False),
+    ),
+}
+# Each size's tree settings, and the most variables that its discriminant function may have.
+SIZES = {
+    "simple": ({"pruned": True, "max_leaves": 10}, 4),
+    "complex": ({"pruned": False, "max_leaves": 24}, 10),
+}
+
+
+def _models() -> Iterator[Model]:
+    for size, (settings, variables) in SIZES.items():
+        methods = {
+            name: (title, clone(tree).set_params(**settings))
+            for name, (title, tree) in TREES.items()
+        }
+        methods["mda"] = "MDA", Discriminant(stepwise=True, max_variables=variables)
+        for name, (title, estimator) in methods.items():
+            for cost in COSTS:
+                yield Model(
+                    _at_cost(f"{name}_{size}", cost),
+                    f"{title}, {size}" if cost == LISTED_COST else None,
+                    clone(estimator).set_params(prior=PRIOR, cost=cost),
+                )
+
+
+def _at_cost(name: str, cost: int) -> str:
+    return name if cost == LISTED_COST else f"{name} at {cost}"
+
+
+def risks(evidence: Evidence) -> Iterator[Section]:
+    training = evidence.fitted.training
+    samples = {
+        "Held-out risk": (evidence.predictions, evidence.unsound),
+        "Resubstitution risk": (evidence.fitted.predict(training.inputs), training.unsound),
+    }
+    note = f"{PRIOR} × cost × Type I error + {1 - PRIOR} × Type II error. Lower is better."
+    charts = []
+    for heading, sample in samples.items():
+        by_model = {
+            title: [
+                expected_loss(model_errors(*sample, _at_cost(name, cost)), cost, PRIOR)
+                for cost in COSTS
+            ]
+            for name, title in evidence.titles.items()
+        }
+        columns = [f"cost_{cost}" for cost in COSTS]
+        rows = [
+            {"model": title} | dict(zip(columns, values, strict=True))
+            for title, values in by_model.items()
+        ]
+        shown = {"model": TEXT} | dict.fromkeys(columns, NUMBER)
+        yield Table(snake_case(heading), heading, rows, shown, note)
+        lines = {title: (COSTS, risk) for title, risk in by_model.items() if "simple" in title}
+        charts.append(Curves(heading, "Cost of a miss, in false alarms", "", lines))
+    yield Figure("cost_curves", "Cost curves of the simple models", charts)
+
+
+def importances(evidence: Evidence) -> Iterator[Section]:
+    models = evidence.fitted.models
+    shares = pd.DataFrame(
+        {name: models[f"{name}_simple"].feature_importances_ for name in TREES},
+        index=evidence.fitted.prepared.columns.rename("variable"),
+    )
+    totals = shares.sum(axis=1).sort_values(ascending=False, kind="stable")
+    yield Table(
+        "importances",
+        "Importance in the simple trees",
+        shares.loc[totals.index[totals > 0]].reset_index().to_dict("records"),
+        {"variable": TEXT} | dict.fromkeys(TREES, SHARE),
+        f"Each variable's share of the impurity removed, at a cost of {LISTED_COST}.",
+    )
+
+
+def picture(evidence: Evidence) -> Iterator[Section]:
+    note = f"Fitted with a prior of {PRIOR:.0%}, and a miss costing {LISTED_COST} false alarms."
+    tree = evidence.fitted.models["cart_simple"].describe()
+    yield Figure("tree", "The simple CART tree", tree=tree, note=note)
+
+
+RECIPE = Recipe(
+    "trees",
+    "Cost-sensitive decision trees",
+    "Gepp, Kumar and Bhattacharya, Business failure prediction using decision trees",
+    Contest(steps=[GapMarks(), Fill(clipped_share=0)], models=list(_models()), max_rows=1_200),
+    [tables.roc_figure, picture, risks, importances],
+)

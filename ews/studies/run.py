@@ -1,0 +1,115 @@
+"""Running a recipe: hold rows out, fit on the rest, measure, then describe the final fit."""
+
+import warnings
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import threadpool_limits
+
+from ews.errors import EwsError
+from ews.filings.captions import snake_case
+from ews.models.linear import Flags
+from ews.studies import statements
+from ews.studies.cases import Cases, Roles, find_column, label_cases
+from ews.studies.equations import Equation, applicable, apply_equations
+from ews.studies.methods import Predictions
+from ews.studies.recipe import Recipe
+from ews.studies.results import Study
+from ews.studies.scores import aligned, score_table
+from ews.studies.validation import Evidence, Fold, split
+from ews.system.terminal import track
+
+
+def run_study(
+    recipe: Recipe,
+    table: pd.DataFrame,
+    roles: Roles,
+    *,
+    to_score: pd.DataFrame | None = None,
+    seed: int = 0,
+    notes: list[str] | None = None,
+) -> Study:
+    """Study a table of number, text and date columns, and score a second one if given."""
+    notes = list(notes or [])
+    if recipe.reads_statements:
+        table, to_score, roles = _as_features(table, to_score, roles, notes)
+    if not roles.label:
+        return _published_only(recipe, table if to_score is None else to_score, roles, notes)
+    cases = label_cases(table, roles, notes)
+    new_inputs = None if to_score is None else aligned(to_score, cases.inputs)
+    equations = applicable(cases.inputs, notes) if recipe.reads_statements else {}
+    held_out, validation = split(cases, recipe.folds, recipe.repeats, seed)
+
+    # One thread is the faster on tables this small, and gives the same sums on any machine.
+    with threadpool_limits(1), warnings.catch_warnings(record=True) as raised:
+        warnings.simplefilter("always", ConvergenceWarning)
+        evidence = _validate(recipe, cases, held_out, equations, seed)
+        sections = [each for make in recipe.sections for each in make(evidence)]
+        scores = None
+        if to_score is not None:
+            on_all_rows = evidence.fitted if len(held_out) > 1 else recipe.method.fit(cases, seed)
+            predictions = _predict(on_all_rows, equations, new_inputs)
+            scores = score_table(to_score, roles, predictions, evidence.titles, new_inputs)
+    if stopped := sum(issubclass(each.category, ConvergenceWarning) for each in raised):
+        notes.append(f"Fits that stopped before they converged, and may rank worse: {stopped}.")
+
+    return Study(
+        recipe.name,
+        recipe.title,
+        recipe.source,
+        roles.label,
+        rows=len(cases.unsound),
+        cases=int(cases.unsound.sum()),
+        validation=validation,
+        seed=seed,
+        notes=notes + recipe.method.notes(cases),
+        models=[evidence.summary(name) for name in evidence.titles],
+        sections=sections,
+        scores=scores,
+    )
+
+
+def _validate(
+    recipe: Recipe, cases: Cases, held_out: list[Flags], equations: dict[str, Equation], seed: int
+) -> Evidence:
+    folds = []
+    for rows in track(held_out, "Validating"):
+        fitted, tested = recipe.method.fit(cases.take(~rows), seed), cases.take(rows)
+        folds.append(Fold(fitted, tested, _predict(fitted, equations, tested.inputs)))
+    final = folds[0].fitted if len(folds) == 1 else recipe.method.fit(cases, seed)
+    titles = recipe.method.titles | {name: each.title for name, each in equations.items()}
+    return Evidence(titles, final, folds)
+
+
+def _predict(fitted: Any, equations: dict[str, Equation], inputs: pd.DataFrame) -> Predictions:
+    return Predictions.joined([fitted.predict(inputs), apply_equations(equations, inputs)], axis=1)
+
+
+def _as_features(
+    table: pd.DataFrame, to_score: pd.DataFrame | None, roles: Roles, notes: list[str]
+) -> tuple[pd.DataFrame, pd.DataFrame | None, Roles]:
+    features = statements.from_statements(table, roles)
+    if features is None:
+        return table, to_score, roles
+    notes.append("The table was read as statements: accrual features replace its amounts.")
+    if to_score is not None and (new := statements.from_statements(to_score, roles)) is not None:
+        to_score = new
+    label = roles.label or find_column(features, statements.LABEL)
+    exclude = [name for name in roles.exclude if snake_case(name) not in statements.ITEMS]
+    exclude.append(roles.time or statements.YEAR)
+    roles = replace(roles, label=label, exclude=exclude, id=roles.id or statements.FIRM, size=None)
+    return features, to_score, roles
+
+
+def _published_only(recipe: Recipe, table: pd.DataFrame, roles: Roles, notes: list[str]) -> Study:
+    equations = applicable(table, notes) if recipe.reads_statements else {}
+    if not equations:
+        raise EwsError("Name the column of outcomes with --label COLUMN or --label COLUMN=VALUE.")
+    notes.append("With no label nothing is fitted: only the published equations are applied.")
+    titles = {name: equation.title for name, equation in equations.items()}
+    scores = score_table(table, roles, apply_equations(equations, table), titles)
+    return Study(
+        recipe.name, recipe.title, recipe.source, None, len(table), notes=notes, scores=scores
+    )
