@@ -1,4 +1,4 @@
-"""A process that turns the HTML on its input into PDFs on its output. See ews.render.pool."""
+"""A process that turns the HTML on its input into PDFs on its output. See ews.output.pool."""
 
 import gc
 import os

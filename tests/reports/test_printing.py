@@ -95,8 +95,8 @@ def test_a_worker_that_hangs_or_dies_costs_only_its_own_report():
 
 def test_a_busy_worker_dies_with_its_parent():
     script = (
-        "from ews.render.pool import Worker\n"
-        "from ews.render.templates import Stationery\n"
+        "from ews.output.pool import Worker\n"
+        "from ews.output.stationery import Stationery\n"
         "worker = Worker(Stationery.of(), 600)\n"
         "worker.print('ready')\n"
         "worker._send('<p>a long job' * 100_000)\n"
