@@ -10,6 +10,7 @@ from ews.cli.model_tables import COUNTS, RATES
 from ews.cli.models import LabelsOption, PresetOption
 from ews.cli.options import FormatOption, OutOption, WorkspaceOption, workspace_at
 from ews.cli.results import Table, show_results
+from ews.domain.models import BacktestResults
 from ews.output.words import counted
 
 app = typer.Typer()
@@ -54,7 +55,7 @@ def backtest(
     show_results(done.results, _tables(done.results), format, out)
 
 
-def _tables(results: dict[str, Any]) -> list[str | Table]:
+def _tables(results: BacktestResults) -> list[str | Table]:
     opening = (
         "{filings:,} filings of {first_year} to {last_year}; {positives:,} of them, from {banks}, "
         "came within {horizon_months} months of {outcome}. {unscored_share:.2%} had no score."
@@ -63,7 +64,7 @@ def _tables(results: dict[str, Any]) -> list[str | Table]:
     shares = ("caught_in_top_2_percent", "flagged_share", "type_i_error", "type_ii_error")
     samples = {(row["years"], row["positives"]) for row in results["models"]}
     scope = {"years": "", "positives": ","} if len(samples) > 1 else {}
-    lists: dict[str, dict[str, Any]] = {}
+    lists: dict[str, dict[str, str | float | None]] = {}
     for row in results["list_sizes"]:
         caught = lists.setdefault(row["model"], {"model": row["model"]})
         caught[f"{row['share']:.0%}"] = row["caught"]

@@ -1,14 +1,13 @@
 """Commands that train models and govern them."""
 
-from pathlib import Path
-from typing import Annotated, Any
+from dataclasses import asdict
+from typing import Annotated
 
 import typer
 
 from ews.cli.options import (
     AsOfOption,
     ByOption,
-    Format,
     FormatOption,
     OutOption,
     WorkspaceOption,
@@ -54,6 +53,9 @@ def train(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Fit the models on the outcomes known by a day, and activate them."""
+    from ews.cli.model_tables import model_tables
+    from ews.cli.results import show_results
+    from ews.domain.models import ModelHealth
     from ews.operations.train import train
 
     trained = train(
@@ -66,7 +68,7 @@ def train(
     )
     if not trained.is_new:
         say(f"The result is the same as model {trained.model_id}, so no version was added.")
-    _show_summary(trained.summary, format, out)
+    show_results(asdict(trained.summary), model_tables(trained.summary, ModelHealth()), format, out)
 
 
 @models.command("list", epilog="Example: ews models list --format csv")
@@ -90,9 +92,12 @@ def show_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Show a model's data, equations, errors, drift and challengers. JSON gives every statistic."""
+    from ews.cli.model_tables import model_tables
+    from ews.cli.results import show_results
     from ews.operations.models import show_model
 
-    _show_summary(show_model(workspace_at(workspace), model_id), format, out)
+    shown = show_model(workspace_at(workspace), model_id)
+    show_results(shown.to_json(), model_tables(shown.summary, shown.health), format, out)
 
 
 @models.command(epilog='Example: ews models activate 2 --reason "Approved by the model committee"')
@@ -107,10 +112,3 @@ def activate(
 
     changed = activate(workspace_at(workspace), model_id, reason, by=actor(by))
     typer.echo(f"Model {model_id} is {'now' if changed else 'already'} active.")
-
-
-def _show_summary(summary: dict[str, Any], format: Format | None, out: Path | None) -> None:
-    from ews.cli.model_tables import model_tables
-    from ews.cli.results import show_results
-
-    show_results(summary, model_tables(summary), format, out)

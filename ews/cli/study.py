@@ -12,7 +12,7 @@ from ews.output.listing import Listing, to_json, to_workbook
 from ews.studies import NAMES
 
 if TYPE_CHECKING:
-    from ews.studies.results import Study, Table
+    from ews.studies.results import Study, StudyTable
 
 app = typer.Typer()
 TERMINAL_ROWS = 20
@@ -90,11 +90,11 @@ def _give(result: "Study", format: Format, out: Path | None) -> None:
             show(_listing(result.scores or result.model_table), format, out)
 
 
-def _listing(table: "Table") -> Listing:
+def _listing(table: "StudyTable") -> Listing:
     return Listing.of_records(list(table.rows[0]), table.rows)
 
 
-def _as_text(table: "Table") -> str:
+def _as_text(table: "StudyTable") -> str:
     from ews.reports.study_tables import columns_of
 
     columns = columns_of(table)

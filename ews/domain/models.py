@@ -281,6 +281,21 @@ class TrainingSummary:
 
 
 @dataclass(frozen=True, kw_only=True)
+class NewModel:
+    """A training's result, as it is stored. Results with one `fingerprint` are one version."""
+
+    preset: str
+    labels: str | None
+    trained_as_of: date | None
+    last_load_id: int
+    program_version: str
+    fingerprint: str
+    # What `Model.to_json` gives.
+    definition: Mapping[str, Any]
+    summary: TrainingSummary
+
+
+@dataclass(frozen=True, kw_only=True)
 class Activation:
     activation_id: int
     model_id: int

@@ -1,1 +1,1 @@
-"""Labels, backtests, metrics, drift and studies."""
+"""How good a model is: in training, in a backtest and in use."""

@@ -1,11 +1,12 @@
 """How well a score ranks, and how true a probability is."""
 
 from itertools import pairwise
-from typing import Any, Final
+from typing import Final
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ews.domain.models import CalibrationBand, RocCurve
 from ews.models.linear import Flags, Floats
 
 RESAMPLES: Final = 500
@@ -55,7 +56,7 @@ class Ranking:
         areas = areas[~np.isnan(areas).any(axis=1)]
         return np.percentile(areas, INTERVAL, axis=0).T if len(areas) else np.full((2, 2), np.nan)
 
-    def roc_curve(self, weights: Floats | None = None) -> list[list[float]]:
+    def roc_curve(self, weights: Floats | None = None) -> RocCurve:
         """Return points of [share of negatives flagged, share of positives caught]."""
         hits, alarms = self._counts(weights)
         if not hits.any() or not alarms.any():
@@ -67,11 +68,11 @@ class Ranking:
 
 def calibration(
     probabilities: ArrayLike, happened: ArrayLike, weights: ArrayLike | None = None
-) -> list[dict[str, Any]]:
+) -> list[CalibrationBand]:
     """Compare the mean probability with the observed rate, band by band."""
     predicted, outcomes = np.asarray(probabilities, dtype=float), np.asarray(happened, dtype=float)
     counts = np.ones(len(predicted)) if weights is None else np.asarray(weights)
-    table = []
+    table: list[CalibrationBand] = []
     for lower, upper in pairwise(PROBABILITY_BANDS):
         if (rows := (predicted >= lower) & (predicted < upper)).any():
             table.append(

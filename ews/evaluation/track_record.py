@@ -2,27 +2,41 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Final
+from typing import TYPE_CHECKING, Final
 
 import numpy as np
 import pandas as pd
 
+from ews.domain.models import (
+    BacktestResults,
+    FlagMeasures,
+    ListSize,
+    RankingMeasures,
+    Refit,
+    TrackRecord,
+    WarningTime,
+)
 from ews.evaluation.backtest import BASELINE
 from ews.evaluation.metrics import Ranking, calibration
-from ews.models.classical.cutoffs import error_rates, errors_by_year
+from ews.models.classical.cutoffs import errors_of_model
 from ews.models.linear import plain
+from ews.settings import Settings
 
-Row = dict[str, Any]
+if TYPE_CHECKING:
+    from ews.models.estimators.challengers import Challenger
 
 TOP_SHARE: Final = 0.02
 LIST_SHARES: Final = (0.01, 0.02, 0.05, 0.1, 0.2)
 BASELINE_LIMIT: Final = 1.0
 DAYS_IN_MONTH: Final = 365.25 / 12
-RANKING_FIGURES: Final = (
-    "roc_auc", "roc_auc_low", "roc_auc_high", "pr_auc", "pr_auc_low", "pr_auc_high",
-    "caught_in_top_2_percent",
+FEW_BANKS: Final = 10
+NOT_RANKED: Final = RankingMeasures(
+    roc_auc=None, roc_auc_low=None, roc_auc_high=None, pr_auc=None, pr_auc_low=None,
+    pr_auc_high=None, caught_in_top_2_percent=None,
 )  # fmt: skip
-FLAG_FIGURES: Final = ("flagged_share", "type_i_error", "type_ii_error", "accuracy")
+NOT_FLAGGED: Final = FlagMeasures(
+    flagged_share=None, type_i_error=None, type_ii_error=None, accuracy=None
+)
 
 
 @dataclass(frozen=True)
@@ -36,26 +50,84 @@ class Entrant:
     flag: pd.Series | None = None
 
 
-def track_record(judged: pd.DataFrame, challengers: Mapping[str, str]) -> Row:
+def backtest_results(
+    rows: pd.DataFrame,
+    refits: list[Refit],
+    settings: Settings,
+    challengers: Mapping[str, "Challenger"],
+) -> BacktestResults:
+    """`rows` are the filings of `History.outcomes`, with the predictions of the years refitted."""
+    judged = rows[rows["settled"]]
+    has_distress = (judged["event"] != judged["failed"]).any()
+    positive_banks = int(judged.loc[judged["event"], "bank"].nunique())
+    return {
+        "first_year": refits[0]["year"],
+        "last_year": refits[-1]["year"],
+        "horizon_months": settings.horizon_months,
+        "preset": settings.models.preset,
+        "outcome": "failure or distress" if has_distress else "failure",
+        "filings": len(judged),
+        "positives": int(judged["event"].sum()),
+        "positive_banks": positive_banks,
+        "unscored_share": float(rows["score"].isna().mean()),
+        "refits": refits,
+        **track_record(judged, {name: each.title for name, each in challengers.items()}),
+        "notes": [
+            *_notes(rows, refits, positive_banks),
+            *(f"{each.describe()}." for each in challengers.values()),
+        ],
+    }
+
+
+def _notes(rows: pd.DataFrame, refits: list[Refit], positive_banks: int) -> Iterator[str]:
+    if without := [refit for refit in refits if refit["no_model_because"]]:
+        years = ", ".join(str(refit["year"]) for refit in without)
+        yield (
+            f"There was no model in {years}, so banks were ranked by weakest component. "
+            f"{without[-1]['no_model_because']}"
+        )
+    if still_open := int((~rows["settled"] & ~rows["too_late"]).sum()):
+        yield f"{still_open:,} filings are not measured: their horizon has yet to pass."
+    if not positive_banks:
+        yield "No failure or distress followed these filings, so no ranking is measured."
+    elif positive_banks < FEW_BANKS:
+        yield f"Under {FEW_BANKS} banks had an event: too few to tell the models apart."
+
+
+def track_record(judged: pd.DataFrame, challengers: Mapping[str, str]) -> TrackRecord:
     """Measure predictions that are joined to their settled outcomes. `challengers` holds titles."""
-    record: Row = {"models": [], "roc": {}, "errors": [], "list_sizes": [], "warning": []}
+    bands = calibration(judged["probability"], judged["failed"])
+    record = TrackRecord(models=[], roc={}, errors=[], list_sizes=[], warning=[], calibration=bands)
     for entrant in _entrants(judged, challengers):
-        rows, name = entrant.rows, entrant.name
-        figures = dict.fromkeys(RANKING_FIGURES + FLAG_FIGURES)
+        rows, name, years = entrant.rows, entrant.name, entrant.rows["period"].dt.year
+        ranked, flagged = NOT_RANKED, NOT_FLAGGED
         if entrant.risk is not None and rows["event"].any():
             ranking = Ranking(entrant.risk, rows["event"])
-            figures |= _ranking_figures(ranking, rows)
+            ranked = _ranking_measures(ranking, rows)
             record["roc"][name] = ranking.roc_curve()
-            record["list_sizes"] += [{"model": name} | row for row in _list_sizes(ranking, rows)]
+            record["list_sizes"] += _list_sizes(name, ranking, rows)
         if entrant.flag is not None:
             flag = entrant.flag.astype(bool)
-            overall = error_rates(flag, rows["event"])
-            by_year = errors_by_year(flag, rows["event"], rows["period"].dt.year)
-            figures |= {"flagged_share": flag.mean()} | {k: overall[k] for k in FLAG_FIGURES[1:]}
-            record["errors"] += [{"model": name, "year": None} | row for row in [*by_year, overall]]
-            record["warning"].append({"model": name} | _months_of_warning(flag, rows))
-        record["models"].append({"name": name, "title": entrant.title} | _scope(rows) | figures)
-    return plain(record | {"calibration": calibration(judged["probability"], judged["failed"])})
+            record["errors"] += errors_of_model(name, flag, rows["event"], years)
+            record["warning"].append(_months_of_warning(name, flag, rows))
+            overall = record["errors"][-1]
+            flagged = {
+                "flagged_share": flag.mean(),
+                "type_i_error": overall["type_i_error"],
+                "type_ii_error": overall["type_ii_error"],
+                "accuracy": overall["accuracy"],
+            }
+        record["models"].append(
+            {
+                "name": name,
+                "title": entrant.title,
+                "years": f"{years.min()}-{years.max()}",
+                "positives": rows["event"].sum(),
+                **ranked,
+                **flagged,
+            }
+        )
+    return plain(record)
 
 
 def _entrants(judged: pd.DataFrame, challengers: Mapping[str, str]) -> Iterator[Entrant]:
@@ -77,27 +149,30 @@ def _entrants(judged: pd.DataFrame, challengers: Mapping[str, str]) -> Iterator[
         yield Entrant(BASELINE, "Texas ratio alone", rows, texas, texas > BASELINE_LIMIT)
 
 
-def _scope(rows: pd.DataFrame) -> Row:
-    """Entrants are not all measured on the same filings."""
-    years = rows["period"].dt.year
-    return {"years": f"{years.min()}-{years.max()}", "positives": rows["event"].sum()}
-
-
-def _ranking_figures(ranking: Ranking, rows: pd.DataFrame) -> Row:
+def _ranking_measures(ranking: Ranking, rows: pd.DataFrame) -> RankingMeasures:
     (roc, pr), (roc_bounds, pr_bounds) = ranking.areas(), ranking.intervals(rows["bank"])
     place = pd.Series(ranking.scores).rank(pct=True, ascending=False)
-    in_top = (place[ranking.positive] <= TOP_SHARE).mean()
-    return dict(zip(RANKING_FIGURES, [roc, *roc_bounds, pr, *pr_bounds, in_top], strict=True))
+    return {
+        "roc_auc": roc,
+        "roc_auc_low": roc_bounds[0],
+        "roc_auc_high": roc_bounds[1],
+        "pr_auc": pr,
+        "pr_auc_low": pr_bounds[0],
+        "pr_auc_high": pr_bounds[1],
+        "caught_in_top_2_percent": (place[ranking.positive] <= TOP_SHARE).mean(),
+    }
 
 
-def _list_sizes(ranking: Ranking, rows: pd.DataFrame) -> list[Row]:
+def _list_sizes(name: str, ranking: Ranking, rows: pd.DataFrame) -> list[ListSize]:
     """The share of failures on a list that holds a fixed share of each period's banks."""
     by_period = pd.Series(ranking.scores, rows.index).groupby(rows["period"])
     places = by_period.rank(pct=True, ascending=False)[ranking.positive]
-    return [{"share": share, "caught": (places <= share).mean()} for share in LIST_SHARES]
+    return [
+        {"model": name, "share": share, "caught": (places <= share).mean()} for share in LIST_SHARES
+    ]
 
 
-def _months_of_warning(flag: pd.Series, rows: pd.DataFrame) -> Row:
+def _months_of_warning(name: str, flag: pd.Series, rows: pd.DataFrame) -> WarningTime:
     """Time the unbroken run of flags that led up to each bank's first event."""
     happens_on = rows["usable_on"] + pd.to_timedelta(
         rows["days_to_event"].where(rows["event"]), "D"
@@ -108,6 +183,7 @@ def _months_of_warning(flag: pd.Series, rows: pd.DataFrame) -> Row:
     months = before[in_last_run].groupby("bank")["days_to_event"].max() / DAYS_IN_MONTH
     lower, median, upper = months.quantile([0.25, 0.5, 0.75]) if len(months) else [np.nan] * 3
     return {
+        "model": name,
         "banks": before["bank"].nunique(),
         "warned": len(months),
         "median_months": median,

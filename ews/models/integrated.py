@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ews.models.linear import LinearScore, Method
-
-METHODS: tuple[Method, ...] = ("mda", "logit", "probit")
+from ews.domain.models import METHODS
+from ews.models.linear import LinearScore
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
-from typing import Any, Literal, Self
+from dataclasses import dataclass
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ews.domain.models import Method, StoredEquation
+
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
-Method = Literal["mda", "logit", "probit"]
+Content = TypeVar("Content")
 
 _erfc = np.vectorize(math.erfc, otypes=[float])
 
@@ -44,26 +46,30 @@ class LinearScore:
                 return 1 / (1 + np.exp(-index))
         return _erfc(-index / math.sqrt(2)) / 2 if self.kind == "probit" else index
 
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+    def to_json(self) -> StoredEquation:
+        return {"kind": self.kind, "intercept": self.intercept, "coefficients": self.coefficients}
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+    def from_json(cls, stored: StoredEquation) -> Self:
         return cls(**stored)
 
 
 @dataclass(frozen=True)
-class Fit:
+class Fit(Generic[Content]):
     equation: LinearScore
-    statistics: dict[str, Any]
+    statistics: Content
 
 
-def plain(content: Any) -> Any:
+def plain(content: Content) -> Content:
     """Return nested statistics as strict JSON holds them, with None for what is not finite."""
+    return _plain(content)
+
+
+def _plain(content: Any) -> Any:
     if isinstance(content, Mapping):
-        return {key: plain(value) for key, value in content.items()}
+        return {key: _plain(value) for key, value in content.items()}
     if isinstance(content, list | tuple | np.ndarray):
-        return [plain(value) for value in content]
+        return [_plain(value) for value in content]
     if isinstance(content, np.generic):
         content = content.item()
     return None if isinstance(content, float) and not math.isfinite(content) else content

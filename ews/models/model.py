@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ews.domain.indicator import Indicator
+from ews.domain.models import METHODS
 from ews.models.filling import Filling
-from ews.models.integrated import METHODS, IntegratedModel
+from ews.models.integrated import IntegratedModel
 from ews.models.linear import Flags, Floats, LinearScore
 from ews.models.ranker import Curve, Ranker
 from ews.ratios.compute import is_insolvent

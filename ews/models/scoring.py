@@ -5,8 +5,8 @@ from typing import Any, Final, NamedTuple
 
 import pandas as pd
 
+from ews.domain.models import METHODS
 from ews.models.gaps import carried_caveats, imputed_caveats, keys_where, why_unscorable
-from ews.models.integrated import METHODS
 from ews.models.model import CARRIED, MODEL_FLAGS, Model
 from ews.models.reasons import explain
 from ews.models.rows import records

@@ -5,20 +5,20 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING
 
+import msgspec
 import pandas as pd
 
+from ews.domain.models import METHODS, BacktestResults, Refit
 from ews.domain.vocabulary import Labels, Preset
 from ews.errors import EwsError
 from ews.evaluation.backtest import BASELINE, predict_year, years_with_filings
-from ews.evaluation.track_record import track_record
-from ews.models.integrated import METHODS
+from ews.evaluation.track_record import backtest_results
 from ews.models.model import FLAGS
 from ews.models.training.history import History
 from ews.operations.sector import load_sector
 from ews.operations.train import with_method
 from ews.operations.workspace import Workspace
 from ews.store import models
-from ews.store.database import Record
 from ews.system.terminal import track
 
 if TYPE_CHECKING:
@@ -26,12 +26,11 @@ if TYPE_CHECKING:
 
 PREDICTED = [*METHODS, *FLAGS, "score", "probability", "has_model"]
 ALWAYS_MEASURED = {*METHODS, "score", "integrated", BASELINE}
-FEW_BANKS = 10
 
 
 @dataclass(frozen=True)
 class Backtest:
-    results: Record
+    results: BacktestResults
     predictions: pd.DataFrame
 
 
@@ -66,22 +65,8 @@ def backtest(
     predicted = pd.concat(year.predictions for year in walked)
     predicted = predicted.reindex(columns=[*PREDICTED, *rivals, BASELINE])
     rows = history.outcomes(horizon_months).join(predicted, how="inner")
-    judged, refits = rows[rows["settled"]], [year.refit for year in walked]
-    has_distress = (judged["event"] != judged["failed"]).any()
-    results = {
-        "first_year": years[0],
-        "last_year": years[-1],
-        "horizon_months": horizon_months,
-        "preset": settings.models.preset,
-        "outcome": "failure or distress" if has_distress else "failure",
-        "filings": len(judged),
-        "positives": int(judged["event"].sum()),
-        "positive_banks": int(judged.loc[judged["event"], "bank"].nunique()),
-        "unscored_share": float(rows["score"].isna().mean()),
-        "refits": refits,
-        **track_record(judged, {name: each.title for name, each in rivals.items()}),
-    }
-    results["notes"] = _notes(results, rows) + [f"{each.describe()}." for each in rivals.values()]
+    refits = msgspec.convert([year.refit for year in walked], list[Refit])
+    results = backtest_results(rows, refits, settings, rivals)
     with workspace.database.writing() as connection:
         models.add_backtest(connection, workspace.now(), results)
     predictions = rows[["bank_id", "period", *PREDICTED, *rivals]]
@@ -95,20 +80,3 @@ def _challengers_named(names: Sequence[str]) -> dict[str, "Challenger"]:
     from ews.models.estimators.challengers import CHALLENGERS, challenger
 
     return dict(CHALLENGERS) if "all" in wanted else {name: challenger(name) for name in wanted}
-
-
-def _notes(results: Record, rows: pd.DataFrame) -> list[str]:
-    notes = []
-    if without := [refit for refit in results["refits"] if refit["no_model_because"]]:
-        years = ", ".join(str(refit["year"]) for refit in without)
-        notes.append(
-            f"There was no model in {years}, so banks were ranked by weakest component. "
-            + without[-1]["no_model_because"]
-        )
-    if still_open := int((~rows["settled"] & ~rows["too_late"]).sum()):
-        notes.append(f"{still_open:,} filings are not measured: their horizon has yet to pass.")
-    if not results["positives"]:
-        notes.append("No failure or distress followed these filings, so no ranking is measured.")
-    elif results["positive_banks"] < FEW_BANKS:
-        notes.append(f"Under {FEW_BANKS} banks had an event: too few to tell the models apart.")
-    return notes

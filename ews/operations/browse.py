@@ -5,6 +5,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from ews.domain.alerts import AlertFilter
+from ews.domain.models import ModelSummary, StoredBacktest
 from ews.domain.vocabulary import AlertStatus, Severity
 from ews.errors import NotFoundError
 from ews.operations.alerts import alert_kinds, banks_by_severity, count_alerts, watch_list
@@ -116,12 +117,12 @@ def kind_titles(workspace: Workspace) -> dict[str, str]:
         return {kind: title_of(kind, rules) for kind in alert_kinds(connection)}
 
 
-def model_summary(workspace: Workspace, model_id: int) -> Record:
+def model_summary(workspace: Workspace, model_id: int) -> ModelSummary:
     with workspace.database.reading() as connection:
         return models.model_summary(connection, model_id)
 
 
-def latest_backtest(workspace: Workspace) -> Record | None:
+def latest_backtest(workspace: Workspace) -> StoredBacktest | None:
     with workspace.database.reading() as connection:
         return models.latest_backtest(connection)
 

@@ -1,7 +1,9 @@
 """Governing models: which is active, how its challengers differ, and how far it has drifted."""
 
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
 
+from ews.domain.models import ModelHealth, ModelSummary
 from ews.errors import EwsError, NotFoundError
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
@@ -11,8 +13,6 @@ from ews.store.database import Connection, Record
 from ews.store.scores import scores_in
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from ews.ratios.standing import Standing
     from ews.sector.sector import Sector
 
@@ -25,22 +25,33 @@ LISTED = (
 )  # fmt: skip
 
 
+@dataclass(frozen=True)
+class ShownModel:
+    summary: ModelSummary
+    # The JSON that `Model.from_json` reads.
+    definition: Record
+    health: ModelHealth
+
+    def to_json(self) -> Record:
+        return asdict(self.summary) | {"definition": self.definition} | asdict(self.health)
+
+
 def list_models(workspace: Workspace) -> Listing:
     with workspace.database.reading() as connection:
-        return Listing.of_records(LISTED, models.list_models(connection))
+        return Listing.of(LISTED, models.list_models(connection))
 
 
-def show_model(workspace: Workspace, model_id: int | None = None) -> Record:
+def show_model(workspace: Workspace, model_id: int | None = None) -> ShownModel:
     """Return a version's summary and definition, with its health if the last run used it."""
     with workspace.database.reading() as connection:
         if model_id is None and not (model_id := models.active_model_id(connection)):
             raise NotFoundError("No model is active. Train one with `ews train`.")
         summary = models.model_summary(connection, model_id)
-        summary["definition"] = models.model_definition(connection, model_id)
+        definition = models.model_definition(connection, model_id)
         last = runs.assessment_on(connection, workspace.today())
         if last and last["model_id"] == model_id:
-            return summary | model_health(connection, last["assessment_id"])
-    return summary | {"drift": [], "challengers": []}
+            return ShownModel(summary, definition, model_health(connection, last["assessment_id"]))
+    return ShownModel(summary, definition, ModelHealth())
 
 
 def activate(workspace: Workspace, model_id: int, reason: str, *, by: str) -> bool:
@@ -48,7 +59,7 @@ def activate(workspace: Workspace, model_id: int, reason: str, *, by: str) -> bo
     if not reason.strip():
         raise EwsError("An activation needs a reason, for the record. Give one with --reason.")
     with workspace.database.writing() as connection:
-        if models.model_summary(connection, model_id)["status"] == "active":
+        if models.model_summary(connection, model_id).status == "active":
             return False
         models.add_activation(connection, model_id, workspace.now(), by, reason.strip())
     return True
@@ -77,9 +88,11 @@ def record_challengers(
         )
 
 
-def model_health(connection: Connection, assessment_id: int) -> Record:
+def model_health(connection: Connection, assessment_id: int) -> ModelHealth:
     """Return the drift of an assessment's model, and how each challenger differed from it."""
     import pandas as pd
+
+    from ews.evaluation.health import health_of
 
     rows = scores_in(connection, assessment_id, columns=("bank_id", "flagged", "score", "inputs"))
     active = pd.DataFrame(rows, columns=["bank_id", "flagged", "score", "inputs"])
@@ -87,39 +100,6 @@ def model_health(connection: Connection, assessment_id: int) -> Record:
         models.challenger_scores_in(connection, assessment_id),
         columns=["model_id", "bank_id", "flagged", "score"],
     )
-    both = challengers.merge(active, on="bank_id", suffixes=("", "_active"))
     model_id = runs.assessment_by_id(connection, assessment_id)["model_id"]
-    return {
-        "drift": _drift(models.model_summary(connection, model_id), active)
-        if model_id and rows
-        else [],
-        "challengers": [_compared(each) for _, each in both.groupby("model_id")],
-    }
-
-
-def _drift(summary: Record, scored: "pd.DataFrame") -> list[Record]:
-    import pandas as pd
-
-    from ews.evaluation.drift import drift
-
-    values = pd.DataFrame(scored["inputs"].tolist(), columns=summary["inputs"])
-    table = drift(summary["reference"], values.assign(score=scored["score"]).astype(float))
-    labels = {key: each["label"] for key, each in summary["indicators"].items()}
-    return [row | {"label": labels.get(row["variable"], "The score")} for row in table]
-
-
-def _compared(both: "pd.DataFrame") -> Record:
-    from ews.models.linear import plain
-
-    flagged, by_active = both["flagged"], both["flagged_active"]
-    ranks = both[["score", "score_active"]].astype(float).corr("spearman")
-    comparison = {
-        "model_id": both["model_id"].iloc[0],
-        "banks": len(both),
-        "flagged": flagged.sum(),
-        "flagged_by_both": (flagged & by_active).sum(),
-        "only_challenger": (flagged & ~by_active).sum(),
-        "only_active": (~flagged & by_active).sum(),
-        "rank_correlation": ranks.iloc[0, 1],
-    }
-    return plain(comparison)
+    summary = models.model_summary(connection, model_id) if model_id else None
+    return health_of(summary, active, challengers)

@@ -8,13 +8,13 @@ from datetime import date
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
+from ews.domain.models import ModelSummary, NewModel
 from ews.domain.periods import month_end, months_between
 from ews.domain.vocabulary import Labels, Preset
 from ews.errors import EwsError
 from ews.operations.workspace import Workspace
 from ews.settings import Settings
 from ews.store import filings, models
-from ews.store.database import Record
 from ews.version import __version__
 
 if TYPE_CHECKING:
@@ -31,14 +31,14 @@ MONTHS_FOR_PUBLISHED = 24
 class Trained:
     model_id: int
     is_new: bool
-    summary: Record
+    summary: ModelSummary
 
 
 @dataclass(frozen=True)
 class _Draft:
     model: "Model"
     as_of: date
-    columns: Record
+    version: NewModel
 
 
 def train(
@@ -87,15 +87,15 @@ def retrain_if_due(workspace: Workspace) -> Trained | None:
         return None
     with workspace.database.reading() as connection:
         versions, load_id = models.list_models(connection), filings.last_load_id(connection)
-    if not versions or versions[0]["last_load_id"] == load_id:
+    if not versions or versions[0].last_load_id == load_id:
         return None
-    last = versions[0]["trained_as_of"] or versions[0]["trained_at"].date()
+    last = versions[0].trained_as_of or versions[0].trained_at.date()
     if months_between(last, today) - (today.day < last.day) < months:
         return None
-    active = next((each for each in versions if each["status"] == "active"), versions[0])
+    active = next((each for each in versions if each.status == "active"), versions[0])
     # A published model is challenged by what the settings would train.
-    preset = active["preset"] if active["labels"] else None
-    trained = train(workspace, preset=preset, labels=active["labels"], challenger=True)
+    preset = active.preset if active.labels else None
+    trained = train(workspace, preset=preset, labels=active.labels, challenger=True)
     if trained.is_new:
         log.info("Trained model %d as a challenger.", trained.model_id)
     return trained
@@ -147,28 +147,30 @@ def _fit(workspace: Workspace, as_of: date, settings: Settings) -> _Draft:
     from ews.models.training.fit import fit_model
 
     training = fit_model(history, examples, settings)
-    labels = examples and examples.labels
-    definition = training.model.to_json()
-    identity = json.dumps([settings.models.preset, labels, definition])
-    columns = {
-        "preset": settings.models.preset,
-        "labels": labels,
-        "trained_as_of": None if training.model.published else as_of,
-        "last_load_id": load_id,
-        "program_version": __version__,
-        "fingerprint": hashlib.sha256(identity.encode()).hexdigest(),
-        "definition": definition,
-        "summary": summarise(training, history, settings),
-    }
-    return _Draft(training.model, as_of, columns)
+    labels = examples.labels if examples else None
+    definition, summary = training.model.to_json(), summarise(training, history, settings)
+    # The kind of errors counts, so that a version with ordinary ones can be fitted anew.
+    errors = [summary.logit["standard_errors"]] if summary.logit else []
+    identity = json.dumps([settings.models.preset, labels, definition, *errors])
+    version = NewModel(
+        preset=settings.models.preset,
+        labels=labels,
+        trained_as_of=None if training.model.published else as_of,
+        last_load_id=load_id,
+        program_version=__version__,
+        fingerprint=hashlib.sha256(identity.encode()).hexdigest(),
+        definition=definition,
+        summary=summary,
+    )
+    return _Draft(training.model, as_of, version)
 
 
 def _keep(workspace: Workspace, draft: _Draft, activation: str | None, by: str | None) -> Trained:
     """Store a model unless its twin is there, and activate it if a reason for that is given."""
     now = workspace.now()
     with workspace.database.writing() as connection:
-        twin = models.find_model(connection, draft.columns["fingerprint"], draft.as_of)
-        model_id = twin or models.add_model(connection, trained_at=now, **draft.columns)
+        twin = models.find_model(connection, draft.version.fingerprint, draft.as_of)
+        model_id = twin or models.add_model(connection, draft.version, now)
         if activation and models.active_model_id(connection) != model_id:
             models.add_activation(connection, model_id, now, by, activation)
         return Trained(model_id, twin is None, models.model_summary(connection, model_id))

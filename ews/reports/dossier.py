@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from ews.domain.built_in import BUILT_IN, CORE_RATIOS
 from ews.domain.indicator import Component, Indicator
 from ews.domain.items import ITEMS
+from ews.domain.models import ModelSummary
 from ews.domain.vocabulary import AlertKind, Severity
 from ews.output import words
 from ews.reports.advice import first_steps
@@ -68,7 +69,7 @@ class Dossier:
     bank_id: str
     bank_name: str
     assessment: Record
-    model: Record | None
+    model: ModelSummary | None
     banks_ranked: int
     indicators: Mapping[str, Indicator]
     amount_unit: int
@@ -150,8 +151,8 @@ class Dossier:
     @property
     def model_warnings(self) -> Sequence[str]:
         """Equations from another country are never shown without saying so."""
-        is_foreign = self.model and self.model["preset"] == "kazakhstan"
-        return self.model["notes"][:1] if self.model and is_foreign else ()
+        is_foreign = self.model and self.model.preset == "kazakhstan"
+        return self.model.notes[:1] if self.model and is_foreign else ()
 
     @property
     def changes(self) -> list[str]:
@@ -240,7 +241,7 @@ class Dossier:
             lacking = words.listed([words.mid_sentence(label) for label in absent])
             notes.append(f"The sector's filings lack the inputs for {lacking}.")
         on_score = self.score["caveats"] if self.score else ()
-        return list(dict.fromkeys([*on_score, *notes, *(self.model or {}).get("notes", ())]))
+        return list(dict.fromkeys([*on_score, *notes, *(self.model.notes if self.model else ())]))
 
     def peer_periods(self, key: str) -> list[date]:
         return sorted(map(date.fromisoformat, self.peers.get("quartiles", {}).get(key, ())))

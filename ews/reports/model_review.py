@@ -6,11 +6,22 @@ from typing import Any
 
 from markupsafe import Markup
 
+from ews.domain.models import (
+    BinaryStatistics,
+    CalibrationBand,
+    ChosenCutoff,
+    ErrorCost,
+    ModelErrors,
+    ModelHealth,
+    ModelSummary,
+    ModelVersion,
+    RocCurve,
+    RuleCost,
+    StoredBacktest,
+)
 from ews.output import charts, words
 from ews.output.axes import Axis
 from ews.reports.verdict import MODEL_NAMES, write_cutoff
-
-Record = Mapping[str, Any]
 
 NAMES = {
     "score": "Ranking score",
@@ -21,37 +32,64 @@ NAMES = {
 MOST_CURVES = len(charts.PENS)
 
 
+def describe_standard_errors(fit: BinaryStatistics) -> str:
+    """Say which kind of standard errors a logit or probit has, and how far to trust them."""
+    if not (clusters := fit.get("clusters")):
+        return (
+            f"Standard errors are {fit.get('standard_errors', 'ordinary')}: they treat a bank's "
+            "filings as independent, and so overstate precision."
+        )
+    if clusters["support"] == "too few":
+        return (
+            "No standard errors or p values are given: they would be clustered by bank, and all "
+            "the filings of one class are from a single bank."
+        )
+    said = f"Standard errors are clustered by bank, over {clusters['banks']:,} banks."
+    if clusters["support"] == "few":
+        said += (
+            f" Only {clusters['banks_in_rarer_class']} of them are in the rarer class, so the "
+            "errors are rough."
+        )
+    if clusters["support"] == "few" or fit["firth"]:
+        said += " None is allowed below its ordinary value."
+    return said
+
+
 @dataclass(frozen=True)
 class ModelReview:
     """`model` is None where none is fitted. `last_use` is the last assessment made with it."""
 
-    model: Record | None
-    versions: Sequence[Record]
-    last_use: Record | None
-    health: Record
-    backtest: Record | None
+    model: ModelSummary | None
+    versions: Sequence[ModelVersion]
+    last_use: Mapping[str, Any] | None
+    health: ModelHealth
+    backtest: StoredBacktest | None
 
     def label(self, key: str) -> str:
         """Name an indicator or a model."""
-        indicators = self.model["indicators"] if self.model else {}
-        return indicators[key]["label"] if key in indicators else NAMES.get(key, words.caption(key))
+        indicators = self.model.indicators if self.model else {}
+        return indicators[key].label if key in indicators else NAMES.get(key, words.caption(key))
 
     @staticmethod
     def cutoff(kind: str, value: float | None) -> str:
         return write_cutoff(kind, value)
 
     @staticmethod
-    def by_year(errors: Sequence[Record]) -> list[dict[str, Any]]:
+    def standard_errors(fit: BinaryStatistics) -> str:
+        return describe_standard_errors(fit)
+
+    @staticmethod
+    def by_year(errors: Sequence[ModelErrors]) -> list[dict[str, str | ModelErrors]]:
         """Turn a row per model and year into a row per year, with all years last."""
-        years: dict[int | None, dict[str, Any]] = {}
+        years: dict[int | None, dict[str, str | ModelErrors]] = {}
         for row in errors:
             year = years.setdefault(row["year"], {"year": str(row["year"] or "All")})
             year[row["model"]] = row
-        return sorted(years.values(), key=lambda year: year["year"])
+        return sorted(years.values(), key=lambda year: str(year["year"]))
 
     @staticmethod
-    def cutoff_chart(chosen: Record) -> Markup:
-        curve = chosen["curve"]
+    def cutoff_chart(chosen: ChosenCutoff | RuleCost) -> Markup:
+        curve: Sequence[ErrorCost] = chosen["curve"]
         percentiles = [point["percentile"] for point in curve]
         return charts.plot(
             charts.Line(percentiles, [point["type_i_error"] for point in curve], "Type I"),
@@ -63,7 +101,7 @@ class ModelReview:
             description="Errors at each cut-off",
         )
 
-    def roc_chart(self, curves: Mapping[str, Sequence[Sequence[float]]]) -> Markup:
+    def roc_chart(self, curves: Mapping[str, RocCurve]) -> Markup:
         names = sorted(curves, key=lambda name: [*NAMES, name].index(name))[:MOST_CURVES]
         return charts.plot(
             *(
@@ -82,7 +120,7 @@ class ModelReview:
         )
 
     @staticmethod
-    def calibration_chart(groups: Sequence[Record]) -> Markup:
+    def calibration_chart(groups: Sequence[CalibrationBand]) -> Markup:
         predicted = [group["predicted"] for group in groups]
         observed = [group["observed"] for group in groups]
         top = max(filter(None, [*predicted, *observed]), default=1)

@@ -8,6 +8,7 @@ from functools import cached_property
 from markupsafe import Markup
 
 from ews.domain.indicator import Component, Indicator
+from ews.domain.models import ModelHealth, ModelSummary
 from ews.domain.periods import month_end
 from ews.domain.vocabulary import Action, AlertKind, AlertStatus, Severity
 from ews.output import charts, words
@@ -36,8 +37,8 @@ class MonthlyReview:
     stopped_filing: Sequence[Record]
     history: Sequence[Record]
     runs: Sequence[Record]
-    model: Record | None
-    health: Record
+    model: ModelSummary | None
+    health: ModelHealth
     amount_unit: int
 
     @property

@@ -52,7 +52,7 @@ def workbook_of(review: MonthlyReview, stationery: Stationery) -> bytes:
         ),
         "Model health": Listing(
             ["Input", "Stability index", "Drift"],
-            Listing.of_records(["label", "psi", "reading"], review.health["drift"]).rows,
+            Listing.of(["label", "psi", "reading"], review.health.drift).rows,
         ),
     }
     percentiles = {component.label: "0%" for component in review.components}
@@ -82,6 +82,6 @@ def _summary(review: MonthlyReview, stationery: Stationery) -> list[tuple[str, o
         ("Alerts closed", len(review.closed)),
         ("Alerts not taken up", len(review.not_taken_up)),
         ("Model", now.assessment["model_id"] or now.assessment["no_model_because"]),
-        *(("Note on the model", note) for note in (review.model or {}).get("notes", ())),
+        *(("Note on the model", note) for note in (review.model.notes if review.model else ())),
         ("Amounts are in units of", review.amount_unit),
     ]

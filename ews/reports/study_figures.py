@@ -1,24 +1,22 @@
 """A study's figures as SVG: its curves, and a classification tree."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from markupsafe import Markup
 
+from ews.models.estimators.trees import TreeNode
 from ews.output import charts, words
 from ews.output.axes import Axis
 from ews.reports.study_tables import significant
-from ews.studies.results import Curves
+from ews.studies.results import Chart
 
 PAGE_WIDTH = 660
 HEIGHTS = {1: 250, 2: 230, 3: 130}
 INDENT, NODE_HEIGHT, LONGEST_NAME = 14, 17, 60
 BAR_LEFT, BAR_WIDTH = 520, 70
 
-Node = Mapping[str, Any]
 
-
-def draw_curves(curves: Curves, across: int) -> Markup:
+def draw_curves(curves: Chart, across: int) -> Markup:
     """Draw one of so many charts that share a row of the page."""
     lines = [
         charts.Line(xs, ys, label, pen)
@@ -34,7 +32,7 @@ def draw_curves(curves: Curves, across: int) -> Markup:
     )
 
 
-def draw_tree(root: Node) -> Markup:
+def draw_tree(root: TreeNode) -> Markup:
     """Draw a node a line, indented under its parent, so that long names and deep trees fit."""
     parts, latest_at_depth = [], {}
     for line, (depth, condition, node) in enumerate(_nodes(root, 0, "All training rows")):
@@ -49,7 +47,7 @@ def draw_tree(root: Node) -> Markup:
     return charts.svg(PAGE_WIDTH, y + 10, parts, "A classification tree")
 
 
-def _nodes(node: Node, depth: int, condition: str) -> Iterator[tuple[int, str, Node]]:
+def _nodes(node: TreeNode, depth: int, condition: str) -> Iterator[tuple[int, str, TreeNode]]:
     yield depth, condition, node
     if "variable" not in node:
         return
@@ -61,7 +59,7 @@ def _nodes(node: Node, depth: int, condition: str) -> Iterator[tuple[int, str, N
     yield from _nodes(node["high"], depth + 1, high)
 
 
-def _node(node: Node, condition: str, x: int, y: int) -> list[str]:
+def _node(node: TreeNode, condition: str, x: int, y: int) -> list[str]:
     is_leaf = "variable" not in node
     colour = (charts.RUST if node["flagged"] else charts.TEAL) if is_leaf else charts.GREY
     filled = BAR_WIDTH * node["cases"] / node["rows"]

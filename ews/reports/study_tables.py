@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ews.output import words
-from ews.studies import results
-from ews.studies.results import Study, Table
+from ews.studies.results import Study, StudyTable, Style
 
 PRINTED_ROWS = 40
 ACRONYMS = {"cart", "knn", "mda", "mlp", "pnn", "rose", "rpa", "svm", "utadis"}
@@ -48,33 +47,33 @@ def significant(value: float) -> str:
     return words.number(value) if 1e3 <= abs(value) < 1e9 else f"{value:z.4g}".replace("-", "−")
 
 
-def _text(value: Any) -> str:
+def _text(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
-WRITERS: dict[str, Callable[[Any], str]] = {
-    results.TEXT: _text,
-    results.COUNT: words.number,
-    results.NUMBER: lambda value: words.number(value, 3),
-    results.SHARE: words.percent,
-    results.P_VALUE: words.p_value,
-    results.FIGURE: significant,
+WRITERS: dict[Style, Callable[[Any], str]] = {
+    Style.TEXT: _text,
+    Style.COUNT: words.number,
+    Style.NUMBER: lambda value: words.number(value, 3),
+    Style.SHARE: words.percent,
+    Style.P_VALUE: words.p_value,
+    Style.MAGNITUDE: significant,
 }
 
 
 @dataclass(frozen=True)
-class Column:
+class StudyColumn:
     key: str
     heading: str
     write: Callable[[Any], str]
     is_text: bool
 
 
-def columns_of(table: Table) -> list[Column]:
+def columns_of(table: StudyTable) -> list[StudyColumn]:
     return [
-        Column(key, _heading(key), WRITERS[kind], kind == results.TEXT)
+        StudyColumn(key, _heading(key), WRITERS[kind], kind == Style.TEXT)
         for key, kind in table.shown.items()
     ]
 
@@ -86,15 +85,14 @@ def _heading(key: str) -> str:
 
 def verdict(study: Study) -> str:
     """Say what was studied and what came out, in two sentences."""
-    if study.best is None:
-        return f"The published equations were applied to {words.counted(study.rows, 'row')}."
     best = study.best
-    outcome = f"Best at ranking: {best['title']}, with a ROC AUC of {best['roc_auc']:.3f}."
+    area, low = (best["roc_auc"], best["roc_auc_low"]) if best else (None, None)
+    if best is None or area is None or low is None:
+        return f"The published equations were applied to {words.counted(study.rows, 'row')}."
+    outcome = f"Best at ranking: {best['title']}, with a ROC AUC of {area:.3f}."
     # Half as wide again as the interval, because the best of several is flattered by luck.
-    if best["roc_auc"] - 1.5 * (best["roc_auc"] - best["roc_auc_low"]) <= 0.5:
-        outcome = (
-            f"No model is clearly better than chance: the best ROC AUC is {best['roc_auc']:.3f}."
-        )
+    if area - 1.5 * (area - low) <= 0.5:
+        outcome = f"No model is clearly better than chance: the best ROC AUC is {area:.3f}."
     return (
         f"{study.rows:,} rows, of which {study.cases:,} are cases of {study.label}, "
         f"tested by {study.validation}. {outcome}"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ews.domain.models import ModelSummary
 from ews.domain.vocabulary import Action, AlertStatus
 from ews.output import words
 
@@ -47,14 +48,14 @@ def verdict_on(dossier: "Dossier") -> Verdict:
     return Verdict("No alert", "sound", "No warning is in force", summary)
 
 
-def model_rows(score: Mapping[str, Any] | None, model: Mapping[str, Any] | None) -> list[ModelRow]:
+def model_rows(score: Mapping[str, Any] | None, model: ModelSummary | None) -> list[ModelRow]:
     if not score or not model:
         return []
     return [
         ModelRow(
             name,
             write_score(kind, score[kind]),
-            write_cutoff(kind, model["cutoffs"][kind]),
+            write_cutoff(kind, model.cutoffs[kind]),
             bool(score[f"{kind}_flag"]),
         )
         for kind, name in MODEL_NAMES.items()

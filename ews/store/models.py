@@ -1,12 +1,22 @@
 """Model versions, their activations and backtests. Nothing here needs pandas."""
 
+from dataclasses import asdict
 from datetime import date, datetime
-from typing import Any
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
+from ews.domain.indicator import Indicator
+from ews.domain.models import (
+    Activation,
+    BacktestResults,
+    ModelSummary,
+    ModelVersion,
+    NewModel,
+    StoredBacktest,
+)
 from ews.errors import NotFoundError
-from ews.store.database import Connection, Record, records
+from ews.store.database import Connection, Record, fetch, records
 from ews.store.tables.models import backtests, challenger_scores, model_activations, models
 
 HEADINGS = ("model_id", "preset", "labels", "trained_as_of", "trained_at", "program_version")
@@ -41,42 +51,50 @@ def challenger_ids(connection: Connection, as_of: date | None = None) -> list[in
     return list(connection.scalars(query.order_by(models.c.model_id.desc())))
 
 
-def list_models(connection: Connection, model_id: int | None = None) -> list[Record]:
+def list_models(connection: Connection, model_id: int | None = None) -> list[ModelVersion]:
     """Return each version's status, data window and last activation, newest first."""
     window = models.c.summary["window"].label("window")
     query = sa.select(*models.c[HEADINGS], models.c.last_load_id, window)
     if model_id is not None:
         query = query.where(models.c.model_id == model_id)
     active = active_model_id(connection)
-    last = {each["model_id"]: each for each in activations(connection)}
-    versions = records(connection, query.order_by(models.c.model_id.desc()))
-    for version in versions:
-        activation = last.get(version["model_id"], {})
-        former = "retired" if activation else "challenger"
-        version |= version.pop("window") | {
-            "status": "active" if version["model_id"] == active else former,
-            "activated_at": activation.get("activated_at"),
-            "activated_by": activation.get("actor"),
-            "reason": activation.get("reason"),
-        }
+    last = {each.model_id: each for each in activations(connection)}
+    versions = []
+    for row in records(connection, query.order_by(models.c.model_id.desc())):
+        row |= row.pop("window")
+        activation = last.get(row["model_id"])
+        former: Literal["retired", "challenger"] = "retired" if activation else "challenger"
+        versions.append(
+            ModelVersion(
+                **row,
+                status="active" if row["model_id"] == active else former,
+                activated_at=activation.activated_at if activation else None,
+                activated_by=activation.actor if activation else None,
+                reason=activation.reason if activation else None,
+            )
+        )
     return versions
 
 
-def activations(connection: Connection, model_id: int | None = None) -> list[Record]:
+def activations(connection: Connection, model_id: int | None = None) -> list[Activation]:
     query = sa.select(model_activations).order_by(model_activations.c.activation_id)
     if model_id is not None:
         query = query.where(model_activations.c.model_id == model_id)
-    return records(connection, query)
+    return fetch(connection, Activation, query)
 
 
-def model_summary(connection: Connection, model_id: int) -> Record:
+def model_summary(connection: Connection, model_id: int) -> ModelSummary:
     """Return a version's row of `list_models`, with its statistics and all its activations."""
     summary = _stored(connection, models.c.summary, model_id)
+    summary["indicators"] = {
+        key: Indicator.from_json(each) for key, each in summary["indicators"].items()
+    }
     (version,) = list_models(connection, model_id)
-    return version | summary | {"activations": activations(connection, model_id)}
+    return ModelSummary(**vars(version), **summary, activations=activations(connection, model_id))
 
 
 def model_definition(connection: Connection, model_id: int) -> Record:
+    """Return the JSON that `Model.from_json` reads."""
     return _stored(connection, models.c.definition, model_id)
 
 
@@ -92,8 +110,9 @@ def find_model(connection: Connection, fingerprint: str, as_of: date) -> int | N
     return connection.scalar(query.where(_known_by(as_of)).order_by(models.c.model_id.desc()))
 
 
-def add_model(connection: Connection, **columns: Any) -> int:
-    insert = models.insert().values(**columns).returning(models.c.model_id)
+def add_model(connection: Connection, model: NewModel, trained_at: datetime) -> int:
+    insert = models.insert().values(**asdict(model), trained_at=trained_at)
+    insert = insert.returning(models.c.model_id)
     return int(connection.execute(insert).scalar_one())
 
 
@@ -110,11 +129,13 @@ def challenger_scores_in(connection: Connection, assessment_id: int) -> list[Rec
     return records(connection, query.order_by(scored.model_id, scored.bank_id))
 
 
-def add_backtest(connection: Connection, made_at: datetime, results: Record) -> None:
+def add_backtest(connection: Connection, made_at: datetime, results: BacktestResults) -> None:
     connection.execute(backtests.insert(), {"made_at": made_at, "results": results})
 
 
-def latest_backtest(connection: Connection) -> Record | None:
+def latest_backtest(connection: Connection) -> StoredBacktest | None:
     query = sa.select(backtests).order_by(backtests.c.backtest_id.desc()).limit(1)
-    row = connection.execute(query).first()
-    return {"made_at": row.made_at, **row.results} if row else None
+    if (row := connection.execute(query).first()) is None:
+        return None
+    results: BacktestResults = row.results
+    return {"made_at": row.made_at, **results}

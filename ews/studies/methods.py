@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Protocol, TypeVar
 
 import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import make_pipeline
 
+from ews.domain.models import METHODS
 from ews.models.classical.cutoffs import CutoffRule, choose_cutoff
 from ews.models.classical.paper import FLAG_COLUMNS, fit_paper
 from ews.models.estimators.family import risk_of, seeded, training_sample
-from ews.models.integrated import METHODS
 from ews.models.linear import Flags, Floats
 from ews.studies.cases import Cases
 from ews.studies.steps import Dummies
@@ -30,8 +30,27 @@ class Predictions:
         return cls(pd.concat(risks, axis=axis), pd.concat(flags, axis=axis))
 
 
+class Predictor(Protocol):
+    def predict(self, inputs: pd.DataFrame) -> Predictions: ...
+
+
+Fitted = TypeVar("Fitted", bound=Predictor, covariant=True)
+
+
+class Procedure(Protocol[Fitted]):
+    """A way to fit a recipe's models."""
+
+    @property
+    def titles(self) -> dict[str, str]:
+        """The title of each listed model, by its name."""
+
+    def fit(self, cases: Cases, seed: int) -> Fitted: ...
+
+    def notes(self, cases: Cases) -> list[str]: ...
+
+
 @dataclass(frozen=True)
-class Model:
+class Contestant:
     """One without a title is fitted for the recipe's own tables, and not listed."""
 
     name: str
@@ -54,7 +73,7 @@ class Contest:
     """Models that share their `steps`. Without a `cutoff`, each flags by its own rule."""
 
     steps: Sequence[BaseEstimator]
-    models: Sequence[Model]
+    models: Sequence[Contestant]
     max_rows: int
     keep_share: bool = False
     cutoff: Callable[[Floats, Flags], float] | None = None
@@ -81,7 +100,7 @@ class FittedContest:
         steps = make_pipeline(Dummies(), *contest.steps)
         self.steps = seeded(steps, seed)
         self.prepared: pd.DataFrame = self.steps.fit_transform(self.training.inputs, unsound)
-        self.models: dict[str, Any] = {
+        self.models: dict[str, BaseEstimator] = {
             model.name: seeded(model.estimator, seed).fit(self.prepared, unsound)
             for model in contest.models
         }

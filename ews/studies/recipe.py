@@ -2,21 +2,22 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Generic
 
-from ews.studies.methods import Contest, PaperPipeline
+from ews.studies.methods import Fitted, Procedure
 from ews.studies.results import Section
 from ews.studies.validation import Evidence
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Recipe(Generic[Fitted]):
     """The folds apply where no time column gives a later holdout."""
 
     name: str
     title: str
     source: str
-    method: Contest | PaperPipeline
-    sections: Sequence[Callable[[Evidence], Iterable[Section]]]
+    method: Procedure[Fitted]
+    sections: Sequence[Callable[[Evidence[Fitted]], Iterable[Section]]]
     folds: int = 5
     repeats: int = 1
     reads_statements: bool = False

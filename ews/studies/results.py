@@ -2,12 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from enum import StrEnum, auto
+from typing import Any, TypedDict
 
+from ews.domain.models import Statistic
+from ews.models.estimators.trees import TreeNode
 from ews.models.linear import plain
 
-# How a column is shown to people.
-TEXT, COUNT, NUMBER, SHARE, P_VALUE, FIGURE = "text", "count", "number", "share", "p", "figure"
+
+class Style(StrEnum):
+    """How a column is shown to people."""
+
+    TEXT = auto()
+    COUNT = auto()
+    # To three decimals.
+    NUMBER = auto()
+    SHARE = auto()
+    P_VALUE = auto()
+    # To four significant digits.
+    MAGNITUDE = auto()
+
+
+TEXT, COUNT, NUMBER, SHARE, P_VALUE, MAGNITUDE = Style
 
 MODEL_COLUMNS = {
     "title": TEXT,
@@ -20,14 +36,28 @@ MODEL_COLUMNS = {
 }
 
 
+class ModelResult(TypedDict):
+    """How one model did on the held-out rows."""
+
+    name: str
+    title: str
+    roc_auc: Statistic
+    roc_auc_low: Statistic
+    roc_auc_high: Statistic
+    type_i_error: Statistic
+    type_ii_error: Statistic
+    accuracy: Statistic
+    held_out_rows: int
+
+
 @dataclass(frozen=True)
-class Table:
+class StudyTable:
     """Rows hold plain values. Files have every key of them, and people see the `shown` ones."""
 
     key: str
     title: str
-    rows: Sequence[Mapping[str, Any]]
-    shown: Mapping[str, str]
+    rows: Sequence[Mapping[str, object]]
+    shown: Mapping[str, Style]
     note: str = ""
 
     def __post_init__(self) -> None:
@@ -35,7 +65,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Curves:
+class Chart:
     """Lines on shared axes, each a pair of x and y values under its label."""
 
     title: str
@@ -51,12 +81,12 @@ class Figure:
 
     key: str
     title: str
-    charts: Sequence[Curves] = ()
-    tree: Mapping[str, Any] | None = None
+    charts: Sequence[Chart] = ()
+    tree: TreeNode | None = None
     note: str = ""
 
 
-Section = Table | Figure
+Section = StudyTable | Figure
 
 
 @dataclass(frozen=True)
@@ -70,35 +100,37 @@ class Study:
     validation: str | None = None
     seed: int = 0
     notes: Sequence[str] = ()
-    models: Sequence[Mapping[str, Any]] = ()
+    models: Sequence[ModelResult] = ()
     sections: Sequence[Section] = field(default=(), repr=False)
-    scores: Table | None = field(default=None, repr=False)
+    scores: StudyTable | None = field(default=None, repr=False)
 
     @property
-    def model_table(self) -> Table:
+    def model_table(self) -> StudyTable:
         note = "A Type I error is a case missed, and a Type II error a false alarm."
-        return Table("models", "Results on held-out rows", self.models, MODEL_COLUMNS, note)
+        return StudyTable("models", "Results on held-out rows", self.models, MODEL_COLUMNS, note)
 
     @property
     def contents(self) -> list[Section]:
         """Every table and figure that has something in it, in reading order."""
         sections = filter(None, [self.model_table, *self.sections, self.scores])
-        return [s for s in sections if (s.rows if isinstance(s, Table) else s.charts or s.tree)]
+        return [
+            s for s in sections if (s.rows if isinstance(s, StudyTable) else s.charts or s.tree)
+        ]
 
     @property
-    def tables(self) -> list[Table]:
-        return [section for section in self.contents if isinstance(section, Table)]
+    def tables(self) -> list[StudyTable]:
+        return [section for section in self.contents if isinstance(section, StudyTable)]
 
     @property
-    def best(self) -> Mapping[str, Any] | None:
+    def best(self) -> ModelResult | None:
         ranked = [model for model in self.models if model["roc_auc"] is not None]
-        return max(ranked, key=lambda model: model["roc_auc"], default=None)
+        return max(ranked, key=lambda model: model["roc_auc"] or 0, default=None)
 
     def to_json(self) -> dict[str, Any]:
         content = {
             key: value for key, value in vars(self).items() if key not in ("sections", "scores")
         }
-        content["tables"] = {s.key: s.rows for s in self.sections if isinstance(s, Table)}
+        content["tables"] = {s.key: s.rows for s in self.sections if isinstance(s, StudyTable)}
         content["figures"] = {
             section.key: section.tree or [vars(chart) for chart in section.charts]
             for section in self.sections

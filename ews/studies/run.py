@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
@@ -13,8 +12,8 @@ from ews.filings.captions import snake_case
 from ews.models.linear import Flags
 from ews.studies import statements
 from ews.studies.cases import Cases, Roles, find_column, label_cases
-from ews.studies.equations import Equation, applicable, apply_equations
-from ews.studies.methods import Predictions
+from ews.studies.equations import PublishedEquation, applicable, apply_equations
+from ews.studies.methods import Fitted, Predictions, Predictor
 from ews.studies.recipe import Recipe
 from ews.studies.results import Study
 from ews.studies.scores import aligned, score_table
@@ -23,7 +22,7 @@ from ews.system.terminal import track
 
 
 def run_study(
-    recipe: Recipe,
+    recipe: Recipe[Fitted],
     table: pd.DataFrame,
     roles: Roles,
     *,
@@ -72,8 +71,12 @@ def run_study(
 
 
 def _validate(
-    recipe: Recipe, cases: Cases, held_out: list[Flags], equations: dict[str, Equation], seed: int
-) -> Evidence:
+    recipe: Recipe[Fitted],
+    cases: Cases,
+    held_out: list[Flags],
+    equations: dict[str, PublishedEquation],
+    seed: int,
+) -> Evidence[Fitted]:
     folds = []
     for rows in track(held_out, "Validating"):
         fitted, tested = recipe.method.fit(cases.take(~rows), seed), cases.take(rows)
@@ -83,7 +86,9 @@ def _validate(
     return Evidence(titles, final, folds)
 
 
-def _predict(fitted: Any, equations: dict[str, Equation], inputs: pd.DataFrame) -> Predictions:
+def _predict(
+    fitted: Predictor, equations: dict[str, PublishedEquation], inputs: pd.DataFrame
+) -> Predictions:
     return Predictions.joined([fitted.predict(inputs), apply_equations(equations, inputs)], axis=1)
 
 
@@ -103,7 +108,9 @@ def _as_features(
     return features, to_score, roles
 
 
-def _published_only(recipe: Recipe, table: pd.DataFrame, roles: Roles, notes: list[str]) -> Study:
+def _published_only(
+    recipe: Recipe[Fitted], table: pd.DataFrame, roles: Roles, notes: list[str]
+) -> Study:
     equations = applicable(table, notes) if recipe.reads_statements else {}
     if not equations:
         raise EwsError("Name the column of outcomes with --label COLUMN or --label COLUMN=VALUE.")

@@ -8,7 +8,7 @@ from ews.errors import EwsError
 from ews.filings.captions import quoted
 from ews.studies.cases import Roles, find_column, is_text
 from ews.studies.methods import Predictions
-from ews.studies.results import COUNT, NUMBER, TEXT, Table
+from ews.studies.results import COUNT, NUMBER, TEXT, StudyTable
 
 
 def aligned(table: pd.DataFrame, inputs: pd.DataFrame) -> pd.DataFrame:
@@ -31,7 +31,7 @@ def score_table(
     predictions: Predictions,
     models: Iterable[str],
     inputs: pd.DataFrame | None = None,
-) -> Table:
+) -> StudyTable:
     scores = pd.DataFrame({"row": table.index}, table.index)
     for key, caption in (("id", roles.id), ("period", roles.time or "year")):
         if caption and (found := find_column(table, caption)):
@@ -48,4 +48,4 @@ def score_table(
     scores["models_flagging"] = scores["models_flagging"].where(flags.notna().any(axis=1))
     rows = scores.astype(object).where(scores.notna(), None).to_dict("records")
     note = "Higher is riskier. Fitted models fill missing inputs; published equations do not."
-    return Table("scores", "Scores", rows, shown | {"models_flagging": COUNT}, note)
+    return StudyTable("scores", "Scores", rows, shown | {"models_flagging": COUNT}, note)

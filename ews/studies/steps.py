@@ -1,6 +1,6 @@
 """What is done to the inputs before a model sees them. Each step learns from training rows only."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_selection import RFECV
 from sklearn.linear_model import LogisticRegression
 
+from ews.domain.models import Screening
 from ews.models.classical.sample import FitError
 from ews.models.classical.screening import SIGNIFICANCE, screen
 from ews.models.filling import Filling
@@ -75,6 +76,10 @@ class _Selector(TransformerMixin, BaseEstimator):
         return X[self.kept_]
 
 
+class ScreeningDecision(Screening):
+    decision: str
+
+
 class KruskalWallisScreen(_Selector):
     """Keeps what differs between the classes, and of a correlated pair the stronger.
 
@@ -87,7 +92,7 @@ class KruskalWallisScreen(_Selector):
     def fit(self, X: pd.DataFrame, y: Flags) -> Self:
         tests = sorted(screen(X, y), key=lambda test: -(test["kruskal_wallis_h"] or 0))
         correlations = X.corr().abs()
-        self.kept_, self.table_ = [], list[dict[str, Any]]()
+        self.kept_, self.table_ = [], list[ScreeningDecision]()
         for test in tests:
             with_kept = correlations.loc[test["variable"], self.kept_]
             if self.kept_ and (test["rank_p"] is None or test["rank_p"] >= SIGNIFICANCE):
@@ -97,7 +102,7 @@ class KruskalWallisScreen(_Selector):
             else:
                 decision = "kept"
                 self.kept_.append(test["variable"])
-            self.table_.append(test | {"decision": decision})
+            self.table_.append({**test, "decision": decision})
         return self
 
 

@@ -1,61 +1,65 @@
 """Tables and figures that more than one recipe gives."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 from sklearn.metrics import roc_curve
 
+from ews.domain.models import BinaryStatistics, DiscriminantStatistics, ErrorRates
+from ews.studies.methods import FittedContest, Predictor
 from ews.studies.results import (
     COUNT,
-    FIGURE,
+    MAGNITUDE,
     NUMBER,
     P_VALUE,
     SHARE,
     TEXT,
-    Curves,
+    Chart,
     Figure,
     Section,
-    Table,
+    StudyTable,
 )
 from ews.studies.validation import Evidence, model_errors
 
-GROUP_MOMENTS = dict.fromkeys(["unsound_mean", "unsound_sd", "sound_mean", "sound_sd"], FIGURE)
+GROUP_MOMENTS = dict.fromkeys(["unsound_mean", "unsound_sd", "sound_mean", "sound_sd"], MAGNITUDE)
 SIGNIFICANCE = {"chi_square": NUMBER, "df": COUNT, "p": P_VALUE}
-COEFFICIENTS = {"variable": TEXT, "coefficient": FIGURE, "standard_error": FIGURE}
+COEFFICIENTS = {"variable": TEXT, "coefficient": MAGNITUDE, "standard_error": MAGNITUDE}
 MAX_LINES = 5
 
 
-def pick(row: Mapping[str, Any], keys: Mapping[str, str]) -> dict[str, Any]:
+def pick(row: Mapping[str, object], keys: Iterable[str]) -> dict[str, object]:
     return {key: row[key] for key in keys}
 
 
-def method_note(statistics: Mapping[str, Any]) -> str:
+def method_note(statistics: BinaryStatistics) -> str:
     reason = statistics["firth_reason"]
     return f"Fitted by {statistics['method']}{f', because {reason}' if reason else ''}."
 
 
-def mda_summary(statistics: Mapping[str, Any]) -> Table:
+def mda_summary(statistics: DiscriminantStatistics) -> StudyTable:
     shown = dict.fromkeys(["eigenvalue", "canonical_correlation", "wilks_lambda"], NUMBER)
     shown |= SIGNIFICANCE
     centroids = {f"{group}_centroid": z for group, z in statistics["centroids"].items()}
     row = pick(statistics, shown) | centroids
-    return Table("mda", "Discriminant function", [row], shown | dict.fromkeys(centroids, NUMBER))
+    return StudyTable(
+        "mda", "Discriminant function", [row], shown | dict.fromkeys(centroids, NUMBER)
+    )
 
 
-def likelihood_summary(link: str, statistics: Mapping[str, Any]) -> Table:
+def likelihood_summary(link: str, statistics: BinaryStatistics) -> StudyTable:
     measures = ["minus_2_log_likelihood", "cox_snell_r2", "nagelkerke_r2", "mcfadden_r2"]
     shown = SIGNIFICANCE | dict.fromkeys(measures, NUMBER)
     row = pick(statistics, shown) | {"method": statistics["method"]}
-    return Table(link, f"{link.capitalize()}: fit", [row], shown, method_note(statistics))
+    return StudyTable(link, f"{link.capitalize()}: fit", [row], shown, method_note(statistics))
 
 
-def class_accuracies(errors: Mapping[str, Any]) -> dict[str, float]:
-    unsound, sound = 1 - errors["type_i_error"], 1 - errors["type_ii_error"]
+def class_accuracies(errors: ErrorRates) -> dict[str, float]:
+    unsound = 1 - errors["missed"] / errors["unsound"]
+    sound = 1 - errors["false_alarms"] / errors["sound"]
     return {"cases_right": unsound, "others_right": sound, "mean": (unsound + sound) / 2}
 
 
-def accuracy_table(evidence: Evidence) -> Iterator[Section]:
+def accuracy_table(evidence: Evidence[FittedContest]) -> Iterator[Section]:
     training = evidence.fitted.training
     refitted = evidence.fitted.predict(training.inputs)
     rows = [
@@ -67,13 +71,14 @@ def accuracy_table(evidence: Evidence) -> Iterator[Section]:
         )
     ]
     shown = {"model": TEXT, "rows": TEXT, "cases_right": SHARE, "others_right": SHARE}
-    yield Table("accuracies", "Accuracy in each class", rows, shown | {"mean": SHARE})
+    yield StudyTable("accuracies", "Accuracy in each class", rows, shown | {"mean": SHARE})
 
 
-def roc_figure(evidence: Evidence) -> Iterator[Section]:
+def roc_figure(evidence: Evidence[Predictor]) -> Iterator[Section]:
     """The best few models' curves, each the mean of its folds'."""
-    areas = {name: evidence.summary(name)["roc_auc"] for name in evidence.titles}
-    ranked = sorted((name for name in areas if areas[name] is not None), key=lambda n: -areas[n])
+    results = map(evidence.summary, evidence.titles)
+    areas = {each["name"]: each["roc_auc"] for each in results if each["roc_auc"] is not None}
+    ranked = sorted(areas, key=lambda name: -areas[name])
     grid = np.linspace(0, 1, 51)
     lines = {}
     for name in ranked[:MAX_LINES]:
@@ -82,5 +87,5 @@ def roc_figure(evidence: Evidence) -> Iterator[Section]:
             false_alarms, caught, _ = roc_curve(unsound, risks)
             curves.append(np.interp(grid, false_alarms, caught))
         lines[evidence.titles[name]] = [0, *grid], [0, *np.mean(curves, axis=0)]
-    chart = Curves("", "Share of others flagged", "Share of cases flagged", lines, y_high=1)
+    chart = Chart("", "Share of others flagged", "Share of cases flagged", lines, y_high=1)
     yield Figure("roc", "ROC curves on held-out rows", [chart])

@@ -3,19 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Generic
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
+from ews.domain.models import ErrorRates
 from ews.errors import EwsError
 from ews.models.classical.cutoffs import error_rates
 from ews.models.classical.matching import later_rows
 from ews.models.linear import Flags, Floats
 from ews.studies.cases import MIN_CASES, Cases
-from ews.studies.methods import Predictions
+from ews.studies.methods import Fitted, Predictions
+from ews.studies.results import ModelResult
 
 MIN_HELD_OUT_CASES = 3
 # A small table's results turn on how it is split, so it is split again, up to five times.
@@ -73,19 +75,19 @@ def _later_holdout(cases: Cases) -> tuple[list[Flags], str]:
 
 
 @dataclass(frozen=True)
-class Fold:
-    fitted: Any
+class Fold(Generic[Fitted]):
+    fitted: Fitted
     held_out: Cases
     predictions: Predictions
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Evidence(Generic[Fitted]):
     """`fitted` is the fit that tables describe: on the earlier rows if there is a holdout."""
 
     titles: dict[str, str]
-    fitted: Any
-    folds: list[Fold]
+    fitted: Fitted
+    folds: list[Fold[Fitted]]
 
     @cached_property
     def predictions(self) -> Predictions:
@@ -95,7 +97,7 @@ class Evidence:
     def unsound(self) -> Flags:
         return np.concatenate([fold.held_out.unsound for fold in self.folds])
 
-    def errors(self, name: str) -> dict[str, Any]:
+    def errors(self, name: str) -> ErrorRates:
         return model_errors(self.predictions, self.unsound, name)
 
     def rankings(self, name: str) -> Iterator[tuple[Flags, Floats]]:
@@ -106,7 +108,7 @@ class Evidence:
             if unsound.any() and not unsound.all():
                 yield unsound, risks[~np.isnan(risks)]
 
-    def summary(self, name: str) -> dict[str, Any]:
+    def summary(self, name: str) -> ModelResult:
         """The held-out results of one model. Its ROC AUC is the mean of the folds'."""
         judged = self.predictions.risks[name].notna().to_numpy()
         once = judged & ~self.predictions.risks.index.duplicated()
@@ -120,17 +122,19 @@ class Evidence:
             "roc_auc": area,
             "roc_auc_low": low,
             "roc_auc_high": high,
-            **{key: errors[key] for key in ("type_i_error", "type_ii_error", "accuracy")},
+            "type_i_error": errors["type_i_error"],
+            "type_ii_error": errors["type_ii_error"],
+            "accuracy": errors["accuracy"],
             "held_out_rows": int(once.sum()),
         }
 
 
-def model_errors(predictions: Predictions, unsound: Flags, name: str) -> dict[str, Any]:
+def model_errors(predictions: Predictions, unsound: Flags, name: str) -> ErrorRates:
     judged = predictions.risks[name].notna().to_numpy()
     return error_rates(predictions.flags[name][judged], unsound[judged])
 
 
-def expected_loss(errors: dict[str, Any], cost: float, prior: float | None = None) -> float | None:
+def expected_loss(errors: ErrorRates, cost: float, prior: float | None = None) -> float | None:
     """Mean cost per row, if a miss costs `cost` false alarms and `prior` of all rows are unsound.
 
     With the sample's own share it is the relative error cost; on the training rows with a given
@@ -139,7 +143,10 @@ def expected_loss(errors: dict[str, Any], cost: float, prior: float | None = Non
     if prior is None:
         rows = errors["unsound"] + errors["sound"]
         return (cost * errors["missed"] + errors["false_alarms"]) / rows if rows else None
-    return prior * cost * errors["type_i_error"] + (1 - prior) * errors["type_ii_error"]
+    type_i, type_ii = errors["type_i_error"], errors["type_ii_error"]
+    if type_i is None or type_ii is None:
+        return None
+    return prior * cost * type_i + (1 - prior) * type_ii
 
 
 def _interval(area: float, unsound: Flags) -> tuple[float, float]:

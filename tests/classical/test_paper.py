@@ -175,6 +175,19 @@ def test_the_pipeline_fits_a_matched_sample_and_reports_the_later_years():
     assert rule[-1]["type_ii_error"] < 0.2
 
 
+def test_the_pipeline_clusters_its_errors_only_if_told_the_banks():
+    ratios, unsound, years = simulated_sector()
+    banks = [f"B{row % 100}" for row in range(700)]
+
+    without, given = (
+        fit_paper(ratios, unsound, held_out=years > 2012, banks=each) for each in (None, banks)
+    )
+
+    kinds = [fit.statistics["probit"]["standard_errors"] for fit in (without, given)]
+    assert kinds == ["ordinary", "clustered"]
+    assert given.model == without.model
+
+
 def test_held_out_rows_have_no_bearing_on_the_model_or_its_cutoffs():
     ratios, unsound, years = simulated_sector()
     later = years > 2012

@@ -1,10 +1,12 @@
 import json
 from datetime import date
 
+import msgspec
 import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from ews.domain.models import BacktestResults
 from ews.errors import EwsError
 from ews.evaluation.backtest import predict_year
 from ews.models.training.history import History
@@ -97,6 +99,7 @@ def test_challengers_are_measured_in_the_same_table(loaded):
     results = backtest(loaded, 2017, 2018, challengers=["knn", "logit"]).results
 
     assert by_name(results)["knn"]["roc_auc_low"] > 0.75
+    assert msgspec.convert(results, BacktestResults) == results
 
 
 @pytest.mark.parametrize(

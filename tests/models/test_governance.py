@@ -31,7 +31,7 @@ def test_training_again_on_the_same_data_adds_no_version(workspace, tables):
 
     assert (first.is_new, again.is_new) == (True, False)
     assert statuses(workspace) == {1: "active"}
-    assert len(again.summary["activations"]) == 1
+    assert len(again.summary.activations) == 1
 
 
 def test_a_challenger_is_scored_beside_the_active_model_until_someone_activates_it(
@@ -42,7 +42,7 @@ def test_a_challenger_is_scored_beside_the_active_model_until_someone_activates_
     train(workspace, as_of=LATE, challenger=True)
     run_night(workspace, as_of=LATE, reports=False)
 
-    shown = show_model(workspace)
+    shown = show_model(workspace).to_json()
     (challenger,) = shown["challengers"]
     assert (shown["model_id"], challenger["model_id"]) == (1, 2)
     assert challenger["rank_correlation"] > 0.9
@@ -51,8 +51,8 @@ def test_a_challenger_is_scored_beside_the_active_model_until_someone_activates_
     activate(workspace, 2, "Approved in committee", by="vera")
 
     assert statuses(workspace) == {2: "active", 1: "retired"}
-    (record,) = show_model(workspace)["activations"]
-    assert (record["actor"], record["reason"]) == ("vera", "Approved in committee")
+    (record,) = show_model(workspace).summary.activations
+    assert (record.actor, record.reason) == ("vera", "Approved in committee")
 
 
 def test_a_run_never_uses_a_model_that_has_seen_a_later_day(loaded):
@@ -85,7 +85,7 @@ def test_a_stored_score_is_reproduced_from_its_stored_inputs_and_model(loaded, t
         assessment = runs.assessment_on(connection, loaded.today())
         stored = pd.DataFrame(scores_in(connection, assessment["assessment_id"]))
 
-    model = Model.from_json(show_model(loaded, assessment["model_id"])["definition"])
+    model = Model.from_json(show_model(loaded, assessment["model_id"]).definition)
     again = model.assess(pd.DataFrame(stored["inputs"].tolist()))
 
     assert stored["inputs"][0]["R5"] == "inf"
@@ -131,6 +131,7 @@ def test_the_commands_print_a_summary_for_people_and_all_of_it_as_json(loaded, c
     shown = json.loads(cli(loaded, "models", "show", "--format", "json").stdout)
 
     assert "Errors on later filings" in printed
+    assert f"clustered by bank, over {shown['logit']['clusters']['banks']} banks" in printed
     assert f"{shown['unsound_banks']} banks were unsound" in printed
     assert "twelve Kazakh banks" in cli(loaded, "train", "--preset", "kazakhstan").stdout
     assert "retired" in cli(loaded, "models", "list").stdout
@@ -141,6 +142,6 @@ def test_cluster_labels_give_no_count_of_failures(sqlite_workspace, tmp_path, cl
 
     summary = train(sqlite_workspace, labels="clusters").summary
 
-    assert summary["failed_banks"] is None
+    assert summary.failed_banks is None
     assert "failed" not in cli(sqlite_workspace, "models", "show").stdout
-    assert min(curve["importance"] for curve in summary["ranker"]) >= 0
+    assert min(curve["importance"] for curve in summary.ranker) >= 0

@@ -5,10 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from ews.evaluation.drift import drift, reference_bins
+from ews.evaluation.health import drift, reference_bins
 from ews.evaluation.metrics import Ranking, calibration
 from ews.evaluation.track_record import track_record
 
+LABELS = {"x": "An input"}
 ROW = st.tuples(st.integers(0, 8), st.booleans(), st.integers(1, 4))
 
 
@@ -69,22 +70,22 @@ def test_drift_tells_a_shift_from_chance(banks, shift, reading):
     random = np.random.default_rng(1)
     reference = reference_bins(pd.DataFrame({"x": random.normal(size=9000)}), np.ones(9000))
 
-    (row,) = drift(reference, pd.DataFrame({"x": random.normal(shift, size=banks)}))
+    (row,) = drift(reference, pd.DataFrame({"x": random.normal(shift, size=banks)}), LABELS)
 
-    assert row["reading"] == reading
+    assert row.reading == reading
 
 
 def test_an_input_that_goes_missing_has_drifted():
     values = pd.DataFrame({"x": np.arange(1000.0)})
 
-    (row,) = drift(reference_bins(values, np.ones(1000)), values.where(values % 2 == 0))
+    (row,) = drift(reference_bins(values, np.ones(1000)), values.where(values % 2 == 0), LABELS)
 
-    assert (row["reading"], row["missing_then"], row["missing_now"]) == ("major", 0, 0.5)
+    assert (row.reading, row.missing_then, row.missing_now) == ("major", 0, 0.5)
 
 
 def test_fewer_gaps_than_in_training_are_no_drift():
     values = pd.DataFrame({"x": np.arange(1000.0)})
 
-    (row,) = drift(reference_bins(values.where(values % 2 == 0), np.ones(1000)), values)
+    (row,) = drift(reference_bins(values.where(values % 2 == 0), np.ones(1000)), values, LABELS)
 
-    assert (row["reading"], row["missing_then"], row["missing_now"]) == ("stable", 0.5, 0)
+    assert (row.reading, row.missing_then, row.missing_now) == ("stable", 0.5, 0)

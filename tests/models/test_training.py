@@ -1,12 +1,14 @@
 import json
-from dataclasses import replace
+from dataclasses import asdict, replace
 
+import msgspec
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
+from ews.domain.models import TrainingSummary
 from ews.evaluation.training_summary import summarise
 from ews.models.classical.sample import FitError
 from ews.models.model import Model
@@ -169,9 +171,11 @@ def test_every_preset_has_a_strict_json_summary_with_the_same_keys(sector):
         settings = settings_with(preset=preset, labels="events")
         history = History.of(sector, settings)
         training = train_model(history, settings)
-        keys.append(
-            set(json.loads(json.dumps(summarise(training, history, settings), allow_nan=False)))
-        )
+        summary = json.dumps(asdict(summarise(training, history, settings)), allow_nan=False)
+        keys.append(set(json.loads(summary)))
+        # The declared types hold all that is stored, and nothing of another kind.
+        typed = msgspec.json.decode(summary, type=TrainingSummary)
+        assert json.loads(msgspec.json.encode(typed)) == json.loads(summary)
         stored = json.loads(json.dumps(training.model.to_json(), allow_nan=False))
         assert Model.from_json(stored) == training.model
 

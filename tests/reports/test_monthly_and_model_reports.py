@@ -4,6 +4,7 @@ from datetime import UTC, date, datetime
 
 import openpyxl
 import pytest
+import sqlalchemy as sa
 
 from ews.domain.alerts import AlertFilter
 from ews.errors import EwsError
@@ -17,6 +18,7 @@ from ews.operations.reports.model import model_report
 from ews.operations.reports.monthly import monthly_report, monthly_review
 from ews.operations.train import train
 from ews.store.models import model_summary
+from ews.store.tables.models import models
 
 DECEMBER = date(2024, 12, 31)
 RAW_VALUE = re.compile(r"\b(nan|NaN|NaT|None(?! is|:)|inf|null|[a-z]+(_[a-z0-9]+)+)\b")
@@ -124,13 +126,29 @@ def test_the_model_report_gives_the_stored_statistics(simulated_copy, pages):
 
     text = " ".join(pages(model_report(simulated_copy)[0]))
 
-    mda, logit = model["mda"], model["logit"]
+    mda, logit = model.mda, model.logit
     assert f"{mda['eigenvalue']:.3f} {mda['canonical_correlation']:.3f}" in text
     assert f"{logit['cox_snell_r2']:.3f} {logit['nagelkerke_r2']:.3f}" in text
     assert f"Constant {logit['coefficients'][-1]['coefficient']:.4f}".replace("-", "−") in text
     for heading in ("Screening", "Probit", "Cut-off curves", "Backtest", "Drift as of", "Limits"):
         assert heading in text
+    assert f"clustered by bank, over {logit['clusters']['banks']} banks" in text
     assert not RAW_VALUE.search(text)
+
+
+def test_a_model_stored_with_ordinary_errors_is_never_called_clustered(simulated_copy, pages, cli):
+    with simulated_copy.database.writing() as connection:
+        summary = connection.scalar(sa.select(models.c.summary))
+        for link in ("logit", "probit"):
+            del summary[link]["standard_errors"], summary[link]["clusters"]
+        connection.execute(models.update().values(summary=summary))
+
+    report = " ".join(pages(model_report(simulated_copy)[0]))
+
+    for text in (report, cli(simulated_copy, "models", "show").stdout):
+        assert "Standard errors are ordinary" in text
+        assert "clustered" not in text
+    assert "Wald chi-square" not in report
 
 
 @pytest.mark.parametrize(("preset", "telling"), [("kazakhstan", "37.8650"), ("paper", "held out")])

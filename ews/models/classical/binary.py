@@ -1,13 +1,12 @@
 """Stepwise logit and probit: entry on the score test and removal on the likelihood ratio."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc, chdtri, logit, ndtri
 
-from ews.models.classical.likelihood import Likelihood, Link, NotConvergedError, Point
+from ews.domain.models import BinaryStatistics, BinaryStep, GoodnessOfFit, Link, SelectionStep
+from ews.models.classical.likelihood import Likelihood, LikelihoodAt, NotConvergedError
 from ews.models.classical.sample import Sample
 from ews.models.classical.stepwise import STEPWISE, Chosen, Selection, select
 from ews.models.linear import Fit, Floats, plain
@@ -23,16 +22,18 @@ def fit_binary(
     unsound: ArrayLike,
     *,
     weights: ArrayLike | None = None,
+    banks: ArrayLike | None = None,
     selection: Selection = STEPWISE,
     firth: bool | None = None,
     robust: bool = False,
-) -> Fit:
+) -> Fit[BinaryStatistics]:
     """Fit the probability of being unsound.
 
     Unless `firth` says otherwise, Firth's penalty is used when a class has under 20 cases or the
-    plain likelihood has no maximum. `robust` gives Huber-White standard errors.
+    plain likelihood has no maximum. Standard errors are clustered by `banks`, which names each
+    row's bank. Without it they are ordinary, or Huber-White's if `robust`.
     """
-    sample = Sample.of(ratios, unsound, weights)
+    sample = Sample.of(ratios, unsound, weights, banks)
     if firth is not None:
         return _fit(_LikelihoodRatio(sample, link, firth), selection, robust, None)
     reason = f"a class has under {SMALL_CLASS} cases"
@@ -56,9 +57,9 @@ class _LikelihoodRatio:
             -2 * sample.size * (share * np.log(share) + (1 - share) * np.log1p(-share))
         )
         self.null_intercept = float(logit(share) if link == "logit" else ndtri(share))
-        self._latest: tuple[Chosen, Point] | None = None
+        self._latest: tuple[Chosen, LikelihoodAt] | None = None
 
-    def fit(self, chosen: Chosen) -> Point:
+    def fit(self, chosen: Chosen) -> LikelihoodAt:
         if self._latest and self._latest[0] == chosen:
             return self._latest[1]
         sample = self.sample
@@ -71,28 +72,31 @@ class _LikelihoodRatio:
         return self._latest[1]
 
     def entry_tests(self, chosen: Chosen) -> Floats:
-        point, values = self.fit(chosen), self.sample.values
-        design = point.likelihood.design
-        shared = (design * point.curvatures) @ values.T
-        regression = np.linalg.solve(point.information, shared)
-        scores = values @ point.residuals - design @ point.residuals @ regression
-        variances = self.squares @ point.curvatures - (shared * regression).sum(axis=0)
+        found, values = self.fit(chosen), self.sample.values
+        design = found.likelihood.design
+        shared = (design * found.curvatures) @ values.T
+        regression = np.linalg.solve(found.information, shared)
+        scores = values @ found.residuals - design @ found.residuals @ regression
+        variances = self.squares @ found.curvatures - (shared * regression).sum(axis=0)
         return scores * np.abs(scores) / np.maximum(variances, 1e-12)
 
     def removal_tests(self, chosen: Chosen) -> Floats:
-        point = self.fit(chosen)
-        covariance = np.linalg.inv(point.information).astype(float)
-        tests = point.coefficients**2 / np.diag(covariance)
+        found = self.fit(chosen)
+        tests = found.coefficients**2 / np.diag(found.covariance)
         for term in (1 + np.flatnonzero(tests[1:] < CLEARLY_NEEDED)).tolist():
-            tests[term] = 2 * (point.objective - self._without(point, covariance, term).objective)
-        return (np.sign(point.coefficients) * np.maximum(tests, 0))[1:]
+            tests[term] = 2 * (found.objective - self._without(found, term).objective)
+        return (np.sign(found.coefficients) * np.maximum(tests, 0))[1:]
 
-    def _without(self, point: Point, covariance: Floats, term: int) -> Point:
-        shift = covariance[term] * point.coefficients[term] / covariance[term, term]
-        return point.likelihood.maximise(point.coefficients - shift, held_at_zero=term)
+    def _without(self, found: LikelihoodAt, term: int) -> LikelihoodAt:
+        covariance = found.covariance
+        shift = covariance[term] * found.coefficients[term] / covariance[term, term]
+        return found.likelihood.maximise(found.coefficients - shift, held_at_zero=term)
 
-    def summary(self, chosen: Chosen) -> dict[str, float]:
-        deviance, rows = -2 * self.fit(chosen).log_likelihood, self.sample.size
+    def describe(self, step: SelectionStep, chosen: Chosen) -> BinaryStep:
+        return {**step, **self.goodness(self.fit(chosen).log_likelihood, chosen)}
+
+    def goodness(self, log_likelihood: float, chosen: Chosen) -> GoodnessOfFit:
+        deviance, rows = -2 * log_likelihood, self.sample.size
         chi_square = max(self.null_deviance - deviance, 0)
         cox_snell = -np.expm1(-chi_square / rows)
         return {
@@ -106,51 +110,32 @@ class _LikelihoodRatio:
         }
 
 
-def _fit(method: _LikelihoodRatio, selection: Selection, robust: bool, why: str | None) -> Fit:
-    sample = method.sample
-    chosen, steps = select(method, selection)
-    point = method.fit(chosen)
-    deviance, terms = -2 * point.log_likelihood, len(chosen) + 1
-    statistics = {
-        "method": "Firth's penalised likelihood" if method.firth else "maximum likelihood",
-        "firth": method.firth,
+def _fit(
+    criterion: _LikelihoodRatio, selection: Selection, robust: bool, why: str | None
+) -> Fit[BinaryStatistics]:
+    # Imported here, since statsmodels is slow to load and only a fit needs it.
+    from ews.models.classical.inference import FinalFit
+
+    sample = criterion.sample
+    chosen, steps = select(criterion, selection)
+    final = FinalFit(criterion.fit(chosen), sample, chosen, robust)
+    statistics: BinaryStatistics = {
+        "method": "Firth's penalised likelihood" if criterion.firth else "maximum likelihood",
+        "firth": criterion.firth,
         "firth_reason": why,
         "rows": sample.size,
         "unsound": sample.unsound_size,
         "steps": steps,
-        **method.summary(chosen),
-        "log_likelihood": point.log_likelihood,
-        "null_log_likelihood": -method.null_deviance / 2,
-        "aic": deviance + 2 * terms,
-        "bic": deviance + np.log(sample.size) * terms,
-        "coefficients": _coefficient_table(sample, chosen, point, robust),
+        **criterion.goodness(final.log_likelihood, chosen),
+        "log_likelihood": final.log_likelihood,
+        "null_log_likelihood": -criterion.null_deviance / 2,
+        "aic": final.aic,
+        "bic": final.bic,
+        "coefficients": final.coefficient_table(),
+        "standard_errors": final.standard_errors,
     }
-    return Fit(sample.equation(method.link, chosen, point.coefficients), plain(statistics))
-
-
-def _coefficient_table(
-    sample: Sample, chosen: Chosen, point: Point, robust: bool
-) -> list[dict[str, Any]]:
-    covariance = np.linalg.inv(point.information)
-    if robust:
-        meat = point.likelihood.products(point.residuals**2 / sample.weights)
-        covariance = covariance @ meat @ covariance
-    to_own_units = sample.to_own_units(chosen)
-    coefficients = to_own_units @ point.coefficients
-    errors = np.sqrt(np.diag(to_own_units @ covariance @ to_own_units.T))
-    z = coefficients / errors
-    table = pd.DataFrame(
-        {
-            "variable": ["Constant", *(sample.names[variable] for variable in chosen)],
-            "coefficient": coefficients,
-            "standard_error": errors,
-            "z": z,
-            "wald": z**2,
-            "p": chdtrc(1, z**2),
-        }
-    )
-    if point.likelihood.link == "logit":
-        with np.errstate(over="ignore"):
-            table["odds_ratio"] = np.exp(coefficients)
-    constant, *variables = table.to_dict("records")
-    return [*variables, constant]
+    if final.clusters:
+        statistics["clusters"] = final.clusters
+        # The likelihood ratio would count each of a bank's filings as new evidence.
+        statistics["chi_square"], statistics["p"] = final.joint_test()
+    return Fit(sample.equation(criterion.link, chosen, final.coefficients), plain(statistics))

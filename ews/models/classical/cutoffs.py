@@ -4,13 +4,12 @@ A Type I error is an unsound bank called sound; a Type II error is a false alarm
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ews.domain.models import ChosenCutoff, Cutoff, ErrorRates, ModelErrors, YearErrors
 from ews.models.classical.sample import row_weights
-from ews.models.linear import plain
 
 # Finer at the top, where a whole sector's cut-off lies.
 PERCENTILES = np.concatenate([np.arange(1, 90), np.arange(900, 1000) / 10])
@@ -35,7 +34,7 @@ def choose_cutoff(
     weights: ArrayLike | None = None,
     rule: CutoffRule = PAPER_CUTOFFS,
     direction: int = 1,
-) -> dict[str, Any]:
+) -> ChosenCutoff:
     """Return the best percentile with its cut-off and errors, and under "curve" all those tried.
 
     A score beyond the cut-off is flagged: above it, or below if `direction` is -1. Of equally good
@@ -55,41 +54,43 @@ def choose_cutoff(
     type_i, type_ii = missed[at] / missed[-1], 1 - cleared[at] / cleared[-1]
     costs = type_i + rule.false_alarm_weight * type_ii
 
-    keys = "percentile", "cutoff", "type_i_error", "type_ii_error", "cost"
     points = np.column_stack([percentiles, direction * cutoffs, type_i, type_ii, costs])
-    curve = [dict(zip(keys, point, strict=True)) for point in points.tolist()]
-    return curve[costs.round(12).argmin()] | {"curve": curve}
+    curve = [
+        Cutoff(percentile=place, cutoff=cutoff, type_i_error=one, type_ii_error=two, cost=cost)
+        for place, cutoff, one, two, cost in points.tolist()
+    ]
+    return {**curve[int(costs.round(12).argmin())], "curve": curve}
 
 
-def error_rates(
-    flagged: ArrayLike, unsound: ArrayLike, *, weights: ArrayLike | None = None
-) -> dict[str, Any]:
+def error_rates(flagged: ArrayLike, unsound: ArrayLike) -> ErrorRates:
     """Return the classification table. The rate of a class with no cases is None."""
     flags, labels = np.asarray(flagged, dtype=bool), np.asarray(unsound, dtype=bool)
-    counts = np.ones(len(flags), dtype=int) if weights is None else np.asarray(weights)
-    bad, good = counts[labels].sum(), counts[~labels].sum()
-    missed, false_alarms = counts[labels & ~flags].sum(), counts[flags & ~labels].sum()
-    return plain(
-        {
-            "unsound": bad,
-            "sound": good,
-            "missed": missed,
-            "false_alarms": false_alarms,
-            "type_i_error": missed / bad if bad else None,
-            "type_ii_error": false_alarms / good if good else None,
-            "accuracy": 1 - (missed + false_alarms) / (bad + good) if bad + good else None,
-        }
-    )
+    bad, good = int(labels.sum()), int((~labels).sum())
+    missed, false_alarms = int((labels & ~flags).sum()), int((flags & ~labels).sum())
+    return {
+        "unsound": bad,
+        "sound": good,
+        "missed": missed,
+        "false_alarms": false_alarms,
+        "type_i_error": missed / bad if bad else None,
+        "type_ii_error": false_alarms / good if good else None,
+        "accuracy": 1 - (missed + false_alarms) / (bad + good) if bad + good else None,
+    }
 
 
-def errors_by_year(
-    flagged: ArrayLike, unsound: ArrayLike, years: ArrayLike, *, weights: ArrayLike | None = None
-) -> list[dict[str, Any]]:
+def errors_by_year(flagged: ArrayLike, unsound: ArrayLike, years: ArrayLike) -> list[YearErrors]:
     """Return the classification table of each year."""
     flags, labels, years = np.asarray(flagged), np.asarray(unsound), np.asarray(years)
-    table = []
-    for year in np.unique(years).tolist():
-        rows = years == year
-        counts = None if weights is None else np.asarray(weights)[rows]
-        table.append({"year": year} | error_rates(flags[rows], labels[rows], weights=counts))
-    return table
+    return [
+        {"year": year, **error_rates(flags[years == year], labels[years == year])}
+        for year in np.unique(years).tolist()
+    ]
+
+
+def errors_of_model(
+    name: str, flagged: ArrayLike, unsound: ArrayLike, years: ArrayLike | None
+) -> list[ModelErrors]:
+    """Return a model's errors by year, if the years are given, and then in all (year None)."""
+    rows = [] if years is None else errors_by_year(flagged, unsound, years)
+    rows.append({"year": None, **error_rates(flagged, unsound)})
+    return [{"model": name, **row} for row in rows]

@@ -1,12 +1,17 @@
 """Two-group discriminant analysis, stepwise on Wilks' lambda, with the tables SPSS prints."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc, fdtrc
 
+from ews.domain.models import (
+    DiscriminantCoefficient,
+    DiscriminantStatistics,
+    DiscriminantStep,
+    SelectionStep,
+    StructureCorrelation,
+)
 from ews.models.classical.sample import Sample
 from ews.models.classical.stepwise import STEPWISE, Chosen, Selection, select, unexplained
 from ews.models.linear import Fit, Floats, plain
@@ -21,21 +26,34 @@ def fit_mda(
     *,
     weights: ArrayLike | None = None,
     selection: Selection = STEPWISE,
-) -> Fit:
+) -> Fit[DiscriminantStatistics]:
     """Fit Z, with mean zero and unit variance within groups. A high Z is sound."""
     sample = Sample.of(ratios, unsound, weights)
-    method = _WilksLambda(sample)
-    chosen, steps = select(method, selection)
-    slopes = method.canonical_slopes(chosen)
+    criterion = _WilksLambda(sample)
+    chosen, steps = select(criterion, selection)
+    slopes = criterion.canonical_slopes(chosen)
     equation = sample.equation("mda", chosen, np.array([0.0, *slopes]))
-    statistics = {
+    eigenvalue, count = criterion.eigenvalue(chosen), len(chosen)
+    chi_square = (sample.size - 1 - (count + 2) / 2) * np.log1p(eigenvalue)
+    coefficients, structure = _function_tables(criterion, chosen, slopes)
+    statistics: DiscriminantStatistics = {
         "method": "discriminant analysis",
         "rows": sample.size,
         "unsound": sample.unsound_size,
         "steps": steps,
-        **_significance(method.eigenvalue(chosen), sample.size, len(chosen)),
+        "eigenvalue": eigenvalue,
+        "canonical_correlation": np.sqrt(eigenvalue / (1 + eigenvalue)),
+        "wilks_lambda": 1 / (1 + eigenvalue),
+        "chi_square": chi_square,
+        "df": count,
+        "p": chdtrc(count, chi_square) if count else np.nan,
         "intercept": equation.intercept,
-        **_function_tables(method, chosen, slopes),
+        "coefficients": coefficients,
+        "structure": structure,
+        "centroids": {
+            "sound": float(slopes @ criterion.sound_mean[list(chosen)]),
+            "unsound": float(slopes @ criterion.unsound_mean[list(chosen)]),
+        },
     }
     return Fit(equation, plain(statistics))
 
@@ -75,11 +93,11 @@ class _WilksLambda:
         pairs = zip(others, chosen, strict=True)
         return np.array([self.entry_tests(rest)[variable] for rest, variable in pairs])
 
-    def summary(self, chosen: Chosen) -> dict[str, float]:
+    def describe(self, step: SelectionStep, chosen: Chosen) -> DiscriminantStep:
         eigenvalue, count = self.eigenvalue(chosen), len(chosen)
         freedom = self.sample.size - count - 1
         f = eigenvalue * freedom / count if count else np.nan
-        return {"wilks_lambda": 1 / (1 + eigenvalue), "f": f, "p": fdtrc(count, freedom, f)}
+        return {**step, "wilks_lambda": 1 / (1 + eigenvalue), "f": f, "p": fdtrc(count, freedom, f)}
 
     def canonical_slopes(self, chosen: Chosen) -> Floats:
         slopes = -self._risk_slopes(chosen)
@@ -87,42 +105,27 @@ class _WilksLambda:
         return slopes * np.sqrt((self.sample.size - 2) / squares) if squares > 0 else slopes
 
 
-def _significance(eigenvalue: float, rows: float, variables: int) -> dict[str, float]:
-    chi_square = (rows - 1 - (variables + 2) / 2) * np.log1p(eigenvalue)
-    return {
-        "eigenvalue": eigenvalue,
-        "canonical_correlation": np.sqrt(eigenvalue / (1 + eigenvalue)),
-        "wilks_lambda": 1 / (1 + eigenvalue),
-        "chi_square": chi_square,
-        "df": variables,
-        "p": chdtrc(variables, chi_square) if variables else np.nan,
-    }
-
-
-def _function_tables(method: _WilksLambda, chosen: Chosen, slopes: Floats) -> dict[str, Any]:
-    sample, at = method.sample, list(chosen)
-    covariances = method.within / max(sample.size - 2, 1)
+def _function_tables(
+    criterion: _WilksLambda, chosen: Chosen, slopes: Floats
+) -> tuple[list[DiscriminantCoefficient], list[StructureCorrelation]]:
+    sample = criterion.sample
+    covariances = criterion.within / max(sample.size - 2, 1)
     deviations = np.sqrt(np.diag(covariances))
-    correlations = slopes @ covariances[at] / deviations
-    return {
-        "coefficients": [
-            {
-                "variable": sample.names[variable],
-                "coefficient": slope / sample.spreads[variable],
-                "standardised": slope * deviations[variable],
-            }
-            for variable, slope in zip(chosen, slopes, strict=True)
-        ],
-        "structure": [
-            {
-                "variable": sample.names[variable],
-                "correlation": correlations[variable],
-                "in_model": variable in chosen,
-            }
-            for variable in np.argsort(-np.abs(correlations), kind="stable")
-        ],
-        "centroids": {
-            "sound": slopes @ method.sound_mean[at],
-            "unsound": slopes @ method.unsound_mean[at],
-        },
-    }
+    correlations = slopes @ covariances[list(chosen)] / deviations
+    coefficients = [
+        DiscriminantCoefficient(
+            variable=sample.names[variable],
+            coefficient=slope / sample.spreads[variable],
+            standardised=slope * deviations[variable],
+        )
+        for variable, slope in zip(chosen, slopes, strict=True)
+    ]
+    structure = [
+        StructureCorrelation(
+            variable=sample.names[variable],
+            correlation=correlations[variable],
+            in_model=variable in chosen,
+        )
+        for variable in np.argsort(-np.abs(correlations), kind="stable")
+    ]
+    return coefficients, structure

@@ -1,20 +1,19 @@
 """Newton's method for the logit and the probit, with or without Firth's penalty.
 
-statsmodels has no Firth penalty, takes seconds to import, and returns coefficients for separated
-samples. Stepwise selection also needs many fits that start from the last.
+It does what statsmodels does not: Firth's penalty, telling a separated sample from a converged one,
+and the stepwise search's many fits, each started from the last.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Self
 
 import numpy as np
 from scipy.special import log_ndtr
 
+from ews.domain.models import Link
 from ews.models.classical.sample import FitError
 from ews.models.linear import Flags, Floats
-
-Link = Literal["logit", "probit"]
 
 STEP_TOLERANCE = 1e-6
 MAX_HALVINGS = 40
@@ -27,6 +26,10 @@ LOG_SQRT_2PI = np.log(2 * np.pi) / 2
 class NotConvergedError(FitError):
     """The likelihood has no maximum that Newton's method could find."""
 
+    @classmethod
+    def of(cls, link: Link) -> Self:
+        return cls(f"The {link} did not converge. Use fewer variables, or clip their extremes.")
+
 
 @dataclass(frozen=True)
 class Likelihood:
@@ -38,29 +41,29 @@ class Likelihood:
     unsound: Flags
     weights: Floats
 
-    def maximise(self, start: Floats, *, held_at_zero: int | None = None) -> "Point":
+    def maximise(self, start: Floats, *, held_at_zero: int | None = None) -> "LikelihoodAt":
         free = np.arange(len(start)) != held_at_zero
-        point = Point(self, np.where(free, start, 0.0))
+        current = LikelihoodAt(self, np.where(free, start, 0.0))
         for _ in range(MAX_FIRTH_ITERATIONS if self.firth else MAX_ITERATIONS):
             step = np.zeros(len(start))
             try:
-                step[free] = np.linalg.solve(point.stiffness[free][:, free], point.gradient[free])
+                step[free] = np.linalg.solve(
+                    current.stiffness[free][:, free], current.gradient[free]
+                )
             except np.linalg.LinAlgError:
                 break
-            if (np.abs(step) < STEP_TOLERANCE * (1 + np.abs(point.coefficients))).all():
-                return Point(self, point.coefficients + step)
-            if (higher := self._climb(point, step)) is None:
+            if (np.abs(step) < STEP_TOLERANCE * (1 + np.abs(current.coefficients))).all():
+                return LikelihoodAt(self, current.coefficients + step)
+            if (higher := self._climb(current, step)) is None:
                 break
-            point = higher
-        raise NotConvergedError(
-            f"The {self.link} did not converge. Use fewer variables, or clip their extremes."
-        )
+            current = higher
+        raise NotConvergedError.of(self.link)
 
-    def _climb(self, point: "Point", step: Floats) -> "Point | None":
-        rounding = 1e-12 * (1 + abs(point.objective))
+    def _climb(self, current: "LikelihoodAt", step: Floats) -> "LikelihoodAt | None":
+        rounding = 1e-12 * (1 + abs(current.objective))
         for halvings in range(MAX_HALVINGS):
-            trial = Point(self, point.coefficients + step / 2**halvings)
-            if trial.objective >= point.objective - rounding:
+            trial = LikelihoodAt(self, current.coefficients + step / 2**halvings)
+            if trial.objective >= current.objective - rounding:
                 return trial
         return None
 
@@ -68,7 +71,7 @@ class Likelihood:
         return (self.design * row_factors) @ self.design.T
 
 
-class Point:
+class LikelihoodAt:
     """The likelihood and its derivatives at one set of coefficients."""
 
     def __init__(self, likelihood: Likelihood, coefficients: Floats) -> None:
@@ -77,12 +80,17 @@ class Point:
         side = 2.0 * likelihood.unsound - 1
         log_p, slope, bend = _log_probability(likelihood.link, side * self.index)
         self.log_likelihood = float(likelihood.weights @ log_p)
+        self.least_probability = float(np.exp(log_p.min()))
         self.residuals = likelihood.weights * side * slope
         self.curvatures = likelihood.weights * bend
 
     @cached_property
     def information(self) -> Floats:
         return self.likelihood.products(self.curvatures)
+
+    @cached_property
+    def covariance(self) -> Floats:
+        return np.linalg.inv(self.information).astype(float)
 
     @cached_property
     def objective(self) -> float:

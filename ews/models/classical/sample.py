@@ -6,10 +6,11 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
+from ews.domain.models import Method
 from ews.errors import EwsError
-from ews.models.linear import Flags, Floats, LinearScore, Method
+from ews.models.linear import Flags, Floats, LinearScore
 
 # A spread this small beside the mean is rounding error, not variation.
 CONSTANT_SPREAD = 1e-12
@@ -34,9 +35,17 @@ class Sample:
     spreads: Floats
     unsound: Flags
     weights: Floats
+    # A number for each row's bank, where that is known.
+    banks: NDArray[np.intp] | None
 
     @classmethod
-    def of(cls, ratios: pd.DataFrame, unsound: ArrayLike, weights: ArrayLike | None) -> Self:
+    def of(
+        cls,
+        ratios: pd.DataFrame,
+        unsound: ArrayLike,
+        weights: ArrayLike | None,
+        banks: ArrayLike | None = None,
+    ) -> Self:
         counts = row_weights(weights, len(ratios))
         used = counts > 0
         counts, labels = counts[used], np.asarray(unsound, dtype=bool)[used]
@@ -51,7 +60,10 @@ class Sample:
         varies = spreads > CONSTANT_SPREAD * np.abs(means)
         standardised = values[varies] / spreads[varies, None]
         names = list(ratios.columns[varies])
-        return cls(names, standardised, means[varies], spreads[varies], labels, counts)
+        numbers = None if banks is None else pd.factorize(np.asarray(banks)[used])[0]
+        if numbers is not None and (numbers < 0).any():
+            raise ValueError("Name the bank of every row, or of none.")
+        return cls(names, standardised, means[varies], spreads[varies], labels, counts, numbers)
 
     @property
     def size(self) -> float:

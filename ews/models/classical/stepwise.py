@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 
+from ews.domain.models import SelectionStep
 from ews.models.classical.sample import Sample
 from ews.models.linear import Floats
 
@@ -13,6 +14,7 @@ from ews.models.linear import Floats
 MIN_TOLERANCE = 0.001
 
 Chosen = tuple[int, ...]
+Described = TypeVar("Described", bound=SelectionStep, covariant=True)
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ STEPWISE = Selection()
 ALL_VARIABLES = Selection(stepwise=False)
 
 
-class Method(Protocol):
+class Criterion(Protocol[Described]):
     """A model's tests. Statistics are F or chi-square values on one degree of freedom."""
 
     sample: Sample
@@ -46,13 +48,13 @@ class Method(Protocol):
     def removal_tests(self, chosen: Chosen) -> Floats:
         """The chosen variables' statistics, negative for those that lower the risk."""
 
-    def summary(self, chosen: Chosen) -> dict[str, float]:
-        """What the table of steps shows of the model."""
+    def describe(self, step: SelectionStep, chosen: Chosen) -> Described:
+        """Add to a step what the table of steps shows of the model that it led to."""
 
 
-def select(method: Method, selection: Selection) -> tuple[Chosen, list[dict[str, Any]]]:
+def select(criterion: Criterion[Described], selection: Selection) -> tuple[Chosen, list[Described]]:
     """Return the positions of the chosen variables, and the steps that led to them."""
-    sample = method.sample
+    sample = criterion.sample
     correlations = (sample.values * sample.weights) @ sample.values.T / sample.size
     limit = min(selection.max_variables or len(sample.names), int(sample.size) - 2)
     if not selection.stepwise:
@@ -61,18 +63,21 @@ def select(method: Method, selection: Selection) -> tuple[Chosen, list[dict[str,
     signs = np.array([selection.signs.get(name, 0) for name in sample.names])
     chosen: Chosen = ()
     tried: set[frozenset[int]] = set()
-    steps: list[dict[str, Any]] = []
+    steps: list[Described] = []
     while True:
-        if move := _leaver(method, chosen, signs):
+        if move := _leaver(criterion, chosen, signs):
             chosen = tuple(variable for variable in chosen if variable != move[0])
-        elif len(chosen) < limit and (move := _entrant(method, chosen, signs, correlations, tried)):
+        elif len(chosen) < limit and (
+            move := _entrant(criterion, chosen, signs, correlations, tried)
+        ):
             chosen = (*chosen, move[0])
             tried.add(frozenset(chosen))
         else:
             return chosen, steps
         variable, action, statistic = move
-        step = {"step": len(steps) + 1, "variable": sample.names[variable], "action": action}
-        steps.append(step | {"statistic": abs(statistic)} | method.summary(chosen))
+        name, number = sample.names[variable], len(steps) + 1
+        step = SelectionStep(step=number, variable=name, action=action, statistic=abs(statistic))
+        steps.append(criterion.describe(step, chosen))
 
 
 def unexplained(products: Floats, chosen: Chosen) -> Floats:
@@ -90,27 +95,36 @@ def _independent_variables(correlations: Floats) -> Chosen:
 
 
 def _entrant(
-    method: Method, chosen: Chosen, signs: Floats, correlations: Floats, tried: set[frozenset[int]]
+    criterion: Criterion[SelectionStep],
+    chosen: Chosen,
+    signs: Floats,
+    correlations: Floats,
+    tried: set[frozenset[int]],
 ) -> tuple[int, str, float] | None:
-    tests = method.entry_tests(chosen)
+    tests = criterion.entry_tests(chosen)
     allowed = (unexplained(correlations, chosen) >= MIN_TOLERANCE) & (tests * signs >= 0)
     # Rounded so that rounding error does not choose between two copies of a variable.
     strengths = np.where(allowed, np.abs(tests), 0).astype(np.float32)
     for variable in np.argsort(-strengths, kind="stable").tolist():
         # Never entering the same set twice is what ends a cycle.
-        if strengths[variable] >= method.to_enter and frozenset((*chosen, variable)) not in tried:
+        if (
+            strengths[variable] >= criterion.to_enter
+            and frozenset((*chosen, variable)) not in tried
+        ):
             return variable, "entered", tests[variable]
     return None
 
 
-def _leaver(method: Method, chosen: Chosen, signs: Floats) -> tuple[int, str, float] | None:
+def _leaver(
+    criterion: Criterion[SelectionStep], chosen: Chosen, signs: Floats
+) -> tuple[int, str, float] | None:
     if not chosen:
         return None
-    tests = method.removal_tests(chosen)
+    tests = criterion.removal_tests(chosen)
     agreement = tests * signs[list(chosen)]
     if agreement.min() < 0:
         return chosen[agreement.argmin()], "removed: wrong sign", tests[agreement.argmin()]
     weakest = np.abs(tests).argmin()
-    if abs(tests[weakest]) < method.to_remove:
+    if abs(tests[weakest]) < criterion.to_remove:
         return chosen[weakest], "removed", tests[weakest]
     return None

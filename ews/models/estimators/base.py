@@ -1,6 +1,6 @@
 """What the project's own classifiers have in common."""
 
-from typing import Any
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +16,7 @@ from ews.models.linear import Flags, Floats
 class TwoClassEstimator(ClassifierMixin, BaseEstimator):
     """The second of `classes_` is the unsound one, and a positive decision function flags it."""
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Any:
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         values, labels = validate_data(self, X, y, dtype=float)
         check_classification_targets(labels)
         self.classes_ = np.unique(labels)

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit, ndtr
 
+from ews.domain.models import Link
 from ews.models.classical.binary import fit_binary
 from ews.models.classical.discriminant import fit_mda
-from ews.models.classical.likelihood import Link
 from ews.models.classical.stepwise import Selection
 from ews.models.estimators.base import ProbabilityEstimator
 from ews.models.linear import Flags, Floats
@@ -35,7 +35,8 @@ class Discriminant(ProbabilityEstimator):
 
     def _decide(self, values: Floats) -> Floats:
         z = self.equation_.index(pd.DataFrame(values, columns=self._names))
-        sound, unsound = (self.statistics_["centroids"][group] for group in ("sound", "unsound"))
+        centroids = self.statistics_["centroids"]
+        sound, unsound = centroids["sound"], centroids["unsound"]
         return self.prior_log_odds_ + (unsound - sound) * (z - (sound + unsound) / 2)
 
 

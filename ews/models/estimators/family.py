@@ -1,7 +1,5 @@
 """Each method with the settings that challengers and studies both use, and how one is trained."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
@@ -37,13 +35,13 @@ FEED_FORWARD_NETWORK = make_pipeline(
 )
 
 
-def seeded(estimator: BaseEstimator, seed: int) -> Any:
+def seeded(estimator: BaseEstimator, seed: int) -> BaseEstimator:
     """Return an unfitted copy in which every random step has this seed."""
     names = [name for name in estimator.get_params() if name.endswith("random_state")]
     return clone(estimator).set_params(**dict.fromkeys(names, seed))
 
 
-def risk_of(fitted: Any, inputs: ArrayLike) -> Floats:
+def risk_of(fitted: BaseEstimator, inputs: ArrayLike) -> Floats:
     """The probability of being unsound, or where there is none, the decision function."""
     if hasattr(fitted, "predict_proba"):
         return fitted.predict_proba(inputs)[:, 1]

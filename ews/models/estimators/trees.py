@@ -1,8 +1,9 @@
 """Classification trees that weigh a miss against a false alarm."""
 
-from typing import Any
+from typing import NotRequired, TypedDict
 
 import numpy as np
+from scipy.sparse import csr_matrix
 from scipy.special import logit
 from sklearn.model_selection import StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
@@ -12,6 +13,18 @@ from ews.models.linear import Flags, Floats
 
 PRUNING_FOLDS = 3
 PUREST_LEAF = 1e-9
+
+
+class TreeNode(TypedDict):
+    """A leaf has only the first three. Rows at or under a split's threshold go to `low`."""
+
+    rows: int
+    cases: int
+    flagged: bool
+    variable: NotRequired[str]
+    threshold: NotRequired[float]
+    low: NotRequired["TreeNode"]
+    high: NotRequired["TreeNode"]
 
 
 class CostSensitiveTree(ProbabilityEstimator):
@@ -79,17 +92,17 @@ class CostSensitiveTree(ProbabilityEstimator):
     def _decide(self, values: Floats) -> Floats:
         return self.log_odds_[self.grown_.apply(values)]
 
-    def describe(self, node: int = 0) -> dict[str, Any]:
-        """Return the tree as nested nodes. Rows at or under a split's threshold go to `low`."""
+    def describe(self, node: int = 0) -> TreeNode:
         tree = self.grown_.tree_
-        described = {
+        described: TreeNode = {
             "rows": int(tree.n_node_samples[node]),
             "cases": int(self.unsound_counts_[node]),
             "flagged": bool(self.log_odds_[node] > 0),
         }
         if tree.children_left[node] < 0:
             return described
-        return described | {
+        return {
+            **described,
             "variable": self._names[tree.feature[node]],
             "threshold": float(tree.threshold[node]),
             "low": self.describe(tree.children_left[node]),
@@ -97,7 +110,7 @@ class CostSensitiveTree(ProbabilityEstimator):
         }
 
 
-def leaves_by_size(paths: Any, sizes: np.ndarray) -> list[np.ndarray]:
+def leaves_by_size(paths: csr_matrix, sizes: np.ndarray) -> list[np.ndarray]:
     """Each row's leaf had the tree stopped at each size, which saves growing one tree per size.
 
     A best-first tree numbers its nodes as it makes them, so k leaves are its first 2k - 1 nodes.
@@ -106,6 +119,6 @@ def leaves_by_size(paths: Any, sizes: np.ndarray) -> list[np.ndarray]:
     return [passed[:, : 2 * size - 1].max(axis=1) for size in sizes]
 
 
-def _node_log_odds(paths: Any, unsound: Flags, costs: Floats) -> Floats:
+def _node_log_odds(paths: csr_matrix, unsound: Flags, costs: Floats) -> Floats:
     share = (paths.T @ (costs * unsound)) / (paths.T @ costs)
     return logit(share.clip(PUREST_LEAF, 1 - PUREST_LEAF))

@@ -1,12 +1,13 @@
 """From a sector's history to a model, by one of three presets."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Final
+from typing import Final
 
 import numpy as np
 import pandas as pd
 
 from ews.domain.built_in import CORE_RATIOS, UNDERSTUDIES
+from ews.domain.models import FitStatistics
 from ews.domain.phrases import listed
 from ews.domain.vocabulary import Labels, Preset
 from ews.models.classical.matching import later_rows
@@ -20,7 +21,7 @@ from ews.models.ranker import Ranker
 from ews.models.training.examples import Examples, check_indicator, declared_signs, examples_for
 from ews.models.training.history import History
 from ews.models.training.ranker import balanced_quantiles, calibrate, fit_ranker
-from ews.models.training.sector_rule import fit_rule, with_chosen_cutoffs, within_capacity
+from ews.models.training.sector_rule import SectorRule, within_capacity
 from ews.ratios.compute import is_insolvent
 from ews.settings import Settings
 
@@ -41,7 +42,7 @@ class Training:
 
     model: Model
     examples: Examples | None = None
-    statistics: dict[str, Any] = field(default_factory=dict)
+    statistics: FitStatistics | None = None
     notes: list[str] = field(default_factory=list)
     # The indicators that the sector preset chose among.
     candidates: list[str] = field(default_factory=list)
@@ -65,8 +66,8 @@ def _for_a_sector(history: History, examples: Examples, settings: Settings) -> T
     values = _candidates(history, sample, list(history.indicators), settings)
     values = values[[key for key in values if UNDERSTUDIES.get(key) not in values]]
     filling = _learn_filling(values, sample, signs)
-    clipped = filling.apply(values)
-    rule, statistics = fit_rule(clipped, sample, signs, settings.models)
+    fitted = SectorRule(filling.apply(values), sample, signs, settings.models.miss_cost)
+    rule = fitted.cheapest
     if (unsound_banks := examples.banks("unsound")) >= LEAST_UNSOUND_BANKS_TO_RANK:
         ranker = fit_ranker(values.fillna(dict(filling.medians)), sample, signs)
         model = _assemble(history, settings, filling, rule, ranker)
@@ -80,7 +81,7 @@ def _for_a_sector(history: History, examples: Examples, settings: Settings) -> T
     if capacity := settings.models.capacity:
         latest = model.assess(history.values_of(history.latest_filings(), model.inputs))
         model = replace(model, rule=within_capacity(rule, latest[latest["scorable"]], capacity))
-    statistics = with_chosen_cutoffs(statistics, model.rule, clipped, sample, settings.models)
+    statistics = fitted.statistics_at(model.rule)
     return Training(model, examples, statistics, notes, list(values), has_ranker=bool(ranker))
 
 
@@ -144,6 +145,7 @@ def _by_the_paper(history: History, examples: Examples, settings: Settings) -> T
         periods=rows["period"],
         years=rows["period"].dt.year,
         held_out=later_rows(rows["period"], rows["unsound"]),
+        banks=rows["bank"],
     )
     model = _assemble(history, settings, fit.filling, fit.model)
     return Training(model, examples, fit.statistics)

@@ -5,23 +5,22 @@ one percentile of their own scores, and the errors of the rule choose that perce
 """
 
 from collections.abc import Mapping
-from dataclasses import replace
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from statistics import fmean
-from typing import Any, Final
+from typing import Final
 
 import numpy as np
 import pandas as pd
 
+from ews.domain.models import LINKS, METHODS, Cutoff, ErrorCost, FitStatistics
 from ews.models.classical.binary import fit_binary
 from ews.models.classical.cutoffs import CutoffRule, choose_cutoff
 from ews.models.classical.discriminant import fit_mda
+from ews.models.classical.paper import gather
 from ews.models.classical.stepwise import Selection
-from ews.models.integrated import METHODS, IntegratedModel
-from ews.models.linear import Fit, Flags
-from ews.settings.assessing import ModelSettings
-
-Statistics = dict[str, Any]
-Point = dict[str, float]
+from ews.models.integrated import IntegratedModel
+from ews.models.linear import Flags, Floats, LinearScore
 
 # The paper's band ends at 75, which presumes that half the banks are unsound.
 BAND: Final = CutoffRule(25, 99.9)
@@ -33,38 +32,71 @@ BANKS_PER_VARIABLE: Final = 3
 MAX_VARIABLES: Final = 10
 
 
-def fit_rule(
-    values: pd.DataFrame,
-    sample: pd.DataFrame,
-    signs: Mapping[str, int],
-    settings: ModelSettings,
-) -> tuple[IntegratedModel, Statistics]:
-    """Fit the three equations on clipped values, and cut them off where errors cost least."""
-    fits = _fit_equations(values, sample, signs)
-    rule = IntegratedModel({kind: fit.equation for kind, fit in fits.items()}, {})
-    scores = {kind: equation.score(values) for kind, equation in rule.equations.items()}
-    cutoffs = {
-        kind: choose_cutoff(
-            scores[kind],
-            sample["unsound"],
-            weights=sample["weight"],
-            rule=BAND,
-            direction=equation.direction,
-        )["curve"]
-        for kind, equation in rule.equations.items()
-    }
-    costs, tried = _Costs(sample, settings.miss_cost), []
-    curves: dict[str, list[Point]] = {name: [] for name in (*METHODS, "rule")}
-    for points in zip(*cutoffs.values(), strict=True):
-        at = {kind: point["cutoff"] for kind, point in zip(cutoffs, points, strict=True)}
-        tried.append(replace(rule, cutoffs=at))
-        for name, point in costs.of_rule(tried[-1], scores).items():
-            curves[name].append(point | {"percentile": points[0]["percentile"]})
-    cheapest = tried[np.argmin([point["cost"] for point in curves["rule"]])]
-    statistics = {
-        kind: fits[kind].statistics | {"cutoff": {"curve": curves[kind]}} for kind in METHODS
-    }
-    return cheapest, statistics | {"rule": {"miss_cost": costs.miss_cost, "curve": curves["rule"]}}
+class SectorRule:
+    """The three equations, fitted on clipped values, and the cost of every cut-off."""
+
+    def __init__(
+        self,
+        values: pd.DataFrame,
+        sample: pd.DataFrame,
+        signs: Mapping[str, int],
+        miss_cost: float | None,
+    ) -> None:
+        equations, self._statistics = _fit_equations(values, sample, signs)
+        self._scores = {kind: equation.score(values) for kind, equation in equations.items()}
+        self._costs = _Costs(sample, miss_cost)
+        curves = [
+            choose_cutoff(
+                self._scores[kind],
+                sample["unsound"],
+                weights=sample["weight"],
+                rule=BAND,
+                direction=equation.direction,
+            )["curve"]
+            for kind, equation in equations.items()
+        ]
+        self._tried = []
+        for points in zip(*curves, strict=True):
+            cutoffs = {kind: each["cutoff"] for kind, each in zip(equations, points, strict=True)}
+            rule = IntegratedModel(equations, cutoffs)
+            self._tried.append(self._priced(rule, points[0]["percentile"]))
+
+    @property
+    def cheapest(self) -> IntegratedModel:
+        return min(self._tried, key=lambda priced: priced.together["cost"]).rule
+
+    def statistics_at(self, rule: IntegratedModel) -> FitStatistics:
+        """Return the fits' statistics, with each curve and the point where the rule now stands."""
+        chosen, statistics = self._priced(rule), deepcopy(self._statistics)
+        for kind in METHODS:
+            curve = [priced.alone[kind] for priced in self._tried]
+            statistics[kind]["cutoff"] = {"curve": curve, **chosen.alone[kind]}
+        statistics["rule"] = {
+            "miss_cost": self._costs.miss_cost,
+            "curve": [priced.together for priced in self._tried],
+            **chosen.together,
+        }
+        return statistics
+
+    def _priced(self, rule: IntegratedModel, percentile: float | None = None) -> "_PricedRule":
+        """Unless its cut-offs were drawn at one percentile, the rule's is the mean of three."""
+        verdicts = rule.judge(self._scores)
+        alone: dict[str, Cutoff] = {
+            kind: {
+                **self._costs.of(verdicts[f"{kind}_flag"].to_numpy(), percentile),
+                "cutoff": cutoff,
+            }
+            for kind, cutoff in rule.cutoffs.items()
+        }
+        percentile = percentile or fmean(each["percentile"] for each in alone.values())
+        return _PricedRule(rule, alone, self._costs.of(verdicts["flagged"].to_numpy(), percentile))
+
+
+@dataclass(frozen=True)
+class _PricedRule:
+    rule: IntegratedModel
+    alone: Mapping[str, Cutoff]
+    together: ErrorCost
 
 
 def within_capacity(rule: IntegratedModel, scores: pd.DataFrame, capacity: int) -> IntegratedModel:
@@ -73,42 +105,30 @@ def within_capacity(rule: IntegratedModel, scores: pd.DataFrame, capacity: int) 
         kind: scores[kind].sort_values(ascending=equation.direction < 0).to_numpy()
         for kind, equation in rule.equations.items()
     }
+    by_kind: dict[str, Floats] = {kind: scores[kind].to_numpy() for kind in METHODS}
     for place in reversed(range(min(capacity + 1, len(scores)))):
         rule = replace(rule, cutoffs={kind: float(riskiest_first[kind][place]) for kind in METHODS})
-        if _judged(rule, scores)["flagged"].sum() <= capacity:
+        if rule.judge(by_kind)["flagged"].sum() <= capacity:
             break
     return rule
 
 
-def with_chosen_cutoffs(
-    statistics: Statistics,
-    rule: IntegratedModel,
-    values: pd.DataFrame,
-    sample: pd.DataFrame,
-    settings: ModelSettings,
-) -> Statistics:
-    """Add to each curve of `fit_rule` the point at which the rule finally stands."""
-    points = _Costs(sample, settings.miss_cost).of_rule(rule, rule.assess(values))
-    chosen = {
-        kind: statistics[kind] | {"cutoff": statistics[kind]["cutoff"] | points[kind]}
-        for kind in METHODS
-    }
-    return chosen | {"rule": statistics["rule"] | points["rule"]}
-
-
 def _fit_equations(
     values: pd.DataFrame, sample: pd.DataFrame, signs: Mapping[str, int]
-) -> dict[str, Fit]:
+) -> tuple[dict[str, LinearScore], FitStatistics]:
     unsound, weights = sample["unsound"].to_numpy(), sample["weight"].to_numpy()
     affordable = sample["bank"][unsound].nunique() // BANKS_PER_VARIABLE
     selection = Selection(signs=signs, max_variables=min(MAX_VARIABLES, affordable))
     # As in a matched sample: else the spread within groups would be that of the sound banks alone.
     balanced = np.where(unsound, weights, weights * (weights @ unsound) / (weights @ ~unsound))
-    return {
-        "mda": fit_mda(values, unsound, weights=balanced, selection=selection),
-        "logit": fit_binary("logit", values, unsound, weights=weights, selection=selection),
-        "probit": fit_binary("probit", values, unsound, weights=weights, selection=selection),
-    }
+    mda = fit_mda(values, unsound, weights=balanced, selection=selection)
+    logit, probit = (
+        fit_binary(
+            link, values, unsound, weights=weights, banks=sample["bank"], selection=selection
+        )
+        for link in LINKS
+    )
+    return gather(mda, logit, probit)
 
 
 class _Costs:
@@ -122,28 +142,13 @@ class _Costs:
         self.miss_cost = miss_cost or min(USUAL_MISS_COST, self.sound.sum() / shares.sum())
         self.stakes = shares * self.miss_cost
 
-    def of_rule(self, rule: IntegratedModel, scores: Mapping[str, Any]) -> dict[str, Point]:
-        """Return each model's errors at its cut-off, and under "rule" those of all three."""
-        verdicts = _judged(rule, scores)
-        points = {
-            kind: self._of(verdicts[f"{kind}_flag"].to_numpy()) | {"cutoff": rule.cutoffs[kind]}
-            for kind in METHODS
-        }
-        percentile = fmean(point["percentile"] for point in points.values())
-        return points | {
-            "rule": self._of(verdicts["flagged"].to_numpy()) | {"percentile": percentile}
-        }
-
-    def _of(self, flagged: Flags) -> Point:
+    def of(self, flagged: Flags, percentile: float | None) -> ErrorCost:
+        """The percentile is by default the share of the sample that is not flagged."""
         missed, false_alarms = self.unsound @ ~flagged, self.sound @ flagged
         unsound, sound = self.unsound.sum(), self.sound.sum()
         return {
-            "percentile": 100 * (missed + sound - false_alarms) / (unsound + sound),
+            "percentile": percentile or 100 * (missed + sound - false_alarms) / (unsound + sound),
             "type_i_error": missed / unsound,
             "type_ii_error": false_alarms / sound,
             "cost": (self.stakes @ ~flagged + false_alarms) / self.stakes.sum(),
         }
-
-
-def _judged(rule: IntegratedModel, scores: Mapping[str, Any]) -> pd.DataFrame:
-    return rule.judge({kind: np.asarray(scores[kind]) for kind in METHODS})

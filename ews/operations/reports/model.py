@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ews.domain.models import ModelHealth
 from ews.errors import EwsError
 from ews.operations.models import model_health
 from ews.operations.reports import archive
@@ -10,7 +11,7 @@ from ews.output.pdf import to_pdf
 from ews.reports.model_review import ModelReview
 from ews.reports.templates import fill
 from ews.store import models, runs
-from ews.store.database import Connection, Record
+from ews.store.database import Connection
 
 
 def model_report(
@@ -21,7 +22,7 @@ def model_report(
     with workspace.database.reading() as connection:
         review = _review(connection, model_id)
     archive.check_destination(workspace, out)
-    name = review.model["model_id"] if review.model else "none"
+    name = review.model.model_id if review.model else "none"
     subject = archive.Subject(
         kind="model", series=f"models/model_{name}.pdf", as_of=workspace.today()
     )
@@ -36,7 +37,7 @@ def _review(connection: Connection, model_id: int | None) -> ModelReview:
     used = [each for each in runs.assessment_history(connection) if each["model_id"] == model_id]
     if not model and not used:
         raise EwsError("There is no model to report on yet. Start `ews train` or `ews run`.")
-    health: Record = {"drift": [], "challengers": []}
+    health = ModelHealth()
     if used:
         health = model_health(connection, used[-1]["assessment_id"])
     return ModelReview(

@@ -4,10 +4,11 @@ from importlib import import_module
 
 from ews.errors import EwsError, did_you_mean
 from ews.studies import NAMES
+from ews.studies.methods import Predictor
 from ews.studies.recipe import Recipe
 
 
-def recipe_named(name: str) -> Recipe:
+def recipe_named(name: str) -> Recipe[Predictor]:
     if name not in NAMES:
         raise EwsError(
             f"There is no recipe {name!r}.{did_you_mean(name, NAMES)} "

@@ -8,18 +8,18 @@ from ews.models.estimators import family
 from ews.models.estimators.classical import Discriminant, Logit
 from ews.models.estimators.utadis import Utadis
 from ews.studies import tables
-from ews.studies.methods import Contest, Model, least_errors
+from ews.studies.methods import Contest, Contestant, FittedContest, least_errors
 from ews.studies.recipe import Recipe
 from ews.studies.results import (
-    FIGURE,
+    MAGNITUDE,
     NUMBER,
     P_VALUE,
     SHARE,
     TEXT,
-    Curves,
+    Chart,
     Figure,
     Section,
-    Table,
+    StudyTable,
 )
 from ews.studies.steps import Fill, KruskalWallisScreen
 from ews.studies.validation import Evidence
@@ -27,8 +27,8 @@ from ews.studies.validation import Evidence
 CURVES_DRAWN = 9
 
 
-def screening(evidence: Evidence) -> Iterator[Section]:
-    yield Table(
+def screening(evidence: Evidence[FittedContest]) -> Iterator[Section]:
+    yield StudyTable(
         "screening",
         "Kruskal-Wallis screening",
         evidence.fitted.steps[-1].table_,
@@ -37,7 +37,7 @@ def screening(evidence: Evidence) -> Iterator[Section]:
     )
 
 
-def variables(evidence: Evidence) -> Iterator[Section]:
+def variables(evidence: Evidence[FittedContest]) -> Iterator[Section]:
     models = evidence.fitted.models
     logit, mda = (
         {row["variable"]: row for row in models[name].statistics_["coefficients"]}
@@ -54,17 +54,17 @@ def variables(evidence: Evidence) -> Iterator[Section]:
         }
         for name, weight in zip(evidence.fitted.prepared, models["utadis"].weights_, strict=True)
     ]
-    shown = dict(zip(rows[0], [TEXT, FIGURE, NUMBER, P_VALUE, NUMBER, SHARE], strict=True))
+    shown = dict(zip(rows[0], [TEXT, MAGNITUDE, NUMBER, P_VALUE, NUMBER, SHARE], strict=True))
     note = "The logit is of the bad outcome, whereas a high discriminant score is sound."
-    yield Table("variables", "What each model makes of the variables", rows, shown, note)
+    yield StudyTable("variables", "What each model makes of the variables", rows, shown, note)
     yield tables.likelihood_summary("logit", models["logit"].statistics_)
     yield tables.mda_summary(models["mda"].statistics_)
 
 
-def utility_curves(evidence: Evidence) -> Iterator[Section]:
+def utility_curves(evidence: Evidence[FittedContest]) -> Iterator[Section]:
     utadis, names = evidence.fitted.models["utadis"], evidence.fitted.prepared.columns
     charts = [
-        Curves(
+        Chart(
             f"{names[at]} ({utadis.weights_[at]:.0%})",
             "",
             "",
@@ -86,10 +86,10 @@ RECIPE = Recipe(
     Contest(
         steps=[Fill(), KruskalWallisScreen(max_correlation=0.75)],
         models=[
-            Model("mda", "Discriminant analysis", Discriminant()),
-            Model("logit", "Logit", Logit()),
-            Model("knn", "k-nearest neighbours", family.NEAREST_NEIGHBOURS),
-            Model("utadis", "UTADIS", Utadis()),
+            Contestant("mda", "Discriminant analysis", Discriminant()),
+            Contestant("logit", "Logit", Logit()),
+            Contestant("knn", "k-nearest neighbours", family.NEAREST_NEIGHBOURS),
+            Contestant("utadis", "UTADIS", Utadis()),
         ],
         max_rows=3_000,
         cutoff=least_errors,

@@ -9,18 +9,9 @@ from ews.models.estimators import family
 from ews.models.estimators.classical import Logit
 from ews.models.linear import LinearScore
 from ews.studies import tables
-from ews.studies.methods import Contest, Model, class_share
+from ews.studies.methods import Contest, Contestant, FittedContest, class_share
 from ews.studies.recipe import Recipe
-from ews.studies.results import (
-    FIGURE,
-    NUMBER,
-    P_VALUE,
-    TEXT,
-    Curves,
-    Figure,
-    Section,
-    Table,
-)
+from ews.studies.results import MAGNITUDE, NUMBER, P_VALUE, TEXT, Chart, Figure, Section, StudyTable
 from ews.studies.steps import Fill
 from ews.studies.validation import Evidence, expected_loss
 
@@ -41,23 +32,23 @@ def marginal_effects(equation: LinearScore, inputs: pd.DataFrame) -> dict[str, f
     return effects
 
 
-def logit(evidence: Evidence) -> Iterator[Section]:
+def logit(evidence: Evidence[FittedContest]) -> Iterator[Section]:
     fitted = evidence.fitted.models["logit"]
     effects = marginal_effects(fitted.equation_, evidence.fitted.prepared)
     yield tables.likelihood_summary("logit", fitted.statistics_)
-    yield Table(
+    yield StudyTable(
         "logit_coefficients",
         "Logit: coefficients",
         [
             row | {"marginal_effect": effects.get(row["variable"])}
             for row in sorted(fitted.statistics_["coefficients"], key=lambda row: row["p"] or 0)
         ],
-        tables.COEFFICIENTS | {"z": NUMBER, "p": P_VALUE, "marginal_effect": FIGURE},
+        tables.COEFFICIENTS | {"z": NUMBER, "p": P_VALUE, "marginal_effect": MAGNITUDE},
         "Errors are Huber-White. Effects are on the probability of the bad outcome, at the means.",
     )
 
 
-def expected_losses(evidence: Evidence) -> Iterator[Section]:
+def expected_losses(evidence: Evidence[FittedContest]) -> Iterator[Section]:
     def loss(name: str, cost: int, cutoff: float) -> float | None:
         flags = evidence.predictions.risks[name] > cutoff
         return expected_loss(error_rates(flags, evidence.unsound), cost)
@@ -73,10 +64,10 @@ def expected_losses(evidence: Evidence) -> Iterator[Section]:
             losses = {f"cost_{cost}": loss(name, cost, cutoff) for cost, cutoff in cutoffs.items()}
             rows.append({"model": title, "rule": rule} | losses)
             lines[title] = COST_RATIOS, list(losses.values())
-        charts.append(Curves(rule, "Cost of a miss, in false alarms", "Expected loss", lines))
+        charts.append(Chart(rule, "Cost of a miss, in false alarms", "Expected loss", lines))
     shown = dict.fromkeys(rows[0], NUMBER) | {"model": TEXT, "rule": TEXT}
     note = "Loss per held-out row, where a miss costs 1 to 5 false alarms."
-    yield Table("expected_loss", "Expected loss", rows, shown, note)
+    yield StudyTable("expected_loss", "Expected loss", rows, shown, note)
     yield Figure("cost_curves", "Cost curves", charts)
 
 
@@ -88,9 +79,9 @@ RECIPE = Recipe(
     Contest(
         steps=[Fill()],
         models=[
-            Model("logit", "Logit", Logit(robust=True)),
-            Model("mlp", "Feed-forward network", family.FEED_FORWARD_NETWORK),
-            Model("pnn", "Probabilistic network", family.PROBABILISTIC_NETWORK),
+            Contestant("logit", "Logit", Logit(robust=True)),
+            Contestant("mlp", "Feed-forward network", family.FEED_FORWARD_NETWORK),
+            Contestant("pnn", "Probabilistic network", family.PROBABILISTIC_NETWORK),
         ],
         max_rows=8_000,
         keep_share=True,

@@ -11,9 +11,9 @@ from sklearn.preprocessing import StandardScaler
 
 from ews.models.estimators import family
 from ews.studies import tables
-from ews.studies.methods import Contest, Model
+from ews.studies.methods import Contest, Contestant, FittedContest
 from ews.studies.recipe import Recipe
-from ews.studies.results import NUMBER, SHARE, TEXT, Section, Table
+from ews.studies.results import NUMBER, SHARE, TEXT, Section, StudyTable
 from ews.studies.steps import Fill, RecursiveElimination
 from ews.studies.validation import Evidence, expected_loss, model_errors
 
@@ -29,13 +29,13 @@ SAMPLERS = {
 }
 
 
-def error_costs(evidence: Evidence) -> Iterator[Section]:
+def error_costs(evidence: Evidence[FittedContest]) -> Iterator[Section]:
     rows = []
     for name, title in evidence.titles.items():
         by_fold = (model_errors(f.predictions, f.held_out.unsound, name) for f in evidence.folds)
         costs = pd.Series([expected_loss(errors, MISS_COST) for errors in by_fold], dtype=float)
         rows.append({"model": title, **costs.dropna().agg(["mean", "min", "median", "max"])})
-    yield Table(
+    yield StudyTable(
         "error_costs",
         "Relative error cost over the folds",
         rows,
@@ -44,7 +44,7 @@ def error_costs(evidence: Evidence) -> Iterator[Section]:
     )
 
 
-def features(evidence: Evidence) -> Iterator[Section]:
+def features(evidence: Evidence[FittedContest]) -> Iterator[Section]:
     kept = pd.Series([name for fold in evidence.folds for name in fold.fitted.prepared])
     shares = kept.value_counts() / len(evidence.folds)
     slopes = evidence.fitted.models["logit_down"][-1].coef_[0]
@@ -52,7 +52,7 @@ def features(evidence: Evidence) -> Iterator[Section]:
         {"variable": name, "coefficient": slope, "folds_keeping_it": shares.get(name, 0.0)}
         for name, slope in zip(evidence.fitted.prepared, slopes, strict=True)
     ]
-    yield Table(
+    yield StudyTable(
         "features",
         "Features left by recursive elimination",
         sorted(rows, key=lambda row: -abs(row["coefficient"])),
@@ -73,7 +73,7 @@ RECIPE = Recipe(
             RecursiveElimination(),
         ],
         models=[
-            Model(f"{name}_{sampling}", f"{title}, {how}", make_pipeline(sampler, classifier))
+            Contestant(f"{name}_{sampling}", f"{title}, {how}", make_pipeline(sampler, classifier))
             for name, (title, classifier) in CLASSIFIERS.items()
             for sampling, (how, sampler) in SAMPLERS.items()
         ],

@@ -2,22 +2,23 @@
 
 from collections.abc import Iterator
 
+from ews.domain.models import METHODS, Link
 from ews.models.classical.cutoffs import errors_by_year
-from ews.models.integrated import METHODS
 from ews.studies import tables
-from ews.studies.methods import PaperPipeline
+from ews.studies.methods import FittedPaper, PaperPipeline
 from ews.studies.recipe import Recipe
 from ews.studies.results import (
     COUNT,
-    FIGURE,
+    MAGNITUDE,
     NUMBER,
     P_VALUE,
     SHARE,
     TEXT,
-    Curves,
+    Chart,
     Figure,
     Section,
-    Table,
+    StudyTable,
+    Style,
 )
 from ews.studies.validation import Evidence
 
@@ -25,9 +26,9 @@ STEP = {"step": COUNT, "variable": TEXT, "action": TEXT, "statistic": NUMBER}
 ERRORS = {"type_i_error": SHARE, "type_ii_error": SHARE}
 
 
-def screening(evidence: Evidence) -> Iterator[Section]:
+def screening(evidence: Evidence[FittedPaper]) -> Iterator[Section]:
     tests = {"wilks_lambda": NUMBER} | dict.fromkeys(["variance_p", "t_p", "rank_p"], P_VALUE)
-    yield Table(
+    yield StudyTable(
         "screening",
         "Each variable alone",
         sorted(
@@ -38,42 +39,46 @@ def screening(evidence: Evidence) -> Iterator[Section]:
     )
 
 
-def discriminant(evidence: Evidence) -> Iterator[Section]:
+def discriminant(evidence: Evidence[FittedPaper]) -> Iterator[Section]:
     mda = evidence.fitted.paper.statistics["mda"]
     steps = STEP | {"wilks_lambda": NUMBER, "f": NUMBER, "p": P_VALUE}
-    yield Table("mda_steps", "Discriminant analysis: steps", mda["steps"], steps)
+    yield StudyTable("mda_steps", "Discriminant analysis: steps", mda["steps"], steps)
     yield tables.mda_summary(mda)
     constant = {"variable": "Constant", "coefficient": mda["intercept"], "standardised": None}
-    yield Table(
+    yield StudyTable(
         "mda_coefficients",
         "Discriminant analysis: coefficients",
         [*mda["coefficients"], constant],
-        {"variable": TEXT, "coefficient": FIGURE, "standardised": NUMBER},
+        {"variable": TEXT, "coefficient": MAGNITUDE, "standardised": NUMBER},
         "A high Z is sound.",
     )
     structure = {"variable": TEXT, "correlation": NUMBER, "in_model": TEXT}
-    yield Table("structure_matrix", "Structure matrix", mda["structure"], structure)
+    yield StudyTable("structure_matrix", "Structure matrix", mda["structure"], structure)
 
 
-def logit_and_probit(evidence: Evidence) -> Iterator[Section]:
-    tests = {
-        "logit": {"wald": NUMBER, "p": P_VALUE, "odds_ratio": FIGURE},
+def logit_and_probit(evidence: Evidence[FittedPaper]) -> Iterator[Section]:
+    tests: dict[Link, dict[str, Style]] = {
+        "logit": {"wald": NUMBER, "p": P_VALUE, "odds_ratio": MAGNITUDE},
         "probit": {"z": NUMBER, "p": P_VALUE},
     }
     for link, shown in tests.items():
         fit, title = evidence.fitted.paper.statistics[link], link.capitalize()
-        yield Table(f"{link}_steps", f"{title}: steps", fit["steps"], STEP | tables.SIGNIFICANCE)
+        yield StudyTable(
+            f"{link}_steps", f"{title}: steps", fit["steps"], STEP | tables.SIGNIFICANCE
+        )
         yield tables.likelihood_summary(link, fit)
         columns = tables.COEFFICIENTS | shown
-        yield Table(f"{link}_coefficients", f"{title}: coefficients", fit["coefficients"], columns)
+        yield StudyTable(
+            f"{link}_coefficients", f"{title}: coefficients", fit["coefficients"], columns
+        )
 
 
-def cutoffs(evidence: Evidence) -> Iterator[Section]:
+def cutoffs(evidence: Evidence[FittedPaper]) -> Iterator[Section]:
     statistics = evidence.fitted.paper.statistics
     chosen = {evidence.titles[kind]: statistics[kind]["cutoff"] for kind in METHODS}
-    shown = {"percentile": COUNT, "cutoff": FIGURE} | ERRORS
+    shown = {"percentile": COUNT, "cutoff": MAGNITUDE} | ERRORS
     rows = [{"model": title} | tables.pick(choice, shown) for title, choice in chosen.items()]
-    yield Table("cutoffs", "Cut-offs, on the matched sample", rows, {"model": TEXT} | shown)
+    yield StudyTable("cutoffs", "Cut-offs, on the matched sample", rows, {"model": TEXT} | shown)
     lines = {
         title: (
             [at["percentile"] for at in choice["curve"]],
@@ -81,11 +86,11 @@ def cutoffs(evidence: Evidence) -> Iterator[Section]:
         )
         for title, choice in chosen.items()
     }
-    chart = Curves("", "Percentile of risk", "Type I plus Type II error", lines)
+    chart = Chart("", "Percentile of risk", "Type I plus Type II error", lines)
     yield Figure("cutoff_curves", "Choosing the cut-offs", [chart])
 
 
-def errors_each_year(evidence: Evidence) -> Iterator[Section]:
+def errors_each_year(evidence: Evidence[FittedPaper]) -> Iterator[Section]:
     years = evidence.folds[0].held_out.about.get("year")
     if years is None:
         return
@@ -95,7 +100,7 @@ def errors_each_year(evidence: Evidence) -> Iterator[Section]:
         for row in errors_by_year(evidence.predictions.flags[name], evidence.unsound, years)
     ]
     shown = {"model": TEXT, "year": TEXT, "unsound": COUNT, "sound": COUNT} | ERRORS
-    yield Table("errors_by_year", "Held-out errors by year", rows, shown | {"accuracy": SHARE})
+    yield StudyTable("errors_by_year", "Held-out errors by year", rows, shown | {"accuracy": SHARE})
 
 
 RECIPE = Recipe(

@@ -9,9 +9,9 @@ from ews.filings.captions import snake_case
 from ews.models.estimators.classical import Discriminant
 from ews.models.estimators.trees import CostSensitiveTree
 from ews.studies import tables
-from ews.studies.methods import Contest, Model
+from ews.studies.methods import Contest, Contestant, FittedContest
 from ews.studies.recipe import Recipe
-from ews.studies.results import NUMBER, SHARE, TEXT, Curves, Figure, Section, Table
+from ews.studies.results import NUMBER, SHARE, TEXT, Chart, Figure, Section, StudyTable
 from ews.studies.steps import Fill, GapMarks
 from ews.studies.validation import Evidence, expected_loss, model_errors
 
@@ -35,7 +35,7 @@ SIZES = {
 }
 
 
-def _models() -> Iterator[Model]:
+def _models() -> Iterator[Contestant]:
     for size, (settings, variables) in SIZES.items():
         methods = {
             name: (title, clone(tree).set_params(**settings))
@@ -44,7 +44,7 @@ def _models() -> Iterator[Model]:
         methods["mda"] = "MDA", Discriminant(stepwise=True, max_variables=variables)
         for name, (title, estimator) in methods.items():
             for cost in COSTS:
-                yield Model(
+                yield Contestant(
                     _at_cost(f"{name}_{size}", cost),
                     f"{title}, {size}" if cost == LISTED_COST else None,
                     clone(estimator).set_params(prior=PRIOR, cost=cost),
@@ -55,7 +55,7 @@ def _at_cost(name: str, cost: int) -> str:
     return name if cost == LISTED_COST else f"{name} at {cost}"
 
 
-def risks(evidence: Evidence) -> Iterator[Section]:
+def risks(evidence: Evidence[FittedContest]) -> Iterator[Section]:
     training = evidence.fitted.training
     samples = {
         "Held-out risk": (evidence.predictions, evidence.unsound),
@@ -77,20 +77,20 @@ def risks(evidence: Evidence) -> Iterator[Section]:
             for title, values in by_model.items()
         ]
         shown = {"model": TEXT} | dict.fromkeys(columns, NUMBER)
-        yield Table(snake_case(heading), heading, rows, shown, note)
+        yield StudyTable(snake_case(heading), heading, rows, shown, note)
         lines = {title: (COSTS, risk) for title, risk in by_model.items() if "simple" in title}
-        charts.append(Curves(heading, "Cost of a miss, in false alarms", "", lines))
+        charts.append(Chart(heading, "Cost of a miss, in false alarms", "", lines))
     yield Figure("cost_curves", "Cost curves of the simple models", charts)
 
 
-def importances(evidence: Evidence) -> Iterator[Section]:
+def importances(evidence: Evidence[FittedContest]) -> Iterator[Section]:
     models = evidence.fitted.models
     shares = pd.DataFrame(
         {name: models[f"{name}_simple"].feature_importances_ for name in TREES},
         index=evidence.fitted.prepared.columns.rename("variable"),
     )
     totals = shares.sum(axis=1).sort_values(ascending=False, kind="stable")
-    yield Table(
+    yield StudyTable(
         "importances",
         "Importance in the simple trees",
         shares.loc[totals.index[totals > 0]].reset_index().to_dict("records"),
@@ -99,7 +99,7 @@ def importances(evidence: Evidence) -> Iterator[Section]:
     )
 
 
-def picture(evidence: Evidence) -> Iterator[Section]:
+def picture(evidence: Evidence[FittedContest]) -> Iterator[Section]:
     note = f"Fitted with a prior of {PRIOR:.0%}, and a miss costing {LISTED_COST} false alarms."
     tree = evidence.fitted.models["cart_simple"].describe()
     yield Figure("tree", "The simple CART tree", tree=tree, note=note)

@@ -1,5 +1,6 @@
 """Questions, open to any token."""
 
+from dataclasses import asdict
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
@@ -125,7 +126,7 @@ def list_models(request: Request, workspace: TheWorkspace, paging: Paged) -> Any
 @router.get("/models/{model_id}")
 def get_model(workspace: TheWorkspace, model_id: Id) -> dict[str, Any]:
     """A version's equations, cut-offs and statistics."""
-    return browse.model_summary(workspace, model_id)
+    return asdict(browse.model_summary(workspace, model_id))
 
 
 @router.get("/status", response_model=shapes.Health)
