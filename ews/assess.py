@@ -1,1 +1,219 @@
-"""The whole judgement of a sector."""
+"""The whole judgement of a sector on one day. It reads no database or clock, and trains nothing."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cached_property
+from typing import Final
+
+import pandas as pd
+
+from ews.alerts import findings
+from ews.alerts.episodes import decide_alerts
+from ews.domain.alerts import AlertChange, Episode, Finding, LiveBank
+from ews.domain.periods import Calendar
+from ews.domain.reasons import NegativeEquity, OlderFiling
+from ews.domain.scores import RuleResult, Score
+from ews.domain.vocabulary import SCORE_KINDS, AlertKind, AlertStatus, RuleOutcome
+from ews.models.accounts import Account, Scoring, known_in
+from ews.models.model import Model
+from ews.models.scoring import score_banks
+from ews.ratios.catalogue import unknown_inputs
+from ews.ratios.standing import Standing, standing_of
+from ews.rules.apply import RuleResults, apply_rules
+from ews.sector.calendar import calendar_of
+from ews.sector.population import Population, population_of
+from ews.sector.sector import Sector
+from ews.settings import Settings
+
+PERCENTILE_DECIMALS: Final = 4
+
+
+def assess(sector: Sector, model: Model | None, settings: Settings) -> "Assessment":
+    """Judge each live bank on its latest usable filing. The sector must have some filing."""
+    calendar = calendar_of(sector.filings, settings)
+    # The result must not depend on how much more history the caller happens to hold.
+    sector = sector.since(calendar.history_from)
+    population = population_of(sector, calendar, settings)
+    standing = standing_of(sector, population.with_usable_filing, settings)
+    scoring = score_banks(model, standing, settings)
+    return Assessment(sector, model, settings, calendar, population, standing, scoring)
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """All that is concluded. Reasons, rules and findings are worked out when first asked for."""
+
+    sector: Sector
+    model: Model | None
+    settings: Settings
+    calendar: Calendar
+    population: Population
+    standing: Standing
+    scoring: Scoring
+
+    @property
+    def verdicts(self) -> pd.DataFrame:
+        """By bank_id: mda, logit, probit, a flag for each, flagged, score and probability."""
+        return self.scoring.verdicts
+
+    def verdicts_of(self, challenger: Model) -> pd.DataFrame:
+        return score_banks(challenger, self.standing, self.settings).verdicts
+
+    @cached_property
+    def rules(self) -> RuleResults:
+        return apply_rules(self.standing, self.settings)
+
+    @cached_property
+    def scores(self) -> dict[str, Score]:
+        """The score of each live bank that has a usable filing."""
+        return {score.bank_id: score for score in self._scores()}
+
+    @cached_property
+    def banks(self) -> dict[str, LiveBank]:
+        """Every live bank, with what its filing leaves unanswered: a gap is not health."""
+        live = self.population.live
+        return {
+            bank_id: LiveBank(name, period, self._not_assessed(bank_id, period))
+            for bank_id, name, period in zip(
+                live.index, live["bank_name"], live["period"], strict=True
+            )
+        }
+
+    def findings(self, episodes: Sequence[Episode] = ()) -> list[Finding]:
+        """Return what is wrong. A late filing weighs more where its bank is on alert already."""
+        on_alert = {
+            episode.bank_id
+            for episode in episodes
+            if episode.status != AlertStatus.CLOSED and episode.kind != AlertKind.OVERDUE
+        }
+        filed = {bank_id: bank.period for bank_id, bank in self.banks.items()}
+        return findings.with_overdue(self._found, filed, on_alert, self.calendar, self.sector.as_of)
+
+    def alert_changes(self, episodes: Sequence[Episode]) -> list[AlertChange]:
+        """Return what brings the alerts that stand in line with the findings."""
+        return decide_alerts(
+            episodes,
+            self.findings(episodes),
+            self.banks,
+            self.population.exits,
+            self.sector.as_of,
+            self.settings.alerts.sound_filings_to_clear,
+        )
+
+    @property
+    def next_overdue_on(self) -> date | None:
+        """The first day on which the calendar alone could change the findings."""
+        missing = (self.calendar.missing_period(key, b.period) for key, b in self.banks.items())
+        days = (self.calendar.due_on(period) + timedelta(1) for period in missing if period)
+        return min((day for day in days if day > self.sector.as_of), default=None)
+
+    @property
+    def warnings(self) -> list[str]:
+        """Sentences for the analyst on the settings and the data."""
+        period = self.calendar.period
+        warnings = unknown_inputs(self.standing.ledger.indicators, self.sector.filings.columns)
+        if (newest := max(self.sector.side_periods, default=period)) > period:
+            warnings.append(
+                f"The filings of {newest} cannot be scored, so those of {period} stand."
+            )
+        return [*warnings, *self.rules.warnings]
+
+    @cached_property
+    def _accounts(self) -> dict[str, Account]:
+        return self.scoring.accounts()
+
+    def _scores(self) -> Iterator[Score]:
+        standing, filings = self.standing, self.standing.filings
+        register = self.sector.register.reindex(columns=["examiner", "region", "systemic"])
+        summaries = self.verdicts.join(register).assign(
+            bank_id=standing.banks,
+            bank_name=filings["bank_name"],
+            period=filings["period"].dt.date,
+            filing_version=filings["version"],
+            total_assets=filings.get("total_assets", math.nan),
+            peer_group=standing.peer_group,
+            rank=self.verdicts["score"].rank(ascending=False, method="first").astype("Int64"),
+        )
+        names = summaries.columns.tolist()
+        compared = (standing.percentiles, standing.components, standing.components_year_ago)
+        for cells, values, percentiles, components, year_ago in zip(
+            summaries.to_numpy(object, na_value=None).tolist(),
+            known_in(standing.values),
+            *(known_in(each.round(PERCENTILE_DECIMALS)) for each in compared),
+            strict=True,
+        ):
+            summary = dict(zip(names, cells, strict=True))
+            bank_id, period = summary["bank_id"], summary["period"]
+            account, behind = self._accounts[bank_id], self.calendar.periods_behind(bank_id, period)
+            age = [OlderFiling(period)] if behind else []
+            yield Score(
+                **summary,
+                periods_behind=behind,
+                unscorable=account.unscorable,
+                inputs={**values, **account.inputs},
+                percentiles=percentiles,
+                components=components,
+                components_year_ago=year_ago,
+                reasons=account.reasons,
+                changes=account.changes,
+                caveats=(*age, *account.caveats, *standing.caveats[bank_id]),
+                explanation=account.explanation,
+                rules={
+                    rule: RuleResult(judged[bank_id].reason.outcome, judged[bank_id].reason)
+                    for rule, judged in self.rules.judgements.items()
+                    if bank_id in judged
+                },
+            )
+
+    def _not_assessed(self, bank_id: str, last_filed: date) -> frozenset[str]:
+        score = self.scores.get(bank_id)
+        if score is None or score.period != last_filed:
+            return frozenset({*AlertKind, *self.rules.headings} - {AlertKind.OVERDUE})
+        kinds = {rule for rule, r in score.rules.items() if r.outcome == RuleOutcome.NOT_ASSESSED}
+        if score.unscorable:
+            kinds.update(SCORE_KINDS, [AlertKind.NEGATIVE_EQUITY])
+        if self.model is None:
+            kinds.update([AlertKind.UNSOUND, AlertKind.FAILURE_RISK])
+        return frozenset(kinds)
+
+    @cached_property
+    def _found(self) -> list[Finding]:
+        found = (*self._from_scores(), *self._from_rules(), *self._from_filings())
+        # A bank has one finding of a kind: the later, which is the more recent cause.
+        return list({(each.bank_id, each.kind): each for each in found}.values())
+
+    def _from_scores(self) -> Iterator[Finding]:
+        standing, model = self.standing, f"model {self.model.model_id}" if self.model else None
+        insolvent = set(standing.banks[standing.insolvent])
+        for bank_id, score in self.scores.items():
+            if is_insolvent := bank_id in insolvent:
+                share = standing.values.at[bank_id, "R1"] if "R1" in standing.values else math.nan
+                is_old = math.isnan(standing.negative_equity[bank_id])
+                reason = NegativeEquity(float(share) if -math.inf < share < 0 else None, is_old)
+                yield findings.from_insolvency(bank_id, reason)
+            causes = self._accounts[bank_id].causes
+            if finding := findings.from_score(
+                score, causes, model, self.settings.alerts, insolvent=is_insolvent
+            ):
+                yield finding
+
+    def _from_rules(self) -> Iterator[Finding]:
+        for rule, judged in self.rules.judgements.items():
+            for bank_id, (reason, severity) in judged.items():
+                if severity:
+                    yield findings.from_breach(bank_id, rule, severity, reason)
+
+    def _from_filings(self) -> Iterator[Finding]:
+        filed_on = self.standing.filings["available_on"]
+        for each in self.sector.restatements:
+            # It counts against a bank until that files again, and for one run at least.
+            if each.bank_id in filed_on.index and (
+                each.is_new or each.reason.loaded_on >= filed_on[each.bank_id].date()
+            ):
+                yield findings.from_restatement(each.bank_id, each.reason)
+        for filing in self.sector.unusable:
+            bank = self.banks.get(filing.bank_id)
+            if bank and bank.period == filing.reason.period:
+                yield findings.from_set_aside(filing.bank_id, filing.reason)

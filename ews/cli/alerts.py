@@ -19,7 +19,7 @@ from ews.cli.options import (
     workspace_at,
 )
 from ews.cli.output import Shown, chosen_format, print_fields, show
-from ews.domain.alerts import AlertFilter
+from ews.domain.alerts import ALERT_COLUMNS, AlertFilter
 from ews.domain.vocabulary import Severity
 
 app = typer.Typer()
@@ -143,7 +143,7 @@ def show_(
 
     alert, events = show_alert(workspace_at(workspace), alert_id)
     if chosen_format(format, out) == Format.TABLE:
-        print_fields(alert)
+        print_fields({name: getattr(alert, name) for name in ALERT_COLUMNS})
         typer.echo()
     shown = {key: "" for key in EVENT_TABLE if key not in ("alert_id", "kind")}
     show(events, format, out, shown=shown)

@@ -1,9 +1,10 @@
 """Commands that set up a workspace and run its nights."""
 
-from dataclasses import asdict
+from datetime import datetime
 from typing import Annotated
 
 import typer
+from msgspec import to_builtins
 
 from ews.cli.options import (
     SOME_INPUT_SET_ASIDE,
@@ -59,7 +60,7 @@ def run(
 ) -> None:
     """Load the inbox, score the banks, update alerts and write PDFs."""
     if dry_run:
-        from ews.operations.assessment.rehearsal import rehearse_night
+        from ews.operations.nightly import rehearse_night
 
         found = rehearse_night(workspace_at(workspace), as_of)
         show(found, format, out, when_empty="No bank would be warned on.")
@@ -93,12 +94,12 @@ def status(
 
     state = status(workspace_at(workspace))
     if chosen_format(format, out) == Format.JSON:
-        emit(to_json(asdict(state)), out)
+        emit(to_json(to_builtins(state, builtin_types=[datetime])), out)
     else:
         if chosen_format(format, out) == Format.TABLE:
             print_fields(state.overview())
             typer.echo()
-        runs = Listing.of_records(RUN_COLUMNS, state.runs)
+        runs = Listing.of(RUN_COLUMNS, state.runs)
         shown = dict.fromkeys(RUN_COLUMNS[:-1], "")
         show(runs, format, out, shown=shown, when_empty="No run yet. Start one with `ews run`.")
     for warning in state.warnings:

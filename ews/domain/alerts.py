@@ -1,14 +1,194 @@
-"""A question about alerts, put the same way by the shell, the library and the web."""
+"""Alerts: what a run finds, how that changes them, and how they are asked for and listed."""
 
-from dataclasses import dataclass
-from datetime import date
-from typing import Literal
+from collections.abc import Sequence
+from datetime import date, datetime
+from typing import Final, Literal, Self, TypedDict
+
+from msgspec import Struct, field
+
+from ews.domain.reasons import Reason
+from ews.domain.vocabulary import Action, AlertStatus, Ending, Severity
 
 Order = Literal["severity", "rank", "bank", "opened"]
 
 
-@dataclass(frozen=True, kw_only=True)
-class AlertFilter:
+class Finding(Struct, frozen=True):
+    """Something that is wrong with a bank today.
+
+    causes: codes, the main one first. A new one reopens what a person closed.
+    basis: what the finding rests on, if its reason also moves with the peers. While the one or
+        the other stays the same, a run adds no event.
+    """
+
+    bank_id: str
+    kind: str
+    severity: Severity
+    reason: Reason
+    causes: tuple[str, ...]
+    basis: str = ""
+
+
+class LiveBank(Struct, frozen=True):
+    """Its latest filing says nothing, good or bad, on the kinds in `not_assessed`."""
+
+    bank_name: str
+    period: date
+    not_assessed: frozenset[str] = frozenset()
+
+
+class Exit(Struct, frozen=True):
+    ending: Ending
+    note: Reason
+
+
+class Episode(Struct, frozen=True):
+    """A bank's latest alert of one kind, as the alert policy sees it."""
+
+    alert_id: int
+    bank_id: str
+    kind: str
+    severity: Severity
+    status: AlertStatus
+    reason: Reason
+    period: date | None = None
+    causes: tuple[str, ...] = ()
+    basis: str = ""
+    sound_filings: int = 0
+    snoozed_until: date | None = None
+    review_on: date | None = None
+
+
+class AlertFields(TypedDict, total=False):
+    """What a change can set. None leaves a field as it was."""
+
+    bank_name: str
+    severity: Severity
+    status: AlertStatus
+    reason: Reason
+    period: date
+    assignee: str
+    snoozed_until: date
+    closed_on: date
+    closed_as: Ending
+    review_on: date | None
+    causes: tuple[str, ...] | None
+    basis: str
+    sound_filings: int
+
+
+class AlertChange(Struct, frozen=True):
+    """One step in an episode, yet to be recorded. A new episode has no id."""
+
+    alert_id: int | None
+    bank_id: str
+    kind: str
+    action: Action
+    sets: AlertFields = field(default_factory=AlertFields)
+    note: Reason | None = None
+
+
+class AlertEvent(Struct, frozen=True):
+    """A change as it was recorded. `actor` is None where a run made it."""
+
+    event_id: int
+    happened_on: date
+    recorded_at: datetime
+    bank_id: str
+    bank_name: str
+    alert_id: int
+    kind: str
+    action: Action
+    actor: str | None
+    severity: Severity | None
+    assignee: str | None
+    closed_as: Ending | None
+    reason: str | None
+    note: str | None
+    run_id: int | None
+    coded_reason: Reason | None
+    coded_note: Reason | None
+
+
+class BankFacts(Struct, frozen=True, kw_only=True):
+    """What lists of alerts show of a bank. Each field is a column of that day's `scores`."""
+
+    rank: int | None
+    score: float | None
+    probability: float | None
+    examiner: str | None
+    region: str | None
+
+
+class Alert(BankFacts, frozen=True):
+    """An alert as it stood on a day. `reason` is the English that was recorded with the code."""
+
+    alert_id: int
+    bank_id: str
+    bank_name: str
+    kind: str
+    severity: Severity
+    status: AlertStatus
+    opened_on: date
+    closed_on: date | None
+    closed_as: Ending | None
+    reason: str
+    period: date | None
+    assignee: str | None
+    snoozed_until: date | None
+    review_on: date | None
+    touched_on: date | None
+    coded_reason: Reason
+
+
+class WatchedBank(BankFacts, frozen=True):
+    """One row of the watch list. What its alerts do not share is that of the worst."""
+
+    bank_id: str
+    bank_name: str
+    severity: Severity
+    since: date
+    kinds: list[str]
+    reasons: list[str]
+    status: AlertStatus
+    assignee: str | None
+    period: date | None
+    alert_ids: list[int]
+    coded_reason: Reason
+
+    @classmethod
+    def of(cls, worst_first: Sequence[Alert]) -> Self:
+        worst = worst_first[0]
+        return cls(
+            bank_id=worst.bank_id,
+            bank_name=worst.bank_name,
+            severity=worst.severity,
+            since=min(alert.opened_on for alert in worst_first),
+            kinds=[alert.kind for alert in worst_first],
+            reasons=[alert.reason for alert in worst_first],
+            status=worst.status,
+            assignee=next((alert.assignee for alert in worst_first if alert.assignee), None),
+            period=worst.period,
+            alert_ids=[alert.alert_id for alert in worst_first],
+            coded_reason=worst.coded_reason,
+            **{name: getattr(worst, name) for name in BANK_FACTS},
+        )
+
+
+BANK_FACTS: Final = BankFacts.__struct_fields__
+
+
+def _own_columns(shape: type[Struct]) -> tuple[str, ...]:
+    names = shape.__struct_fields__
+    return tuple(name for name in names if name not in BANK_FACTS and not name.startswith("coded_"))
+
+
+# Listings, the API and SQL give the recorded English and leave out the codes.
+ALERT_COLUMNS: Final = _own_columns(Alert)
+EVENT_COLUMNS: Final = _own_columns(AlertEvent)
+WATCH_COLUMNS: Final = (*_own_columns(WatchedBank)[:-1], *BANK_FACTS, "alert_ids")
+
+
+class AlertFilter(Struct, frozen=True, kw_only=True):
     """Every field narrows the answer. Without `status`, closed alerts are left out."""
 
     as_of: date | None = None
@@ -24,6 +204,7 @@ class AlertFilter:
     region: str | None = None
     # Open for this many days or more since a person last acted on it.
     untouched_days: int | None = None
+
     order: Order = "severity"
     reverse: bool = False
     limit: int | None = None

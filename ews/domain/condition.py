@@ -2,10 +2,10 @@
 
 import ast
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, Final
+from typing import TYPE_CHECKING, Final, Literal
 
 from ews.domain.formula import Formula, FormulaError, formula_of, syntax_tree
 
@@ -15,21 +15,20 @@ if TYPE_CHECKING:
 # Three truth values, in an order that makes `and` the least of its terms and `or` the greatest.
 NO, UNKNOWN, YES = 0, 1, 2
 
-COMPARISONS: Final[dict[type[ast.cmpop], tuple[Callable[[Any, Any], Any], str]]] = {
-    ast.Lt: (operator.lt, "under {}"),
-    ast.LtE: (operator.le, "{} or less"),
-    ast.Gt: (operator.gt, "over {}"),
-    ast.GtE: (operator.ge, "{} or more"),
-}
+# Division must not carry a bank that is exactly at a limit to the wrong side of it.
+DECIMALS_COMPARED: Final = 10
+
+Sign = Literal["<", "<=", ">", ">="]
+SIGNS: Final[dict[type[ast.cmpop], Sign]] = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+TESTS: Final = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """With no `holds`, it asks only whether the measure is missing."""
+    """With no `sign`, it asks only whether the measure is missing."""
 
     measure: Formula
-    holds: Callable[[Any, Any], Any] | None = None
-    wording: str = ""
+    sign: Sign | None = None
     limit: float = 0.0
 
 
@@ -66,10 +65,10 @@ def _term(node: ast.expr) -> Comparison | Condition:
             return Condition(isinstance(joined_by, ast.And), tuple(map(_term, terms)))
         case ast.Call(func=ast.Name(id="missing"), args=[argument], keywords=[]):
             return Comparison(formula_of(argument))
-        case ast.Compare(ops=[sign], comparators=[right]) if type(sign) in COMPARISONS:
+        case ast.Compare(ops=[sign], comparators=[right]) if type(sign) in SIGNS:
             measure, limit = formula_of(node.left), formula_of(right)
             if measure.names and limit.number is not None:
-                return Comparison(measure, *COMPARISONS[type(sign)], limit.number)
+                return Comparison(measure, SIGNS[type(sign)], limit.number)
     raise FormulaError(
         "A condition compares formulas with numbers, by < <= > or >=, and joins them by `and` "
         "and `or`: 'R2 < 0.08 or R3 < 0.06'."

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 from typing import TYPE_CHECKING, Any, Final, Protocol, cast
 
+from ews.domain.periods import MAX_MONTHS_AGO
 from ews.errors import EwsError, did_you_mean
 
 if TYPE_CHECKING:
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
 
 MAX_LENGTH: Final = 2000
 MAX_DEPTH: Final = 100
-MAX_MONTHS_AGO: Final = 36
 
 # Each function as it is written, with its fewest and most arguments.
 FUNCTIONS: Final = {

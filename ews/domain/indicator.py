@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
+
+from msgspec import Struct, convert
 
 from ews.domain.formula import parse_formula
 from ews.domain.phrases import mid_sentence
@@ -57,6 +59,21 @@ class ShownAs(StrEnum):
         return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:z.4g}"
 
 
+class Term(Struct, frozen=True, array_like=True, omit_defaults=True):
+    """An indicator or item as a reason names it, whatever is later redefined."""
+
+    key: str
+    label: str
+    shown_as: ShownAs = ShownAs.NUMBER
+    # A change in a percentage is told in points.
+    in_points: bool = False
+
+    @property
+    def phrase(self) -> str:
+        """Its label as it stands inside a sentence."""
+        return self.label if self.label == self.key else mid_sentence(self.label)
+
+
 @dataclass(frozen=True)
 class Indicator:
     """Those `on_scorecard` are rows of a bank's report. All are candidates for the models."""
@@ -75,49 +92,21 @@ class Indicator:
         """The value that it takes where it would divide by negative capital."""
         return -math.inf if self.riskier == Riskier.LOWER else math.inf
 
-    def show(self, value: float | str | None) -> str:
-        """Write a value for people. A stored worst case is the text "inf" or "-inf"."""
-        return self.shown_as.write(float(value) if isinstance(value, str) else value)
+    def show(self, value: float | None) -> str:
+        return self.shown_as.write(value)
 
     @cached_property
+    def term(self) -> Term:
+        in_points = self.shown_as == ShownAs.PERCENT and parse_formula(self.formula).is_change
+        return Term(self.key, self.label, self.shown_as, in_points)
+
+    @property
     def phrase(self) -> str:
-        """Its label as it stands inside a sentence."""
-        return mid_sentence(self.label)
+        return self.term.phrase
 
-    @cached_property
-    def is_in_points(self) -> bool:
-        """A change in a percentage is told in points."""
-        return self.shown_as == ShownAs.PERCENT and parse_formula(self.formula).is_change
-
-    def say(self, value: float) -> str:
-        """Write a value as it stands in a sentence."""
-        if math.isinf(value):
-            return "at its worst, as capital is negative"
-        return _points(value) if self.is_in_points and not math.isnan(value) else self.show(value)
-
-    def say_move(self, before: float, now: float) -> str:
-        """Write "fell 2.46 points, from 6.09% to 3.63%"."""
-        if math.isinf(now):
-            return f"went from {self.say(before)} to its worst, as capital turned negative"
-        if math.isinf(before):
-            return f"recovered to {self.say(now)}, as capital is no longer negative"
-        verb = "rose" if now > before else "fell"
-        if self.shown_as == ShownAs.PERCENT and not self.is_in_points:
-            verb += f" {_points(abs(now - before))},"
-        return f"{verb} from {self.say(before)} to {self.say(now)}"
-
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, str | bool]:
         return asdict(self)
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        typed: dict[str, Any] = {
-            "component": Component(stored["component"]),
-            "riskier": Riskier(stored["riskier"]),
-            "shown_as": ShownAs(stored["shown_as"]),
-        }
-        return cls(**{**stored, **typed})
-
-
-def _points(change: float) -> str:
-    return f"{change * 100:z,.2f} points"
+    def from_json(cls, stored: Mapping[str, object]) -> Self:
+        return convert(stored, cls)

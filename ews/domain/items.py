@@ -77,3 +77,13 @@ ITEMS: Final = {
         Item("fiscal_year_end_month", "Last month of the fiscal year, if not 12", ItemKind.BASIS),
     )
 }
+
+
+# Any of these follows from the other two.
+IDENTITIES: Final = {
+    "total_assets": "total_liabilities + total_equity + optional(minority_interest)",
+    "total_liabilities": "total_assets - total_equity - optional(minority_interest)",
+    "total_equity": "total_assets - total_liabilities - optional(minority_interest)",
+}
+# The amounts that a bank's report tabulates.
+KEY_ITEMS: Final = ("total_assets", "gross_loans", "total_deposits", "total_equity", "net_income")

@@ -1,10 +1,19 @@
-"""Arithmetic on periods. A period is a balance-sheet date: the last day of a month."""
+"""Periods and the filing calendar. A period is a balance-sheet date: the last day of a month."""
 
 from calendar import monthrange
-from datetime import date
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, timedelta
 from typing import Final
 
 MONTHS_PER_FILING: Final = {"monthly": 1, "quarterly": 3, "half-yearly": 6, "annual": 12}
+# Reports chart this many periods, within this many months, and tabulate the last few of them.
+TREND_PERIODS, TREND_MONTHS, SCORECARD_PERIODS = 12, 48, 5
+# A formula may look this far behind the period that it is computed for.
+MAX_MONTHS_AGO: Final = 36
+LONGEST_HISTORY_MONTHS: Final = SCORECARD_PERIODS * 12 + MAX_MONTHS_AGO
+# A feed counts as stale only this long after its next filings should have come.
+STALE_GRACE: Final = timedelta(days=30)
 
 
 def month_end(day: date, months_later: int = 0) -> date:
@@ -20,3 +29,45 @@ def months_between(earlier: date, later: date) -> int:
 def period_of(day: date) -> date:
     """Return the period that a date stands for. The 1st of a month means the day before."""
     return month_end(day, -1 if day.day == 1 else 0)
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """Where a sector stands in time. `period` is the latest that most banks have filed."""
+
+    period: date
+    months_per_filing: int
+    due_days: int
+    # The months between filings of the banks that file less often than the sector.
+    slower: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def history_from(self) -> date:
+        """The first period that can bear on what is concluded or shown."""
+        shown = SCORECARD_PERIODS * self.months_per_filing
+        return month_end(self.period, -max(TREND_MONTHS, shown + MAX_MONTHS_AGO))
+
+    def months_of(self, bank_id: str) -> int:
+        return self.slower.get(bank_id, self.months_per_filing)
+
+    def periods_behind(self, bank_id: str, filed: date) -> int:
+        return max(0, months_between(filed, self.period) // self.months_of(bank_id))
+
+    def missing_period(self, bank_id: str, filed: date) -> date | None:
+        """Return the first period that most banks have filed and this one has not."""
+        is_behind = self.periods_behind(bank_id, filed)
+        return month_end(filed, self.months_of(bank_id)) if is_behind else None
+
+    def due_on(self, period: date) -> date:
+        return period + timedelta(self.due_days)
+
+    def staleness(self, as_of: date, lag_days: int) -> str | None:
+        """Return one warning if the whole sector's next filings are long in coming."""
+        missing = month_end(self.period, self.months_per_filing)
+        expected = missing + timedelta(max(lag_days, self.due_days))
+        if as_of <= expected + STALE_GRACE:
+            return None
+        return (
+            f"The data is stale: most banks' latest filing is of {self.period}, and that of"
+            f" {missing} was expected by {expected}."
+        )

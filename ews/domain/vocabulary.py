@@ -28,6 +28,12 @@ class AlertKind(StrEnum):
     MANUAL = "manual"
 
 
+# The kinds whose reasons are the score's own.
+SCORE_KINDS: Final = (AlertKind.UNSOUND, AlertKind.FAILURE_RISK, AlertKind.WEAK_COMPONENT)
+# These are about the filing and not the bank's health, so they end as soon as their cause does.
+ABOUT_THE_FILING: Final = (AlertKind.OVERDUE, AlertKind.UNSCORABLE)
+
+
 class AlertStatus(StrEnum):
     OPEN = "open"
     ACKNOWLEDGED = "acknowledged"
@@ -74,6 +80,19 @@ class SetAsideStatus(StrEnum):
     SUPERSEDED = "superseded"
     # What it waited for arrived: the next filing, or the mapping of its id.
     RELEASED = "released"
+
+
+class RunStatus(StrEnum):
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    INTERRUPTED = "interrupted"
+
+
+class RuleOutcome(StrEnum):
+    BREACHED = "breached"
+    PASSED = "passed"
+    NOT_ASSESSED = "not_assessed"
 
 
 class Preset(StrEnum):

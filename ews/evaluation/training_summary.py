@@ -99,7 +99,7 @@ def _with_fit(
 def _ranker_inputs(model: Model, values: pd.DataFrame, sample: pd.DataFrame) -> list[RankerInput]:
     """Return the ranking model's curves, by their share of the gap between the two classes."""
     unsound, weights = sample["unsound"], sample["weight"].to_numpy()
-    curves = model.scorecard.curves
+    curves = model.ranker.curves
     points = model.points(values)[list(curves)].to_numpy()
     gaps = np.average(points, 0, weights * unsound) - np.average(points, 0, weights * ~unsound)
     # An indicator that favours the unsound on average does nothing to tell them apart.

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ews.models.model import Model
-from ews.ratios.compute import is_insolvent
+from ews.sector.solvency import NEGATIVE_EQUITY, is_insolvent
 
 SHARES_OF_THE_WAY: Final = np.arange(10, 0, -1) / 10
 
@@ -40,6 +40,7 @@ def clearing_values(model: Model, values: pd.DataFrame) -> pd.DataFrame:
 def clearing_share(model: Model, values: pd.DataFrame, peers: pd.DataFrame) -> pd.Series:
     """Return the share of the way to its peers' medians that all inputs must go to clear a bank."""
     needed = pd.Series(np.nan, values.index)
+    peers = peers.assign(**{NEGATIVE_EQUITY: values[NEGATIVE_EQUITY]})
     for share in SHARES_OF_THE_WAY:
         moved = values.where(np.isinf(values), values + share * (peers - values))
         needed[~model.judge(moved)["flagged"]] = share

@@ -6,53 +6,58 @@ from typing import Any, Final, Self
 
 import numpy as np
 import pandas as pd
+from msgspec import convert
 
 from ews.domain.indicator import Indicator
 from ews.domain.models import METHODS
 from ews.models.filling import Filling
 from ews.models.integrated import IntegratedModel
 from ews.models.linear import Flags, Floats, LinearScore
-from ews.models.ranker import Curve, Ranker
-from ews.ratios.compute import is_insolvent
+from ews.models.ranker import Ranker
+from ews.sector.solvency import NEGATIVE_EQUITY, is_insolvent, negative_equity
 
-NEGATIVE_EQUITY: Final = "negative_equity"
+# The name under which negative equity adds its points, and counts as a cause.
+INSOLVENCY: Final = "negative_equity"
 # Stored under its key and this, a figure is from an older filing, and reports pass over it.
 CARRIED: Final = ":carried"
-# The ratios that show whether capital is gone are inputs of every model.
-SOLVENCY: Final = ("R1", "R5", "leverage_ratio")
+# The figures that show whether capital is gone are inputs of every model.
+SOLVENCY: Final = ("R1", "R5", "leverage_ratio", NEGATIVE_EQUITY)
 MODEL_FLAGS: Final = [f"{kind}_flag" for kind in METHODS]
 FLAGS: Final = [*MODEL_FLAGS, "flagged"]
-# A bank is scored if it has this share of the rule's inputs, and of the scorecard's.
+# A bank is scored if it has this share of the rule's inputs, and of the ranker's.
 LEAST_KNOWN_SHARE: Final = 0.5
 # The least score of a bank with negative equity: odds of some fifty to one on being unsound.
 INSOLVENT_SCORE: Final = 4.0
 # No history of failures supports certainty.
 MAX_PROBABILITY: Final = 0.99
+STORED_AS: Final = {"ranker": "scorecard"}
 
 
 @dataclass(frozen=True)
 class Model:
-    """The rule says who is flagged, and the scorecard puts banks in order.
+    """The rule says who is flagged, and the ranker puts banks in order.
 
     definitions: the indicators as they were defined when it was trained.
     filling: each input's typical value, and the bounds that the rule's equations clip it to.
     failure: the probability of failure as a logit of `score`, where the history supports one.
     published: the equations came from elsewhere, so no typical values can fill their gaps.
+    model_id: its version, once it is stored.
     """
 
     definitions: Mapping[str, Indicator]
     filling: Filling
     rule: IntegratedModel
-    scorecard: Ranker
+    ranker: Ranker
     failure: LinearScore | None
     horizon_months: int
     published: bool = False
     caveats: Sequence[str] = ()
+    model_id: int | None = None
 
     @property
     def variables(self) -> list[str]:
         """The indicators that carry weight in the rule or the score."""
-        return list(dict.fromkeys([*self.rule.variables, *self.scorecard.curves]))
+        return list(dict.fromkeys([*self.rule.variables, *self.ranker.curves]))
 
     @property
     def inputs(self) -> list[str]:
@@ -65,7 +70,7 @@ class Model:
         """
         values = self.inputs_of(indicators)
         verdicts = self.judge(values)
-        verdicts["score"] = self.scorecard.intercept + self.points(values).to_numpy().sum(axis=1)
+        verdicts["score"] = self.ranker.intercept + self.points(values).to_numpy().sum(axis=1)
         verdicts["probability"] = self._probability(verdicts)
         scorable = self._scorable(values)
         verdicts.loc[~scorable, [*METHODS, "score", "probability"]] = np.nan
@@ -81,10 +86,14 @@ class Model:
         return self.rule.judge(scores).set_axis(values.index)
 
     def inputs_of(self, indicators: pd.DataFrame) -> pd.DataFrame:
-        """Pick the inputs, as numbers. Stored ones hold None, the text "inf" and CARRIED keys."""
+        """Pick the inputs, as numbers. Stored ones hold None, infinity as text and CARRIED keys."""
         values = indicators.reindex(columns=self.inputs).astype(float)
         carried = {key: key + CARRIED for key in self.inputs if key + CARRIED in indicators}
-        return values.fillna({key: indicators[name].astype(float) for key, name in carried.items()})
+        values = values.fillna(
+            {key: indicators[name].astype(float) for key, name in carried.items()}
+        )
+        # Where nothing says whether equity is negative, the ratios at hand do.
+        return values.fillna({NEGATIVE_EQUITY: pd.Series(negative_equity(values), values.index)})
 
     def with_gaps_carried(self, filed: pd.DataFrame, last_known: pd.DataFrame) -> pd.DataFrame:
         """Put a bank's own earlier figures in its gaps: a typical bank's would clear a weak one.
@@ -99,11 +108,11 @@ class Model:
         That lifts a bank above every solvent one. If its tier 1 capital is still positive, as when
         the losses on its securities are unrealised, it is lifted among the worst, not above them.
         """
-        points = self.scorecard.points(values.fillna(dict(self.filling.medians)))
-        score = self.scorecard.intercept + points.to_numpy().sum(axis=1)
-        to_the_top = np.where(values["leverage_ratio"] > 0, 0, self.scorecard.span)
+        points = self.ranker.points(values.fillna(dict(self.filling.medians)))
+        score = self.ranker.intercept + points.to_numpy().sum(axis=1)
+        to_the_top = np.where(values["leverage_ratio"] > 0, 0, self.ranker.span)
         lift = np.logaddexp(score + to_the_top, INSOLVENT_SCORE) - score
-        return points.assign(**{NEGATIVE_EQUITY: np.where(is_insolvent(values), lift, 0)})
+        return points.assign(**{INSOLVENCY: np.where(is_insolvent(values), lift, 0)})
 
     def as_read_by(self, equation: LinearScore, values: pd.DataFrame) -> pd.DataFrame:
         """Fill and clip an equation's inputs. A worst case becomes the bound that is riskier.
@@ -128,24 +137,25 @@ class Model:
         known = values.notna()
         if self.published:
             return known[self.variables].all(axis=1).to_numpy()
-        groups = (self.rule.variables, list(self.scorecard.curves))
+        groups = (self.rule.variables, list(self.ranker.curves))
         shares = [known[keys].mean(axis=1) for keys in groups if keys]
         return (np.min(shares, axis=0) >= LEAST_KNOWN_SHARE) | is_insolvent(values)
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        fields = asdict(self)
+        del fields["model_id"]
+        return {STORED_AS.get(name, name): value for name, value in fields.items()}
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        definitions, scorecard = stored["definitions"], stored["scorecard"]
-        curves = {key: Curve(**curve) for key, curve in scorecard["curves"].items()}
+    def from_json(cls, stored: Mapping[str, Any], model_id: int | None = None) -> Self:
         return cls(
-            definitions={key: Indicator.from_json(each) for key, each in definitions.items()},
+            definitions=convert(stored["definitions"], dict[str, Indicator]),
             filling=Filling.from_json(stored["filling"]),
             rule=IntegratedModel.from_json(stored["rule"]),
-            scorecard=Ranker(scorecard["intercept"], curves),
+            ranker=convert(stored[STORED_AS["ranker"]], Ranker),
             failure=stored["failure"] and LinearScore.from_json(stored["failure"]),
             horizon_months=stored["horizon_months"],
             published=stored["published"],
             caveats=tuple(stored["caveats"]),
+            model_id=model_id,
         )

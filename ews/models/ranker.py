@@ -37,7 +37,7 @@ class Ranker:
 
     @classmethod
     def of_equation(cls, equation: LinearScore, filling: Filling) -> Self:
-        """An equation on clipped inputs is a scorecard whose curves have two knots."""
+        """An equation on clipped inputs is a ranker whose curves have two knots."""
         curves = {}
         for key, weight in equation.coefficients.items():
             bounds = [filling.lows[key], filling.highs[key]]

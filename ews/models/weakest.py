@@ -7,11 +7,10 @@ from typing import Final
 import pandas as pd
 
 from ews.domain.indicator import Component, Indicator, Riskier
-from ews.domain.phrases import listed, ordinal
-from ews.models.gaps import carried_caveats
-from ews.models.rows import Figures, records
+from ews.domain.reasons import CarriedInputs, Evidence, NothingToRank, Reason, WeakComponent
+from ews.domain.scores import Figures
+from ews.models.accounts import Account, Scoring, rows_of, terms_where
 from ews.ratios.components import component_members, component_percentiles, component_strains
-from ews.ratios.compute import is_insolvent
 from ews.ratios.peers import WHOLE_SECTOR, risk_percentiles
 from ews.ratios.standing import Standing
 from ews.settings import Settings
@@ -26,14 +25,12 @@ CAPITAL_RATIOS: Final = ["R2", "R3", "leverage_ratio"]
 # A second or third component is given as a reason from this percentile on.
 WEAK: Final = 0.75
 INDICATORS_NAMED: Final = 2
-NOTHING_TO_RANK: Final = "No indicator of its soundness can be computed from its filing."
 
 
-def rank_by_weakest_component(standing: Standing, settings: Settings) -> pd.DataFrame:
-    """Return score, flagged, unscorable, reasons and caveats, by bank_id.
+def rank_by_weakest_component(standing: Standing, settings: Settings) -> Scoring:
+    """The score is a bank's worst component, as a percentile of the whole sector.
 
-    The score is a bank's worst component, as a percentile of the whole sector: the weakest of a
-    strong peer group need not be weak.
+    Its peer group will not do: the weakest of a strong one need not be weak.
     """
     banks, members = standing.values.index, _ranked_members(standing)
     indicators = {key: standing.indicators[key] for keys in members.values() for key in keys}
@@ -42,23 +39,30 @@ def rank_by_weakest_component(standing: Standing, settings: Settings) -> pd.Data
     values = standing.last_known[list(indicators)].where(rankable, axis=0)
     sector = pd.Series(WHOLE_SECTOR, banks)
     percentiles = risk_percentiles(values, indicators, sector, fewest_peers=0)
-    no_capital = is_insolvent(values) | (values.reindex(columns=CAPITAL_RATIOS) < 0).any(axis=1)
+    no_capital = (standing.insolvent & rankable) | (values.reindex(columns=CAPITAL_RATIOS) < 0).any(
+        axis=1
+    )
     strains = component_strains(percentiles, indicators, no_capital.to_numpy())
     components = component_percentiles(strains, sector, fewest_peers=0)
     # The other components settle ties, and are too light to do more.
     tie_break = (1 - strains.mean(axis=1)) / (10 * max(len(banks), 1) ** 2)
     score = (components.max(axis=1) - tie_break).astype(float)
-    reasons = _reasons(indicators, members, values, percentiles, components)
-    return pd.DataFrame(
-        {
-            "score": score,
-            # Banks without capital take no place on the list: a few could fill it for years.
-            "flagged": _on_watch(score.mask(no_capital), settings) | no_capital,
-            "unscorable": pd.Series(NOTHING_TO_RANK, banks, object).where(~rankable, None),
-            "reasons": pd.Series(reasons, banks, object),
-            "caveats": pd.Series(carried_caveats(indicators, filed, values), banks, object),
+    # Banks without capital take no place on the list: a few could fill it for years.
+    flagged = _on_watch(score.mask(no_capital), settings) | no_capital
+
+    def accounts() -> dict[str, Account]:
+        reasons = _reasons(indicators, members, values, percentiles, components)
+        carried = terms_where(filed.isna() & values.notna(), indicators)
+        return {
+            bank_id: Account(own, caveats=(CarriedInputs(older),) if older else ())
+            if is_rankable
+            else Account(unscorable=NothingToRank())
+            for bank_id, is_rankable, own, older in zip(
+                banks, rankable, reasons, carried, strict=True
+            )
         }
-    )
+
+    return Scoring(pd.DataFrame({"score": score, "flagged": flagged}), accounts)
 
 
 def _on_watch(score: pd.Series, settings: Settings) -> pd.Series:
@@ -87,42 +91,25 @@ def _reasons(
     values: pd.DataFrame,
     percentiles: pd.DataFrame,
     components: pd.DataFrame,
-) -> list[list[str]]:
-    finite = values.where(values.abs() != math.inf)
-    medians = {key: indicators[key].say(finite[key].median()) for key in values}
+) -> list[tuple[Reason, ...]]:
+    medians = values.where(values.abs() != math.inf).median().to_dict()
     counts = components.count().to_dict()
 
-    def evidence(key: str, value: float) -> str:
-        stated = f"its {indicators[key].phrase} is {indicators[key].say(value)}"
-        return stated if math.isinf(value) else f"{stated} (sector median {medians[key]})"
-
-    def of_bank(figures: Figures, risks: Figures, parts: Figures, places: Figures) -> list[str]:
-        sentences: list[str] = []
-        for component in _worst_first(parts, list(parts)):
-            if sentences and parts[component] < WEAK:
+    def of_bank(
+        figures: Figures, risks: Figures, parts: Figures, places: Figures
+    ) -> tuple[Reason, ...]:
+        weak: list[Reason] = []
+        for name in _worst_first(parts, list(parts)):
+            if weak and parts[name] < WEAK:
                 break
-            named = _worst_first(risks, members[component])[:INDICATORS_NAMED]
-            sentences.append(
-                f"{_opening(Component(component), is_weakest=not sentences)}, "
-                f"{_place(int(places[component]), counts[component])}: "
-                f"{listed([evidence(key, figures[key]) for key in named])}."
-            )
-        return sentences
+            named = _worst_first(risks, members[name])[:INDICATORS_NAMED]
+            evidence = (Evidence(indicators[key].term, figures[key], medians[key]) for key in named)
+            place, banks = int(places[name]), counts[name]
+            weak.append(WeakComponent(Component(name), not weak, place, banks, tuple(evidence)))
+        return tuple(weak)
 
     places = components.rank(method="min", ascending=False)
-    return list(map(of_bank, *map(records, (values, percentiles, components, places))))
-
-
-def _opening(component: Component, *, is_weakest: bool) -> str:
-    name = "The supervisor's own measure" if component is Component.OTHER else component.label
-    if is_weakest:
-        return f"{name} is its weakest component"
-    return f"{name} {'are' if component is Component.EARNINGS else 'is'} also weak"
-
-
-def _place(place: int, banks: int) -> str:
-    worst = "worst" if place == 1 else f"{ordinal(place)} worst"
-    return f"the {worst} of {banks:,} banks" if banks > 1 else "with no bank to compare"
+    return list(map(of_bank, *map(rows_of, (values, percentiles, components, places))))
 
 
 def _worst_first(risks: Figures, keys: list[str]) -> list[str]:

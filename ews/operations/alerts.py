@@ -1,87 +1,77 @@
 """Who is on alert, since when and why."""
 
-from collections import defaultdict
+from collections import Counter
+from collections.abc import Callable, Sequence
 from datetime import date
-from typing import Any
+from typing import TypeVar
 
-from ews.domain.alerts import AlertFilter
+from ews.domain.alerts import (
+    ALERT_COLUMNS,
+    BANK_FACTS,
+    EVENT_COLUMNS,
+    WATCH_COLUMNS,
+    Alert,
+    AlertFilter,
+    WatchedBank,
+)
 from ews.domain.vocabulary import AlertKind, AlertStatus, Severity
 from ews.errors import EwsError, NotFoundError, did_you_mean
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
 from ews.store import alert_queries as queries
 from ews.store import runs
-from ews.store.database import Connection, Record
+from ews.store.database import Connection
 from ews.store.filings import find_bank, search_banks
 
-ALERT_COLUMNS = (*queries.ALERT_FIELDS, *queries.SCORE_FIELDS)
-WATCH_COLUMNS = (
-    "bank_id", "bank_name", "severity", "since", "kinds", "reasons", "status", "assignee", "period",
-    *queries.SCORE_FIELDS, "alert_ids",
-)  # fmt: skip
-OF_THE_WORST_ALERT = ("bank_id", "bank_name", "severity", "status", "period")
-OF_EVERY_ALERT = ("opened_on", "kind", "reason", "assignee", "alert_id")
 LARGEST_ID = 2**31 - 1
 LONGEST_UNTOUCHED_DAYS = 36_500
 
-
-def list_alerts(workspace: Workspace, question: AlertFilter) -> Listing:
-    with workspace.database.reading() as connection:
-        found = _matching(workspace, connection, question)
-        return Listing(ALERT_COLUMNS, queries.alert_rows(connection, found, question))
+T = TypeVar("T")
+Query = Callable[[Connection, AlertFilter, list[str] | None, date], T]
 
 
-def watch_list(workspace: Workspace, question: AlertFilter) -> Listing:
-    """Return one row for each bank with alerts that answer the question, worst first."""
-    with workspace.database.reading() as connection:
-        found = _matching(workspace, connection, question)
-        banks = queries.bank_page(connection, found, question)
-        if question.limit or question.offset:
-            found = queries.matching(question, workspace.today(), [bank[0] for bank in banks])
-        alerts = defaultdict(list)
-        for alert in queries.worst_first(connection, found, OF_THE_WORST_ALERT + OF_EVERY_ALERT):
-            alerts[alert[0]].append(alert)
-    return Listing(WATCH_COLUMNS, [_as_one_row(alerts[bank[0]], bank[1:]) for bank in banks])
+def find_alerts(workspace: Workspace, wanted: AlertFilter) -> list[Alert]:
+    return _ask(workspace, wanted, queries.find_alerts)
 
 
-def _as_one_row(alerts: queries.Rows, scores: tuple[Any, ...]) -> tuple[Any, ...]:
-    """Sum up a bank's alerts, of which the first is the worst, under `WATCH_COLUMNS`."""
-    bank_id, bank_name, severity, status, period, *_ = alerts[0]
-    *_, opened, kinds, reasons, assignees, alert_ids = zip(*alerts, strict=True)
-    assignee = next(filter(None, assignees), None)
-    return (
-        bank_id, bank_name, severity, min(opened), list(kinds), list(reasons), status, assignee,
-        period, *scores, list(alert_ids),
-    )  # fmt: skip
+def watched_banks(workspace: Workspace, wanted: AlertFilter) -> list[WatchedBank]:
+    """Return each bank with alerts that pass the filter, worst first."""
+    return _ask(workspace, wanted, queries.watch_list)
 
 
-def count_alerts(workspace: Workspace, question: AlertFilter) -> int:
-    with workspace.database.reading() as connection:
-        return queries.count(connection, _matching(workspace, connection, question))
+def list_alerts(workspace: Workspace, wanted: AlertFilter) -> Listing:
+    return Listing.of((*ALERT_COLUMNS, *BANK_FACTS), find_alerts(workspace, wanted))
 
 
-def banks_by_severity(workspace: Workspace, question: AlertFilter) -> dict[Severity, int]:
+def watch_list(workspace: Workspace, wanted: AlertFilter) -> Listing:
+    return Listing.of(WATCH_COLUMNS, watched_banks(workspace, wanted))
+
+
+def count_alerts(workspace: Workspace, wanted: AlertFilter) -> int:
+    return _ask(workspace, wanted, queries.count_alerts)
+
+
+def banks_by_severity(workspace: Workspace, wanted: AlertFilter) -> dict[Severity, int]:
     """Count the rows of the watch list under each severity."""
-    with workspace.database.reading() as connection:
-        return queries.banks_by_severity(connection, _matching(workspace, connection, question))
+    counts = Counter(_ask(workspace, wanted, queries.worst_severities).values())
+    return {severity: counts[severity] for severity in Severity}
 
 
-def show_alert(workspace: Workspace, alert_id: int) -> tuple[Record, Listing]:
+def show_alert(workspace: Workspace, alert_id: int) -> tuple[Alert, Listing]:
     """Return an alert and all its events."""
     with workspace.database.reading() as connection:
         alert = existing_alert(connection, alert_id)
-        events = queries.events(connection, alert_id=alert_id)
-    return alert, Listing.of_records(queries.EVENT_FIELDS, events)
+        return alert, Listing.of(EVENT_COLUMNS, queries.events(connection, alert_id=alert_id))
 
 
 def timeline(workspace: Workspace, bank: str, as_of: date | None = None) -> Listing:
     """Return all that runs and people did about one bank, oldest first."""
     with workspace.database.reading() as connection:
         events = queries.events(connection, bank_ids=[find_bank(connection, bank)], until=as_of)
-    return Listing.of_records(queries.EVENT_FIELDS, events)
+    return Listing.of(EVENT_COLUMNS, events)
 
 
-def existing_alert(connection: Connection, alert_id: int) -> Record:
+def existing_alert(connection: Connection, alert_id: int) -> Alert:
     alert = queries.one_alert(connection, alert_id) if 0 < alert_id <= LARGEST_ID else None
     if alert is None:
         raise NotFoundError(f"There is no alert {alert_id}. See `ews alerts list --status all`.")
@@ -91,20 +81,21 @@ def existing_alert(connection: Connection, alert_id: int) -> Record:
 def alert_kinds(connection: Connection) -> list[str]:
     """Return the kinds that an alert can have in this workspace."""
     assessment = runs.assessment_on(connection)
-    rules = assessment["rules"] if assessment else ()
+    rules = assessment.rules if assessment else ()
     return sorted({*map(str, AlertKind), *rules, *queries.kinds(connection)})
 
 
-def _matching(workspace: Workspace, connection: Connection, question: AlertFilter) -> Any:
+def _ask(workspace: Workspace, wanted: AlertFilter, query: Query[T]) -> T:
     # A misspelt filter must not pass for "no such alerts".
-    _check("status", question.status, [*AlertStatus, "all"])
-    _check("severity", question.severity, list(Severity))
-    if question.kind and question.kind not in list(AlertKind):
-        _check("kind", question.kind, alert_kinds(connection))
-    if not 0 <= (question.untouched_days or 0) <= LONGEST_UNTOUCHED_DAYS:
+    _check("status", wanted.status, [*AlertStatus, "all"])
+    _check("severity", wanted.severity, list(Severity))
+    if not 0 <= (wanted.untouched_days or 0) <= LONGEST_UNTOUCHED_DAYS:
         raise EwsError(f"Untouched days run from 0 to {LONGEST_UNTOUCHED_DAYS:,}.")
-    bank_ids = _banks_meant(connection, question.bank) if question.bank else None
-    return queries.matching(question, workspace.today(), bank_ids)
+    with workspace.database.reading() as connection:
+        if wanted.kind and wanted.kind not in list(AlertKind):
+            _check("kind", wanted.kind, alert_kinds(connection))
+        bank_ids = _banks_meant(connection, wanted.bank) if wanted.bank else None
+        return query(connection, wanted, bank_ids, workspace.today())
 
 
 def _banks_meant(connection: Connection, text: str) -> list[str]:
@@ -114,7 +105,7 @@ def _banks_meant(connection: Connection, text: str) -> list[str]:
     return found
 
 
-def _check(name: str, value: str | None, known: list[Any]) -> None:
+def _check(name: str, value: str | None, known: Sequence[str]) -> None:
     if value and value not in known:
         choices = ", ".join(known)
         raise EwsError(

@@ -15,10 +15,10 @@ from ews.evaluation.backtest import BASELINE, predict_year, years_with_filings
 from ews.evaluation.track_record import backtest_results
 from ews.models.model import FLAGS
 from ews.models.training.history import History
-from ews.operations.sector import load_sector
 from ews.operations.train import with_method
 from ews.operations.workspace import Workspace
 from ews.store import models
+from ews.store.sector import SectorReader
 from ews.system.terminal import track
 
 if TYPE_CHECKING:
@@ -52,10 +52,8 @@ def backtest(
     settings = with_method(workspace.settings, preset, labels)
     settings = settings.model_copy(update={"horizon_months": horizon_months})
     with workspace.database.reading() as connection:
-        until = date(last_year, 12, 31)
-        sector = load_sector(
-            workspace, connection, workspace.today(), until=until, as_first_known=True
-        )
+        reader = SectorReader(connection, settings, workspace.today())
+        sector = reader.sector(until=date(last_year, 12, 31), as_first_known=True)
     history = History.of(sector, settings)
     if not (years := years_with_filings(history, first_year, last_year)):
         raise EwsError(f"No filing is of {first_year} to {last_year}. `ews filings` lists them.")

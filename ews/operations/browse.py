@@ -2,21 +2,23 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import TYPE_CHECKING
 
-from ews.domain.alerts import AlertFilter
+from msgspec.structs import replace
+
+from ews.domain.alerts import Alert, AlertEvent, AlertFilter, WatchedBank
 from ews.domain.models import ModelSummary, StoredBacktest
+from ews.domain.runs import AssessmentTotals, IssuedReport, RecordedAssessment, Run
+from ews.domain.scores import RankedBank, ScoreSummary
 from ews.domain.vocabulary import AlertStatus, Severity
 from ews.errors import NotFoundError
-from ews.operations.alerts import alert_kinds, banks_by_severity, count_alerts, watch_list
+from ews.operations.alerts import alert_kinds, banks_by_severity, count_alerts, watched_banks
+from ews.operations.dossier import load_dossier
 from ews.operations.workspace import Workspace
+from ews.reports.dossier import Dossier
 from ews.reports.history import title_of
 from ews.store import alert_queries, browse, models, reports, runs, scores
 from ews.store.database import Record
 from ews.store.filings import search_banks
-
-if TYPE_CHECKING:
-    from ews.reports.dossier import Dossier
 
 NEGLECTED_AFTER_DAYS = 30
 REPORTS_ON_BANK_PAGE = 5
@@ -25,12 +27,12 @@ ROWS_IN_OVERVIEW = 8
 
 @dataclass(frozen=True)
 class Overview:
-    assessment: Record
-    history: list[Record]
+    assessment: RecordedAssessment
+    history: list[AssessmentTotals]
     banks_on_alert: dict[Severity, int]
     neglected_alerts: int
-    worst: list[Record]
-    changes: list[Record]
+    worst: list[WatchedBank]
+    changes: list[AlertEvent]
 
 
 @dataclass(frozen=True)
@@ -39,11 +41,11 @@ class BankFile:
 
     bank_id: str
     bank_name: str
-    dossier: "Dossier | None"
+    dossier: Dossier | None
     no_dossier_because: str | None
-    closed_alerts: list[Record]
-    scores: list[Record]
-    reports: list[Record]
+    closed_alerts: list[Alert]
+    scores: list[ScoreSummary]
+    reports: list[IssuedReport]
 
 
 def sector_overview(workspace: Workspace, as_of: date | None) -> Overview | None:
@@ -51,69 +53,53 @@ def sector_overview(workspace: Workspace, as_of: date | None) -> Overview | None
     with workspace.database.reading() as connection:
         assessment = runs.assessment_on(connection, as_of)
         history = runs.assessment_history(connection, as_of)
-        changes = browse.latest_changes(connection, as_of, ROWS_IN_OVERVIEW)
+        changes = alert_queries.latest_changes(connection, as_of, ROWS_IN_OVERVIEW)
     if assessment is None:
         return None
     neglected = AlertFilter(as_of=as_of, untouched_days=NEGLECTED_AFTER_DAYS)
     return Overview(
         assessment=assessment,
-        history=list({each["as_of"]: _with_share(each) for each in history}.values()),
+        history=list({each.as_of: each for each in history}.values()),
         banks_on_alert=banks_by_severity(workspace, AlertFilter(as_of=as_of)),
         neglected_alerts=count_alerts(workspace, neglected),
-        worst=watch_list(workspace, AlertFilter(as_of=as_of, limit=ROWS_IN_OVERVIEW)).records(),
+        worst=watched_banks(workspace, AlertFilter(as_of=as_of, limit=ROWS_IN_OVERVIEW)),
         changes=changes,
     )
 
 
-def _with_share(totals: Record) -> Record:
-    assets, on_alert = totals["total_assets"], totals["assets_on_alert"] or 0
-    return totals | {"share_of_assets": on_alert / assets if assets else None}
-
-
 def list_banks(
     workspace: Workspace, search: str | None, as_of: date | None, *, limit: int, offset: int
-) -> list[Record]:
+) -> list[RankedBank]:
     """Return the live banks, or any that a search finds, each with its worst alert's severity."""
-    question = AlertFilter(as_of=as_of)
     with workspace.database.reading() as connection:
-        if search:
-            found = search_banks(connection, search)
-            banks = browse.these_banks(connection, found, as_of, limit, offset)
-        else:
-            banks = browse.live_banks(connection, as_of, limit, offset)
-        theirs = alert_queries.matching(question, workspace.today(), [b["bank_id"] for b in banks])
-        worst_first = alert_queries.alert_page(connection, theirs, question)
-    severity = {alert["bank_id"]: alert["severity"] for alert in reversed(worst_first)}
-    return [bank | {"severity": severity.get(bank["bank_id"])} for bank in banks]
+        found = search_banks(connection, search) if search else None
+        banks = scores.ranked_banks(connection, found, as_of, limit=limit, offset=offset)
+        bank_ids = [bank.bank_id for bank in banks]
+        severity = alert_queries.worst_severities(connection, AlertFilter(as_of=as_of), bank_ids)
+    return [replace(bank, severity=severity.get(bank.bank_id)) for bank in banks]
 
 
 def bank_file(workspace: Workspace, bank_id: str, as_of: date | None) -> BankFile:
-    # The dossier needs pandas, which no other page has to wait for.
-    from ews.operations.dossier import load_dossier
-
     with workspace.database.reading() as connection:
-        found = browse.these_banks(connection, [bank_id], as_of, limit=1, offset=0)
+        found = scores.ranked_banks(connection, [bank_id], as_of, limit=1)
         if not found:
             raise NotFoundError(f"No bank has the id {bank_id!r}. Search for it by name.")
-        question = AlertFilter(as_of=as_of, status=AlertStatus.CLOSED, order="opened")
-        theirs = alert_queries.matching(question, workspace.today(), [bank_id])
-        closed = alert_queries.alert_page(connection, theirs, question)
-        ranks = scores.scores_by_period(
-            connection, bank_ids=[bank_id], until=as_of, columns=browse.STANDING
-        )
+        wanted = AlertFilter(as_of=as_of, status=AlertStatus.CLOSED, order="opened")
+        closed = alert_queries.find_alerts(connection, wanted, [bank_id])
+        ranks = scores.scores_by_period(connection, ScoreSummary, bank_ids=[bank_id], until=as_of)
         issued = reports.find_reports(connection, bank_id=bank_id, limit=REPORTS_ON_BANK_PAGE)
     try:
         dossier, why_not = load_dossier(workspace, bank_id, as_of), None
     except NotFoundError as error:
         dossier, why_not = None, str(error)
-    return BankFile(bank_id, found[0]["bank_name"], dossier, why_not, closed, ranks, issued)
+    return BankFile(bank_id, found[0].bank_name, dossier, why_not, closed, ranks, issued)
 
 
 def kind_titles(workspace: Workspace) -> dict[str, str]:
     """Return each kind of alert, with its name in a reader's words."""
     with workspace.database.reading() as connection:
         assessment = runs.assessment_on(connection)
-        rules = assessment["rules"] if assessment else {}
+        rules = assessment.rules if assessment else {}
         return {kind: title_of(kind, rules) for kind in alert_kinds(connection)}
 
 
@@ -127,7 +113,7 @@ def latest_backtest(workspace: Workspace) -> StoredBacktest | None:
         return models.latest_backtest(connection)
 
 
-def list_runs(workspace: Workspace, *, limit: int, offset: int) -> list[Record]:
+def list_runs(workspace: Workspace, *, limit: int, offset: int) -> list[Run]:
     with workspace.database.reading() as connection:
         return runs.recent_runs(connection, limit, offset)
 

@@ -1,23 +1,16 @@
 """Governing models: which is active, how its challengers differ, and how far it has drifted."""
 
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING
 
 from ews.domain.models import ModelHealth, ModelSummary
+from ews.domain.scores import ScoreFigures
 from ews.errors import EwsError, NotFoundError
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
-from ews.settings import Settings
 from ews.store import models, runs
 from ews.store.database import Connection, Record
 from ews.store.scores import scores_in
 
-if TYPE_CHECKING:
-    from ews.ratios.standing import Standing
-    from ews.sector.sector import Sector
-
-# Each run scores this many challengers at most, the newest.
-CHALLENGERS_SCORED = 3
 LISTED = (
     "model_id", "status", "preset", "labels", "trained_as_of", "trained_at", "first_period",
     "last_period", "filings", "banks", "unsound_banks", "failed_banks", "activated_at",
@@ -49,8 +42,8 @@ def show_model(workspace: Workspace, model_id: int | None = None) -> ShownModel:
         summary = models.model_summary(connection, model_id)
         definition = models.model_definition(connection, model_id)
         last = runs.assessment_on(connection, workspace.today())
-        if last and last["model_id"] == model_id:
-            return ShownModel(summary, definition, model_health(connection, last["assessment_id"]))
+        if last and last.model_id == model_id:
+            return ShownModel(summary, definition, model_health(connection, last.assessment_id))
     return ShownModel(summary, definition, ModelHealth())
 
 
@@ -65,41 +58,19 @@ def activate(workspace: Workspace, model_id: int, reason: str, *, by: str) -> bo
     return True
 
 
-def record_challengers(
-    connection: Connection,
-    assessment_id: int,
-    sector: "Sector",
-    standing: "Standing",
-    settings: Settings,
-) -> None:
-    """Score the challengers on the same filings as the active model. They open no alerts."""
-    from ews.models.model import Model
-    from ews.models.scoring import model_inputs
-    from ews.store.bulk import insert_frame
-    from ews.store.tables.models import challenger_scores
-
-    for model_id in models.challenger_ids(connection, sector.as_of)[:CHALLENGERS_SCORED]:
-        model = Model.from_json(models.model_definition(connection, model_id))
-        values = model_inputs(model, sector, standing, settings).used
-        scored = model.assess(values)[["flagged", "score", "probability"]]
-        rows = scored.rename_axis("bank_id").reset_index()
-        insert_frame(
-            connection, challenger_scores, rows, assessment_id=assessment_id, model_id=model_id
-        )
-
-
 def model_health(connection: Connection, assessment_id: int) -> ModelHealth:
     """Return the drift of an assessment's model, and how each challenger differed from it."""
     import pandas as pd
 
     from ews.evaluation.health import health_of
 
-    rows = scores_in(connection, assessment_id, columns=("bank_id", "flagged", "score", "inputs"))
+    scores = scores_in(connection, ScoreFigures, assessment_id)
+    rows = [(each.bank_id, each.flagged, each.score, each.inputs) for each in scores]
     active = pd.DataFrame(rows, columns=["bank_id", "flagged", "score", "inputs"])
     challengers = pd.DataFrame(
         models.challenger_scores_in(connection, assessment_id),
         columns=["model_id", "bank_id", "flagged", "score"],
     )
-    model_id = runs.assessment_by_id(connection, assessment_id)["model_id"]
+    model_id = runs.assessment_by_id(connection, assessment_id).model_id
     summary = models.model_summary(connection, model_id) if model_id else None
     return health_of(summary, active, challengers)

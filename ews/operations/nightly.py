@@ -7,17 +7,18 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
 
-from ews.alerts.episodes import AlertChange
-from ews.domain.vocabulary import Action, Ending
+from ews.domain.alerts import AlertChange
+from ews.domain.runs import RecordedAssessment
+from ews.domain.vocabulary import Action, Ending, RunStatus
 from ews.errors import EwsError
-from ews.operations import notify
-from ews.operations.assessment import freshness
+from ews.operations import freshness, notify
 from ews.operations.fetch import fetch_if_enabled
 from ews.operations.ingest import ingest_inbox
 from ews.operations.reports import issue_bank_reports
 from ews.operations.workspace import Workspace
-from ews.store import filings, runs
-from ews.store.database import Record
+from ews.output.listing import Listing
+from ews.reports.reasons import say
+from ews.store import alerts, filings, runs
 
 log = logging.getLogger(__name__)
 
@@ -58,6 +59,39 @@ def run_night(workspace: Workspace, *, as_of: date | None = None, reports: bool 
     return night
 
 
+def rehearse_night(workspace: Workspace, as_of: date | None = None) -> Listing:
+    """Return what a run would find in the filings already loaded, worst first. Record nothing."""
+    from ews.operations.assessing import assess_workspace
+
+    as_of = as_of or workspace.today()
+    with workspace.database.reading() as connection:
+        if not filings.periods_available(connection, as_of):
+            raise EwsError(f"No filing is available as of {as_of}. Load some with `ews ingest`.")
+        is_past = as_of < (runs.last_day_assessed(connection) or as_of)
+        episodes = [] if is_past else alerts.standing_alerts(connection)
+    assessment = assess_workspace(workspace, as_of, store_model=False).assessment
+    log.info(
+        "Dry run as of %s, on the filings of %s: %s of %s banks flagged. Nothing is recorded.",
+        as_of,
+        assessment.calendar.period,
+        f"{assessment.verdicts['flagged'].sum():,}",
+        f"{len(assessment.verdicts):,}",
+    )
+    if not is_past:
+        log.info(_describe_changes(assessment.alert_changes(episodes)))
+    rank = {bank_id: score.rank for bank_id, score in assessment.scores.items() if score.rank}
+    worst_first = sorted(
+        assessment.findings(episodes),
+        key=lambda each: (-each.severity.level, rank.get(each.bank_id, len(rank) + 1)),
+    )
+    rows = [
+        (each.bank_id, bank.bank_name, bank.period, each.kind, each.severity, say(each.reason))
+        for each in worst_first
+        for bank in [assessment.banks[each.bank_id]]
+    ]
+    return Listing(("bank_id", "bank_name", "period", "kind", "severity", "reason"), rows)
+
+
 def _take_in(workspace: Workspace, night: Night) -> None:
     try:
         fetch_if_enabled(workspace)
@@ -69,10 +103,9 @@ def _take_in(workspace: Workspace, night: Night) -> None:
     night.set_aside = bool(loaded.problems)
 
 
-def _assess(workspace: Workspace, night: Night) -> Record | None:
+def _assess(workspace: Workspace, night: Night) -> RecordedAssessment | None:
     """Score the banks and update the alerts, unless nothing has changed since the last time."""
     with workspace.database.reading() as connection:
-        last_assessed = runs.last_day_assessed(connection)
         assessment = runs.assessment_on(connection)
         has_filings = bool(filings.periods_available(connection, night.as_of))
         stands = assessment and freshness.stands(workspace, connection, assessment, night.as_of)
@@ -81,29 +114,27 @@ def _assess(workspace: Workspace, night: Night) -> Record | None:
         return None
     if assessment and stands:
         with workspace.database.writing() as connection:
-            runs.update_run(connection, night.run_id, assessment_id=assessment["assessment_id"])
-        night.tell(f"Nothing has changed since the scores of {assessment['as_of']}.")
+            runs.link_run(connection, night.run_id, assessment.assessment_id)
+        night.tell(f"Nothing has changed since the scores of {assessment.as_of}.")
     else:
         # Only a night with work to do pays for loading the numerical libraries.
-        from ews.operations.assessment.assess import assess
-        from ews.operations.assessment.record import record
+        from ews.operations.assessing import assess_workspace, record
 
-        found = assess(workspace, night.as_of, last_assessed)
-        fingerprint = freshness.fingerprint(workspace, found.last_load_id, found.model_id)
-        assessment, events = record(workspace, found, night.run_id, fingerprint)
-        night.tell(describe_scores(assessment))
-        night.tell(describe_events(events))
-        if left := _banks_that_left(events):
+        assessed = assess_workspace(workspace, night.as_of, store_model=True)
+        assessment, changes = record(workspace, assessed, night.run_id)
+        night.tell(_describe_scores(assessment))
+        night.tell(_describe_changes(changes))
+        if left := _banks_that_left(changes):
             night.tell(f"Left the sector while on alert: {', '.join(left)}.")
-        if stopped := len(found.stopped_filing):
+        if stopped := len(assessment.stopped_filing):
             night.tell(f"Left out: {stopped:,} that lately stopped filing with no exit on record.")
-        night.warn(found.warnings)
+        night.warn(assessed.assessment.warnings)
     night.warn([freshness.staleness(workspace, assessment, night.as_of)])
     return assessment
 
 
-def _report(workspace: Workspace, night: Night, assessment: Record) -> None:
-    outcome = issue_bank_reports(workspace, assessment["assessment_id"], night.run_id)
+def _report(workspace: Workspace, night: Night, assessment: RecordedAssessment) -> None:
+    outcome = issue_bank_reports(workspace, assessment.assessment_id, night.run_id)
     if outcome.made:
         night.tell(f"Wrote {outcome.made:,} bank reports in {workspace.reports}.")
     if outcome.failures:
@@ -127,31 +158,28 @@ def _recorded_run(workspace: Workspace, as_of: date | None) -> Iterator[Night]:
         # If the database itself has failed, the next run marks this one as interrupted.
         with suppress(EwsError):
             if isinstance(error, Exception):
-                _finish(workspace, night, "failed", str(error) or type(error).__name__)
+                _finish(workspace, night, RunStatus.FAILED, str(error) or type(error).__name__)
             else:
-                _finish(workspace, night, "interrupted")
+                _finish(workspace, night, RunStatus.INTERRUPTED)
         raise
-    _finish(workspace, night, "done")
+    _finish(workspace, night, RunStatus.DONE)
 
 
-def _finish(workspace: Workspace, night: Night, status: str, error: str | None = None) -> None:
-    with workspace.database.writing() as connection:
-        runs.update_run(
-            connection,
-            night.run_id,
-            status=status,
-            error=error,
-            summary=night.summary,
-            warnings=night.warnings,
-            finished_at=workspace.now(),
-        )
-    if status == "interrupted":
+def _finish(
+    workspace: Workspace, night: Night, status: RunStatus, error: str | None = None
+) -> None:
+    def write() -> None:
+        with workspace.database.writing() as connection:
+            outcome = (status, night.summary, night.warnings, error)
+            runs.finish_run(connection, night.run_id, workspace.now(), *outcome)
+
+    write()
+    if status == RunStatus.INTERRUPTED:
         return
     notify.queue_news(workspace)
     if undelivered := notify.deliver(workspace):
         night.warn(undelivered)
-        with workspace.database.writing() as connection:
-            runs.update_run(connection, night.run_id, warnings=night.warnings)
+        write()
 
 
 def _check_day(day: date, last_assessed: date | None, today: date) -> None:
@@ -165,23 +193,23 @@ def _check_day(day: date, last_assessed: date | None, today: date) -> None:
         )
 
 
-def _banks_that_left(events: Iterable[AlertChange]) -> list[str]:
+def _banks_that_left(changes: Iterable[AlertChange]) -> list[str]:
     """Name the first few, since an exit under a mistyped id would otherwise go unseen."""
     exits = (Ending.FAILURE, Ending.MERGER, Ending.CLOSURE)
-    endings = {event.bank_id: event.sets.get("closed_as") for event in events}
+    endings = {change.bank_id: change.sets.get("closed_as") for change in changes}
     left = [f"{bank_id} ({ending})" for bank_id, ending in endings.items() if ending in exits]
     return left if len(left) <= MOST_NAMED else [*left[:MOST_NAMED], "and others"]
 
 
-def describe_scores(assessment: Record) -> str:
-    scored = f"{assessment['banks']:,} banks on the filings of {assessment['period']}"
-    flagged = f"{assessment['banks_flagged']:,} flagged, {assessment['banks_on_alert']:,} on alert"
-    if assessment["model_id"] is None:
-        return f"{assessment['no_model_because']} Ranked {scored} by weakest component: {flagged}."
-    return f"Scored {scored} with model {assessment['model_id']}: {flagged}."
+def _describe_scores(assessment: RecordedAssessment) -> str:
+    scored = f"{assessment.banks:,} banks on the filings of {assessment.period}"
+    flagged = f"{assessment.banks_flagged:,} flagged, {assessment.banks_on_alert:,} on alert"
+    if assessment.model_id is None:
+        return f"{assessment.no_model_because} Ranked {scored} by weakest component: {flagged}."
+    return f"Scored {scored} with model {assessment.model_id}: {flagged}."
 
 
-def describe_events(events: Iterable[AlertChange]) -> str:
-    counts = Counter(event.action for event in events)
+def _describe_changes(changes: Iterable[AlertChange]) -> str:
+    counts = Counter(change.action for change in changes)
     notable = (Action.OPENED, Action.ESCALATED, Action.CLOSED)
     return "Alerts: " + ", ".join(f"{counts[action]:,} {action}" for action in notable) + "."

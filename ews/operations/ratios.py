@@ -9,19 +9,18 @@ import numpy as np
 import pandas as pd
 
 from ews.domain.built_in import CORE_RATIOS
-from ews.domain.indicator import Indicator
-from ews.domain.periods import month_end, period_of
-from ews.operations.sector import load_sector
+from ews.domain.indicator import Indicator, Term
+from ews.domain.periods import TREND_MONTHS, month_end, period_of
 from ews.operations.workspace import Workspace
 from ews.ratios.catalogue import indicator_catalogue, unknown_inputs
 from ews.ratios.compute import Ledger
 from ews.ratios.cross_sections import among_peers
-from ews.ratios.notes import notes_as_text
-from ews.ratios.standing import HISTORY_MONTHS
+from ews.ratios.notes import caveats_on
 from ews.ratios.timeline import Column, latest_rows
-from ews.sector.sector import Sector
+from ews.reports.reasons import say
 from ews.settings import Settings
 from ews.store.filings import find_bank
+from ews.store.sector import SectorReader
 
 log = logging.getLogger(__name__)
 
@@ -44,36 +43,35 @@ def list_ratios(
     settings, as_of = workspace.settings, as_of or workspace.today()
     chosen = None if period in (None, "all") else period_of(date.fromisoformat(str(period)))
     with workspace.database.reading() as connection:
-        own = sector = load_sector(
-            workspace,
-            connection,
-            as_of,
-            since=chosen and month_end(chosen, -HISTORY_MONTHS),
-            until=chosen,
-            bank_ids=[find_bank(connection, bank)] if bank else None,
-        )
-        rows = _rows_asked_for(own.filings, period, chosen)
-        listed = own.filings[NAMING].iloc[rows].reset_index(drop=True)
-        if bank and len(rows):
-            since = month_end(listed["period"].min(), -HISTORY_MONTHS)
-            sector = load_sector(workspace, connection, as_of, since=since, until=chosen)
+        reader = SectorReader(connection, settings, as_of)
+        bank_id = find_bank(connection, bank) if bank else None
+        if bank_id and period is None:
+            sector = reader.recent_sector(bank_id)
+        else:
+            sector = reader.sector(chosen and month_end(chosen, -TREND_MONTHS), chosen)
+    own = sector.filings[sector.filings["bank_id"] == bank_id] if bank_id else sector.filings
+    rows = _rows_asked_for(own, period, chosen)
+    listed = own[NAMING].iloc[rows].reset_index(drop=True)
 
     catalogue = indicator_catalogue(settings.indicators)
     for sentence in unknown_inputs(catalogue, sector.filings.columns) if len(rows) else ():
         log.warning(sentence)
     indicators = {key: catalogue[key] for key in (*CORE_RATIOS, *catalogue)}
-    ledger = Ledger(own.filings, indicators, own.stand_ins)
-    values = ledger.frame()
+    ledger = Ledger(own, indicators, sector.stand_ins)
+    values = ledger.frame().reset_index(drop=True)
     values = values if len(rows) == len(values) else values.iloc[rows].reset_index(drop=True)
     compared = among_peers(
         sector,
-        rows if sector is own else _positions_in(sector, listed),
+        own.index.to_numpy()[rows],
         indicators if percentiles else {},
         settings,
         as_latest=period is None,
     ).reset_index(drop=True)
     peer_group = compared.pop("peer_group")
-    notes = notes_as_text(ledger, rows, _noted(indicators, values, settings), brief=not bank)
+    noted = _noted(indicators, values, settings)
+    caveats, pattern_of = caveats_on(ledger, rows, noted, brief=not bank)
+    texts = np.array([" ".join(map(say, each)) for each in caveats], object)
+    notes = pd.Series(texts[pattern_of], dtype=object)
     parts = [listed, values, peer_group, compared.add_suffix("_percentile"), notes.rename("notes")]
     return pd.concat(parts, axis=1)
 
@@ -86,21 +84,13 @@ def _rows_asked_for(filings: pd.DataFrame, period: str | None, chosen: date | No
     return np.arange(len(filings))
 
 
-def _positions_in(sector: Sector, listed: pd.DataFrame) -> Column:
-    filings = sector.filings
-    is_listed = filings["bank_id"].isin(listed["bank_id"]) & filings["period"].isin(
-        listed["period"]
-    )
-    return np.flatnonzero(is_listed)
-
-
 def _noted(
     indicators: Mapping[str, Indicator], values: pd.DataFrame, settings: Settings
-) -> dict[str, str]:
+) -> list[Term]:
     """Nobody misses an indicator that no filing gives, unless it is a core ratio or their own."""
     expected = {*CORE_RATIOS, *settings.indicators}
-    return {
-        key: key
+    return [
+        Term(key, label=key)
         for key, indicator in indicators.items()
         if key in expected or (indicator.on_scorecard and values[key].notna().any())
-    }
+    ]

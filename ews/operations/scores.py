@@ -1,14 +1,23 @@
 """The scores that runs recorded."""
 
 from datetime import date
+from functools import cache, partial
+
+from msgspec.structs import asdict
 
 from ews.domain.periods import period_of
+from ews.domain.scores import ListedScore
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
+from ews.reports.reasons import say
 from ews.store import runs, scores
 from ews.store.filings import find_bank
 
-COLUMNS = (*scores.SCORE_COLUMNS, "as_of", "model_id")
+COLUMNS = (
+    "bank_id", "bank_name", "period", "mda", "logit", "probit", "mda_flag", "logit_flag",
+    "probit_flag", "flagged", "score", "probability", "rank", "peer_group", "unscorable",
+    "reasons", "caveats", "filing_version", "as_of", "model_id",
+)  # fmt: skip
 
 
 def list_scores(
@@ -22,23 +31,31 @@ def list_scores(
     """Return each live bank's latest score, or the last one given for a period, or for "all"."""
     with workspace.database.reading() as connection:
         bank_ids = [find_bank(connection, bank)] if bank else None
-        rows = []
+        found: list[ListedScore] = []
+        by_period = partial(
+            scores.scores_by_period, connection, ListedScore, bank_ids=bank_ids, until=as_of
+        )
         if period:
             day = None if period == "all" else period_of(date.fromisoformat(str(period)))
-            rows = scores.scores_by_period(
-                connection, period=day, bank_ids=bank_ids, until=as_of, limit=limit, offset=offset
-            )
+            found = by_period(period=day, limit=limit, offset=offset)
         elif bank_ids:
             # A bank that has left the sector still has a latest score.
-            rows = scores.scores_by_period(connection, bank_ids=bank_ids, until=as_of)[-1:][offset:]
+            found = by_period()[-1:][offset:]
         elif assessment := runs.assessment_on(connection, as_of):
-            made = {"as_of": assessment["as_of"], "model_id": assessment["model_id"]}
             found = scores.scores_in(
-                connection,
-                assessment["assessment_id"],
-                columns=scores.SCORE_COLUMNS,
-                limit=limit,
-                offset=offset,
+                connection, ListedScore, assessment.assessment_id, limit=limit, offset=offset
             )
-            rows = [row | made for row in found]
-    return Listing.of_records(COLUMNS, rows)
+    # Most banks share their caveats.
+    say_once = cache(say)
+    return Listing.of_records(
+        COLUMNS,
+        (
+            asdict(score)
+            | {
+                "unscorable": score.unscorable and say(score.unscorable),
+                "reasons": list(map(say, score.reasons)),
+                "caveats": list(map(say_once, score.caveats)),
+            }
+            for score in found
+        ),
+    )

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ from ews.errors import EwsError
 from ews.operations.workspace import Workspace
 from ews.settings import Settings
 from ews.store import filings, models
+from ews.store.database import Connection
 from ews.version import __version__
 
 if TYPE_CHECKING:
@@ -60,24 +61,29 @@ def train(
 
 def model_for_run(
     workspace: Workspace, as_of: date, *, store: bool = True
-) -> tuple[int | None, "Model | None", str | None]:
-    """Return the id and model for a run, training one if there is none. Else say why not."""
+) -> tuple["Model | None", str | None]:
+    """Return the model for a run, training one if there is none. Else say why not."""
     from ews.models.classical.sample import FitError
-    from ews.models.model import Model
 
     with workspace.database.reading() as connection:
         if model_id := models.active_model_id(connection, as_of):
-            return model_id, Model.from_json(models.model_definition(connection, model_id)), None
+            return stored_model(connection, model_id), None
 
     try:
         draft = _fit(workspace, as_of, workspace.settings)
     except FitError as why_not:
-        return None, None, str(why_not)
+        return None, str(why_not)
     if not store:
-        return None, draft.model, None
+        return draft.model, None
     kept = _keep(workspace, draft, f"The run as of {as_of} found no model and trained one.", None)
     log.info("No model had been trained by %s, so the run trained model %d.", as_of, kept.model_id)
-    return kept.model_id, draft.model, None
+    return replace(draft.model, model_id=kept.model_id), None
+
+
+def stored_model(connection: Connection, model_id: int) -> "Model":
+    from ews.models.model import Model
+
+    return Model.from_json(models.model_definition(connection, model_id), model_id)
 
 
 def retrain_if_due(workspace: Workspace) -> Trained | None:
@@ -121,19 +127,18 @@ def _load_history(workspace: Workspace, as_of: date, settings: Settings) -> tupl
     from ews.models.classical.sample import FitError
     from ews.models.training.examples import chosen_labels
     from ews.models.training.history import History
-    from ews.operations.sector import load_sector
+    from ews.store.sector import SectorReader
 
     with workspace.database.reading() as connection:
-        periods, since = filings.periods_available(connection, as_of), None
+        reader = SectorReader(connection, settings, as_of)
+        periods, since = reader.periods(), None
         if settings.models.preset == Preset.KAZAKHSTAN:
             since = month_end(periods[-1], -MONTHS_FOR_PUBLISHED) if periods else None
         elif not periods:
             raise FitError(f"No filing was known on {as_of}. Load some with `ews ingest`.")
         else:
-            events = load_sector(workspace, connection, as_of, since=periods[-1]).events
-            chosen_labels(events, as_of, settings)
-        sector = load_sector(workspace, connection, as_of, since=since)
-        return History.of(sector, settings), filings.last_load_id(connection)
+            chosen_labels(reader.events, as_of, settings)
+        return History.of(reader.sector(since), settings), filings.last_load_id(connection)
 
 
 def _fit(workspace: Workspace, as_of: date, settings: Settings) -> _Draft:

@@ -1,10 +1,10 @@
 """What people do to alerts. Each action is dated today, names who did it, and is never undone."""
 
 from datetime import date
-from typing import Any
 
-from ews.alerts.episodes import AlertChange, closing
-from ews.domain.alerts import AlertFilter
+from ews.alerts.episodes import closing
+from ews.domain.alerts import AlertChange, AlertFields, AlertFilter
+from ews.domain.reasons import AssignedTo, Reason, SnoozedUntil
 from ews.domain.vocabulary import Action, AlertKind, AlertStatus, Ending, Severity
 from ews.errors import EwsError
 from ews.operations.alerts import existing_alert
@@ -25,34 +25,40 @@ def open_alert(
     reason = _text("reason", reason, LONGEST_NOTE)
     with workspace.database.writing() as connection:
         bank_id = find_bank(connection, bank)
-        question = AlertFilter(kind=AlertKind.MANUAL)
-        found = alert_queries.matching(question, workspace.today(), [bank_id])
-        if already := alert_queries.alert_page(connection, found, question):
+        manual = AlertFilter(kind=AlertKind.MANUAL)
+        if already := alert_queries.find_alerts(connection, manual, [bank_id]):
             raise EwsError(
-                f"Alert {already[0]['alert_id']} was opened by hand on this bank and is still"
+                f"Alert {already[0].alert_id} was opened by hand on this bank and is still"
                 " open. Add a note to it instead."
             )
-        sets = {
+        sets: AlertFields = {
             "bank_name": bank_name(connection, bank_id),
             "severity": Severity(severity),
             "status": AlertStatus.OPEN,
             "reason": reason,
         }
-        event = AlertChange(None, bank_id, AlertKind.MANUAL, Action.OPENED, sets)
-        return _record(workspace, connection, event, by)
+        change = AlertChange(None, bank_id, AlertKind.MANUAL, Action.OPENED, sets)
+        return _record(workspace, connection, change, by)
 
 
 def acknowledge(workspace: Workspace, alert_id: int, note: str | None = None, *, by: str) -> None:
-    _act(workspace, alert_id, Action.ACKNOWLEDGED, by, note, status=AlertStatus.ACKNOWLEDGED)
+    _act(
+        workspace,
+        alert_id,
+        Action.ACKNOWLEDGED,
+        by,
+        _remark(note),
+        {"status": AlertStatus.ACKNOWLEDGED},
+    )
 
 
 def assign(workspace: Workspace, alert_id: int, to: str, *, by: str) -> None:
     to = _text("assignee", to, LONGEST_NAME)
-    _act(workspace, alert_id, Action.ASSIGNED, by, f"Assigned to {to}.", assignee=to)
+    _act(workspace, alert_id, Action.ASSIGNED, by, AssignedTo(to), {"assignee": to})
 
 
 def add_note(workspace: Workspace, alert_id: int, note: str, *, by: str) -> None:
-    _act(workspace, alert_id, Action.NOTED, by, _text("note", note, LONGEST_NOTE))
+    _act(workspace, alert_id, Action.NOTED, by, _text("note", note, LONGEST_NOTE), {})
 
 
 def snooze(
@@ -60,16 +66,8 @@ def snooze(
 ) -> None:
     """Set an alert aside until a day. It stays listed, and an escalation wakes it early."""
     _check_later(workspace, "snooze", until)
-    note = f"Until {until}. {note or ''}"
-    _act(
-        workspace,
-        alert_id,
-        Action.SNOOZED,
-        by,
-        note,
-        status=AlertStatus.SNOOZED,
-        snoozed_until=until,
-    )
+    sets: AlertFields = {"status": AlertStatus.SNOOZED, "snoozed_until": until}
+    _act(workspace, alert_id, Action.SNOOZED, by, SnoozedUntil(until, _remark(note)), sets)
 
 
 def close(
@@ -80,27 +78,35 @@ def close(
     if review_on:
         _check_later(workspace, "review", review_on)
     sets = closing(Ending.BY_HAND, workspace.today())
-    _act(workspace, alert_id, Action.CLOSED, by, reason, review_on=review_on, **sets)
+    _act(workspace, alert_id, Action.CLOSED, by, reason, sets | {"review_on": review_on})
 
 
 def _act(
-    workspace: Workspace, alert_id: int, action: Action, by: str, note: str | None, **sets: Any
+    workspace: Workspace,
+    alert_id: int,
+    action: Action,
+    by: str,
+    note: Reason | None,
+    sets: AlertFields,
 ) -> None:
-    note = _text("note", note, LONGEST_NOTE) if note and note.strip() else None
     with workspace.database.writing() as connection:
         alert = existing_alert(connection, alert_id)
-        if alert["closed_on"] and action != Action.NOTED:
+        if alert.closed_on and action != Action.NOTED:
             raise EwsError(
-                f"Alert {alert_id} was closed on {alert['closed_on']} ({alert['closed_as']})."
+                f"Alert {alert_id} was closed on {alert.closed_on} ({alert.closed_as})."
                 " Only notes can be added to it."
             )
-        event = AlertChange(alert_id, alert["bank_id"], alert["kind"], action, sets, note)
-        _record(workspace, connection, event, by)
+        change = AlertChange(alert_id, alert.bank_id, alert.kind, action, sets, note)
+        _record(workspace, connection, change, by)
 
 
-def _record(workspace: Workspace, connection: Connection, event: AlertChange, by: str) -> int:
+def _record(workspace: Workspace, connection: Connection, change: AlertChange, by: str) -> int:
     now, actor = workspace.now(), _text("name of who is acting", by, LONGEST_NAME)
-    return record_events(connection, [event], now.date(), now, actor=actor)[0]
+    return record_events(connection, [change], now.date(), now, actor=actor)[0]
+
+
+def _remark(note: str | None) -> str | None:
+    return _text("note", note, LONGEST_NOTE) if note and note.strip() else None
 
 
 def _text(what: str, text: str, longest: int) -> str:

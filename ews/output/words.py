@@ -54,16 +54,16 @@ def percentile(fraction: float | None) -> str:
     return MISSING if fraction is None else str(min(99, max(1, round(fraction * 100))))
 
 
-def shown(indicator: Indicator, value: float | str | None) -> str:
+def shown(indicator: Indicator, value: float | None) -> str:
     """Write an indicator's value so that it fits a narrow column."""
     if value is None:
         return MISSING
     text = indicator.show(value).replace("-", "−")
-    if len(text) <= WIDEST_FIGURE or not math.isfinite(float(value)):
+    if len(text) <= WIDEST_FIGURE or not math.isfinite(value):
         return text
     factor, unit = (100, "%") if text.endswith("%") else (1, "×" * text.endswith("×"))
-    text = number(float(value) * factor)
-    return (text if len(text) < WIDEST_FIGURE else _scientific(float(value) * factor)) + unit
+    text = number(value * factor)
+    return (text if len(text) < WIDEST_FIGURE else _scientific(value * factor)) + unit
 
 
 def amount(units: float | None) -> str:

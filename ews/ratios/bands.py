@@ -5,10 +5,10 @@ from typing import Final
 import numpy as np
 import pandas as pd
 
+from ews.domain.periods import TREND_PERIODS
 from ews.ratios.peers import WHOLE_SECTOR
 from ews.ratios.timeline import NO_ROW, Column
 
-TREND_PERIODS: Final = 12
 QUARTILES: Final = {"lower": 0.25, "median": 0.5, "upper": 0.75}
 # A bank's filing speaks for it in this many later periods that it has not filed.
 PERIODS_CARRIED: Final = 2

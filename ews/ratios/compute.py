@@ -10,14 +10,10 @@ import pandas as pd
 from ews.domain.built_in import BUILT_IN
 from ews.domain.formula import Formula, parse_formula
 from ews.domain.indicator import Indicator
-from ews.domain.items import ITEMS, ItemKind
+from ews.domain.items import IDENTITIES, ITEMS, ItemKind
 from ews.ratios.timeline import Column, Timeline
+from ews.sector.solvency import SOLVENCY_RATIOS, negative_equity
 
-IDENTITIES: Final = {
-    "total_assets": "total_liabilities + total_equity + optional(minority_interest)",
-    "total_liabilities": "total_assets - total_equity - optional(minority_interest)",
-    "total_equity": "total_assets - total_liabilities - optional(minority_interest)",
-}
 CAPITAL: Final = {
     *("total_equity", "tier1_capital", "cet1_capital", "regulatory_capital"),
     *("R1", "R2", "R3", "R4", "leverage_ratio", "cet1_ratio", "tangible_equity_ratio"),
@@ -27,16 +23,6 @@ CAPITAL_ADJUSTMENTS: Final = {"intangible_assets", "loan_loss_allowance", "minor
 MATERIAL_GAP: Final = 0.1
 
 Indicators = Mapping[str, Indicator] | Iterable[Indicator]
-
-
-def compute_indicators(
-    filings: pd.DataFrame, indicators: Indicators, stand_ins: Mapping[str, str] | None = None
-) -> pd.DataFrame:
-    """Return one column per indicator, indexed like the filings.
-
-    NaN is missing. An infinite value is the worst case, which negative capital makes.
-    """
-    return Ledger(filings, indicators, stand_ins).frame()
 
 
 class Ledger:
@@ -63,6 +49,7 @@ class Ledger:
         self._nothing = np.full(len(filings), np.nan)
 
     def frame(self) -> pd.DataFrame:
+        """Return a column for each indicator. NaN is missing, and infinity is the worst case."""
         values = np.empty((len(self.indicators), len(self.filings)))
         for row, key in zip(values, self.indicators, strict=True):
             row[:] = self.column(key)
@@ -100,10 +87,14 @@ class Ledger:
     def latest(self, name: str) -> Column:
         return self.timeline.latest(self._filled(name)) if is_income(name) else self.column(name)
 
-    @cached_property
     def negative_equity(self) -> Column:
-        ready_ratios = [self.filed(key) for key in ("R1", "R4", "R5")]
-        return np.any(np.less([self.column("total_equity"), *ready_ratios], 0), axis=0)
+        """1 where the filed figures or the ratios show it, 0 where they do not, else NaN."""
+        ratios = pd.DataFrame({key: self.column(key) for key in SOLVENCY_RATIOS})
+        return np.fmax(self._filed_negative_equity, negative_equity(ratios))
+
+    @cached_property
+    def _filed_negative_equity(self) -> Column:
+        return negative_equity(self.filings)
 
     def divides_by_negative_capital(self, formula: Formula) -> Column:
         negative = np.zeros(len(self.filings), bool)
@@ -113,7 +104,7 @@ class Ledger:
                 negative |= self.evaluate(denominator) < 0
                 # An average or an allowance can keep a denominator positive after equity is gone.
                 if names <= CAPITAL | CAPITAL_ADJUSTMENTS:
-                    negative |= self.negative_equity
+                    negative |= self._filed_negative_equity == 1
         return negative
 
     def _indicator(self, indicator: Indicator) -> Column:
@@ -158,12 +149,6 @@ class Ledger:
         formula = parse_formula(self.stand_ins[item])
         stand_in = formula.evaluate(lambda name: self._filled(name, (*filling, item)))
         return _or_else(filed, stand_in)
-
-
-def is_insolvent(values: pd.DataFrame) -> Column:
-    """Mark the rows of indicators that show negative equity."""
-    to_assets, gearing = (np.asarray(values.get(key, np.nan), float) for key in ("R1", "R5"))
-    return np.full(len(values), (to_assets < 0) | (gearing < 0) | np.isinf(gearing))
 
 
 def is_income(name: str) -> bool:

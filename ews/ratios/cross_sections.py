@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ews.domain.indicator import Indicator
-from ews.domain.vocabulary import EXITS
 from ews.ratios.compute import Ledger
 from ews.ratios.peers import peer_groups, risk_percentiles
-from ews.ratios.timeline import Column
-from ews.sector.calendar import current_period
-from ews.sector.population import slower_filers
+from ews.ratios.timeline import Column, latest_rows
+from ews.sector.calendar import calendar_of, months_of
+from ews.sector.population import live_until, population_of
 from ews.sector.sector import Sector
 from ews.settings import Settings
 
@@ -48,21 +47,16 @@ def _cross_sections(
     sector: Sector, rows: Column, settings: Settings, as_latest: bool
 ) -> Iterator[tuple[Column, Column]]:
     """Yield the positions of each set of peers, and which of `rows` are compared within it."""
-    filings = sector.filings
-    month = filings["period"].to_numpy("datetime64[M]").astype(int)
-    own_months = filings["bank_id"].map(slower_filers(sector)).fillna(sector.months_per_filing)
-    months_live = settings.alerts.periods_until_stopped * own_months.to_numpy(int)
-    exited = sector.events.loc[sector.events["event"].isin(EXITS), "bank_id"]
-    is_last = ~filings["bank_id"].duplicated(keep="last").to_numpy()
-    has_left = is_last & filings["bank_id"].isin(exited).to_numpy()
-    if as_latest and len(rows):
-        counts = filings["period"].value_counts()
-        now = current_period(dict(zip(counts.index.date, counts, strict=True)))
-        is_live = is_last & ~has_left & (month > np.datetime64(now, "M").astype(int) - months_live)
-        yield np.flatnonzero(is_live), rows[is_live[rows]]
-        rows = rows[~is_live[rows]]
-    # A filing speaks for its bank until the next one, or until the bank has left or stopped filing.
-    superseded = np.where(is_last, month + months_live, np.roll(month, -1))
-    ends = np.where(has_left, month + 1, np.minimum(superseded, month + months_live))
+    if not len(rows):
+        return
+    filings, calendar = sector.filings, calendar_of(sector.filings, settings)
+    if as_latest:
+        live = population_of(sector, calendar, settings).with_usable_filing
+        latest = latest_rows(filings)
+        peers = latest[filings["bank_id"].iloc[latest].isin(live)]
+        is_live = np.isin(rows, peers)
+        yield peers, rows[is_live]
+        rows = rows[~is_live]
+    month, ends = months_of(filings["period"]), live_until(sector, calendar, settings)
     for each in np.unique(month[rows]):
         yield np.flatnonzero((month <= each) & (each < ends)), rows[month[rows] == each]

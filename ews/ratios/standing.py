@@ -1,91 +1,188 @@
 """Where each live bank stands: its latest indicators, beside its peers'."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Final
+from datetime import date
+from functools import cached_property
+from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from ews.domain.indicator import Indicator
+from ews.domain.items import KEY_ITEMS
+from ews.domain.periods import TREND_MONTHS, TREND_PERIODS, month_end
+from ews.domain.reasons import IndicatorCaveat
+from ews.domain.scores import PeerGroup, Trail
 from ews.ratios.bands import peer_bands
 from ews.ratios.catalogue import indicator_catalogue
 from ews.ratios.components import component_percentiles, component_strains
-from ews.ratios.compute import Ledger, is_insolvent
-from ews.ratios.notes import notes_on
+from ews.ratios.compute import Ledger
+from ews.ratios.notes import caveats_on
 from ews.ratios.peers import peer_groups, risk_percentiles
 from ews.ratios.timeline import Column, latest_rows, take
 from ews.sector.sector import Sector
+from ews.sector.solvency import when_last_filed
 from ews.settings import Settings
-
-# Twelve quarters of trend, and the year before them that trailing income and growth need.
-HISTORY_MONTHS: Final = 48
 
 
 @dataclass(frozen=True)
 class Standing:
-    """Every frame but `bands` is indexed by bank_id, with one row per live bank.
+    """Each part is worked out when first asked for. Frames have a row for each bank, by its id.
 
-    indicators: those that some live bank has a value for, in the order that reports show them.
-    filings: each bank's latest usable filing.
-    values, previous: its indicators in that filing and in the one before.
-    last_known: `values`, with its own figures of the past year in the gaps. Scores rest on these.
-    percentiles: 0 to 1 among peers, where higher is always riskier.
-    components, components_year_ago: the same for each CAMEL component.
-    bands: peer_group, period, indicator, lower, median, upper: quartiles over recent periods.
-    caveats: sentences on annualised income, stand-ins and missing inputs.
+    `ledger` holds all the filings of the live banks.
     """
 
-    indicators: Mapping[str, Indicator]
-    filings: pd.DataFrame
-    values: pd.DataFrame
-    previous: pd.DataFrame
-    last_known: pd.DataFrame
-    peer_group: pd.Series
-    percentiles: pd.DataFrame
-    components: pd.DataFrame
-    components_year_ago: pd.DataFrame
-    bands: pd.DataFrame
-    caveats: pd.Series
+    ledger: Ledger
+    sector: Sector
+    settings: Settings
+
+    def by_definitions(self, indicators: Mapping[str, Indicator]) -> Self:
+        """Return the same banks, with the indicators as they were defined at some other time."""
+        if all(self.ledger.indicators.get(key) == each for key, each in indicators.items()):
+            return self
+        ledger = Ledger(self.ledger.filings, indicators, self.sector.stand_ins)
+        return type(self)(ledger, self.sector, self.settings)
+
+    @cached_property
+    def latest(self) -> Column:
+        """The position in the ledger of each bank's latest filing."""
+        return latest_rows(self.ledger.filings)
+
+    @cached_property
+    def filings(self) -> pd.DataFrame:
+        return self.ledger.filings.iloc[self.latest].set_index("bank_id")
+
+    @property
+    def banks(self) -> pd.Index:
+        return self.filings.index
+
+    @cached_property
+    def indicators(self) -> dict[str, Indicator]:
+        """Those that some live bank has a value for, in the order that reports show them."""
+        return {key: self.ledger.indicators[key] for key in self._history}
+
+    @cached_property
+    def values(self) -> pd.DataFrame:
+        return self._values_at(self.latest)
+
+    @cached_property
+    def previous(self) -> pd.DataFrame:
+        return self._values_at(self.ledger.timeline.previous_rows[self.latest])
+
+    @cached_property
+    def last_known(self) -> pd.DataFrame:
+        """`values`, with the bank's own figures of the past year in the gaps."""
+        known = self.ledger.timeline.last_known(self._history.to_numpy(float), self.latest)
+        return pd.DataFrame(known, self.banks, self._history.columns)
+
+    @cached_property
+    def negative_equity(self) -> pd.Series:
+        """1 or 0 as the latest filing shows it, and NaN where that leaves equity out."""
+        return pd.Series(self._negative_equity[self.latest], self.banks)
+
+    @cached_property
+    def insolvent(self) -> pd.Series:
+        return pd.Series(self._insolvent_at(self.latest), self.banks)
+
+    @cached_property
+    def peer_group(self) -> pd.Series:
+        total_assets = pd.Series(self.ledger.column("total_assets")[self.latest], self.banks)
+        return peer_groups(total_assets, self.sector.register, self.settings)
+
+    @cached_property
+    def percentiles(self) -> pd.DataFrame:
+        """From 0 to 1 among peers, where higher is always riskier."""
+        return self._percentiles_of(self.values)
+
+    @cached_property
+    def components(self) -> pd.DataFrame:
+        """The same for each CAMEL component."""
+        return self._components_of(self.percentiles, self.latest)
+
+    @cached_property
+    def components_year_ago(self) -> pd.DataFrame:
+        rows = self.ledger.timeline.rows_ago(12)[self.latest]
+        return self._components_of(self._percentiles_of(self._values_at(rows)), rows)
+
+    @cached_property
+    def bands(self) -> pd.DataFrame:
+        """peer_group, period, indicator, lower, median and upper, over the recent periods."""
+        fewest_peers = self.settings.peers.fewest_peers
+        return peer_bands(self.ledger.filings, self._history, self.peer_group, fewest_peers)
+
+    @cached_property
+    def caveats(self) -> dict[str, tuple[IndicatorCaveat, ...]]:
+        shown = [each.term for each in self.indicators.values() if each.on_scorecard]
+        caveats, pattern_of = caveats_on(self.ledger, self.latest, shown)
+        return dict(zip(self.banks, (caveats[each] for each in pattern_of), strict=True))
+
+    def peers(self) -> list[PeerGroup]:
+        sizes = self.peer_group.value_counts().to_dict()
+        groups = {name: PeerGroup(name, banks, defaultdict(dict)) for name, banks in sizes.items()}
+        for band in self.bands.itertuples():
+            groups[band.peer_group].quartiles[band.indicator][band.period.date()] = [
+                value if math.isfinite(value) else None
+                for value in (band.lower, band.median, band.upper)
+            ]
+        return list(groups.values())
+
+    def trails(self, period: date) -> dict[str, Trail]:
+        """Return each bank's scorecard ratios and key amounts over the years up to a period."""
+        filings = self.ledger.filings
+        keys = [key for key, each in self.ledger.indicators.items() if each.on_scorecard]
+        columns = {key: self.ledger.column(key) for key in keys}
+        columns |= {key: self.ledger.filed(key) for key in KEY_ITEMS}
+        columns = {key: each for key, each in columns.items() if not np.isnan(each).all()}
+        figures = np.array(list(columns.values())).reshape(len(columns), len(filings))
+        periods = filings["period"].to_numpy("datetime64[D]").tolist()
+        versions, sources = filings["version"].tolist(), self.filings["source"].tolist()
+        too_old = (filings["period"] < pd.Timestamp(month_end(period, -TREND_MONTHS))).to_numpy()
+        ends = self.latest + 1
+        starts = np.append(0, ends)[:-1]
+        starts += np.add.reduceat(too_old, starts) if len(starts) else 0
+        spans = map(slice, np.clip(starts, ends - TREND_PERIODS, ends - 1).tolist(), ends.tolist())
+        return {
+            bank_id: Trail(
+                periods[span],
+                versions[span],
+                source,
+                dict(zip(columns, figures[:, span].tolist(), strict=True)),
+            )
+            for bank_id, source, span in zip(self.banks.tolist(), sources, spans, strict=True)
+        }
+
+    @cached_property
+    def _history(self) -> pd.DataFrame:
+        history = self.ledger.frame()
+        return history.loc[:, history.iloc[self.latest].notna().any()]
+
+    @cached_property
+    def _negative_equity(self) -> Column:
+        return self.ledger.negative_equity()
+
+    def _insolvent_at(self, rows: Column) -> Column:
+        return (
+            take(when_last_filed(self._negative_equity, self.ledger.filings["bank_id"]), rows) == 1
+        )
+
+    def _values_at(self, rows: Column) -> pd.DataFrame:
+        values = take(self._history.to_numpy(float), rows)
+        return pd.DataFrame(values, self.banks, self._history.columns)
+
+    def _percentiles_of(self, values: pd.DataFrame) -> pd.DataFrame:
+        fewest_peers = self.settings.peers.fewest_peers
+        return risk_percentiles(values, self.indicators, self.peer_group, fewest_peers)
+
+    def _components_of(self, percentiles: pd.DataFrame, rows: Column) -> pd.DataFrame:
+        strains = component_strains(percentiles, self.indicators, self._insolvent_at(rows))
+        return component_percentiles(strains, self.peer_group, self.settings.peers.fewest_peers)
 
 
 def standing_of(sector: Sector, live_bank_ids: Iterable[str], settings: Settings) -> Standing:
     """Compare each live bank's latest filing with the others'. One with no filing is left out."""
     filings = sector.filings[sector.filings["bank_id"].isin(list(live_bank_ids))]
-    catalogue = indicator_catalogue(settings.indicators)
-    ledger = Ledger(filings, catalogue, sector.stand_ins)
-    latest = latest_rows(filings)
-    banks = pd.Index(filings["bank_id"].iloc[latest])
-    history = ledger.frame()
-    history = history.loc[:, history.iloc[latest].notna().any()]
-    indicators = {key: catalogue[key] for key in history}
-    total_assets = pd.Series(ledger.column("total_assets")[latest], banks)
-    groups = peer_groups(total_assets, sector.register, settings)
-    fewest_peers = settings.peers.fewest_peers
-
-    def values_at(rows: Column) -> pd.DataFrame:
-        return pd.DataFrame(take(history.to_numpy(float), rows), banks, history.columns)
-
-    def compared(rows: Column) -> tuple[pd.DataFrame, pd.DataFrame]:
-        values = values_at(rows)
-        ranked = risk_percentiles(values, indicators, groups, fewest_peers)
-        strains = component_strains(ranked, indicators, is_insolvent(values))
-        return ranked, component_percentiles(strains, groups, fewest_peers)
-
-    percentiles, components = compared(latest)
-    _, components_year_ago = compared(ledger.timeline.rows_ago(12)[latest])
-    shown = {key: each.phrase for key, each in indicators.items() if each.on_scorecard}
-    return Standing(
-        indicators=indicators,
-        filings=filings.iloc[latest].set_index("bank_id"),
-        values=values_at(latest),
-        previous=values_at(ledger.timeline.previous_rows[latest]),
-        last_known=pd.DataFrame(
-            ledger.timeline.last_known(history.to_numpy(float), latest), banks, history.columns
-        ),
-        peer_group=groups,
-        percentiles=percentiles,
-        components=components,
-        components_year_ago=components_year_ago,
-        bands=peer_bands(filings, history, groups, fewest_peers),
-        caveats=pd.Series(notes_on(ledger, latest, shown), banks, dtype=object),
-    )
+    ledger = Ledger(filings, indicator_catalogue(settings.indicators), sector.stand_ins)
+    return Standing(ledger, sector, settings)

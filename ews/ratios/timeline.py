@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ews.sector.calendar import months_of
+
 Column = NDArray[Any]
 
 NO_ROW = -1
@@ -21,12 +23,11 @@ class Timeline:
 
     def __init__(self, filings: pd.DataFrame) -> None:
         self._filings = filings
-        month = filings["period"].to_numpy("datetime64[M]").astype(np.int64)
+        month = months_of(filings["period"])
         self._keys = pd.factorize(filings["bank_id"])[0] * BANK_STRIDE + month
         self._order = np.argsort(self._keys, kind="stable")
         self._keys_in_order = self._keys[self._order]
         self._rows_ago: dict[int, Column] = {}
-        # numpy counts months from a January.
         self._months_into_year = (month - self._stated("fiscal_year_end_month", 12)) % 12 + 1
         self._income_months = self._stated("income_months", self._months_into_year)
 
@@ -82,9 +83,9 @@ class Timeline:
         own = (income - take(income, rows)) * (12 / months)
         return np.where(np.isnan(own), income * (12 / self._income_months), own)
 
-    def _stated(self, item: str, usual: Column | int) -> Any:
+    def _stated(self, item: str, usual: Column | int) -> Column:
         if item not in self._filings:
-            return usual
+            return np.broadcast_to(usual, len(self._filings))
         stated = self._filings[item].to_numpy(float)
         return np.where(stated >= 1, stated, usual).astype(np.int64)
 

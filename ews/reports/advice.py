@@ -1,13 +1,9 @@
 """Where an examiner might start, given a bank's alerts and its weakest ratios."""
 
-from typing import TYPE_CHECKING
-
 from ews.domain.indicator import Component
 from ews.domain.vocabulary import AlertKind
 from ews.output import words
-
-if TYPE_CHECKING:
-    from ews.reports.dossier import Dossier
+from ews.reports.bank_record import BankRecord
 
 STEPS = 3
 # A component is worth a look from this percentile on, and so is any one ratio from the next.
@@ -55,17 +51,17 @@ FOR_INDICATOR = {
 }
 
 
-def first_steps(dossier: "Dossier") -> list[tuple[str, str]]:
+def first_steps(bank: BankRecord) -> list[tuple[str, str]]:
     """Return up to three subjects, each with what to do."""
-    kinds = {alert["kind"] for alert in dossier.alerts}
+    kinds = {alert.kind for alert in bank.alerts}
     steps = [step for kind, step in FOR_ALERT.items() if kind in kinds]
     weakest_first = sorted(
-        dossier.scorecard, key=lambda each: -(dossier.components[each].percentile or 0)
+        bank.scorecard, key=lambda each: -(bank.components[each].percentile or 0)
     )
     for component in weakest_first:
-        worst = max(dossier.scorecard[component], key=lambda row: row.percentile or 0)
-        is_weak = (dossier.components[component].percentile or 0) >= WEAK_COMPONENT
-        if is_weak or (worst.percentile or 0) >= WEAK_RATIO or (dossier.alerts and not steps):
+        worst = max(bank.scorecard[component], key=lambda row: row.percentile or 0)
+        is_weak = (bank.components[component].percentile or 0) >= WEAK_COMPONENT
+        if is_weak or (worst.percentile or 0) >= WEAK_RATIO or (bank.alerts and not steps):
             action = FOR_INDICATOR.get(worst.key, FOR_COMPONENT[component])
             evidence = f"{words.mid_sentence(worst.label)} ({worst.values[-1]})"
             steps.append((component.label, f"{action} Start from {evidence}."))

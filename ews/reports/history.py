@@ -4,32 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date
 from itertools import groupby
-from operator import itemgetter
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import NamedTuple, assert_never
 
+from ews.domain.alerts import AlertEvent
+from ews.domain.runs import RuleHeading
 from ews.domain.vocabulary import Action, AlertKind, Ending
 from ews.output import words
-
-Record = Mapping[str, Any]
-
-TITLES: dict[str, str] = {
-    AlertKind.UNSOUND: "Flagged by the models",
-    AlertKind.FAILURE_RISK: "High probability of failure",
-    AlertKind.WEAK_COMPONENT: "Weak component",
-    AlertKind.NEGATIVE_EQUITY: "Negative equity",
-    AlertKind.UNSCORABLE: "Cannot be scored",
-    AlertKind.OVERDUE: "Filing overdue",
-    AlertKind.RESTATEMENT: "Profit restated",
-    AlertKind.MANUAL: "Examiner's concern",
-}
-ENDINGS: dict[str, str] = {
-    Ending.CLEARED: "Cleared",
-    Ending.FAILURE: "Failed",
-    Ending.MERGER: "Merged",
-    Ending.CLOSURE: "Ceased business",
-    Ending.STOPPED_FILING: "Stopped filing",
-    Ending.BY_HAND: "Closed by hand",
-}
+from ews.reports.reasons import say
 
 
 class Entry(NamedTuple):
@@ -40,18 +22,60 @@ class Entry(NamedTuple):
     text: str
 
 
-def title_of(kind: str, rules: Mapping[str, Record]) -> str:
-    return TITLES.get(kind) or rules.get(kind, {}).get("title") or words.caption(kind)
+def title_of(kind: str, rules: Mapping[str, RuleHeading]) -> str:
+    if kind in list(AlertKind):
+        return _own_title(AlertKind(kind))
+    return rules[kind].title if kind in rules else words.caption(kind)
 
 
-def entries(events: Iterable[Record], rules: Mapping[str, Record]) -> list[Entry]:
+def _own_title(kind: AlertKind) -> str:
+    match kind:
+        case AlertKind.UNSOUND:
+            return "Flagged by the models"
+        case AlertKind.FAILURE_RISK:
+            return "High probability of failure"
+        case AlertKind.WEAK_COMPONENT:
+            return "Weak component"
+        case AlertKind.NEGATIVE_EQUITY:
+            return "Negative equity"
+        case AlertKind.UNSCORABLE:
+            return "Cannot be scored"
+        case AlertKind.OVERDUE:
+            return "Filing overdue"
+        case AlertKind.RESTATEMENT:
+            return "Profit restated"
+        case AlertKind.MANUAL:
+            return "Examiner's concern"
+    assert_never(kind)
+
+
+def ending_in_words(ending: Ending) -> str:
+    match ending:
+        case Ending.CLEARED:
+            return "Cleared"
+        case Ending.FAILURE:
+            return "Failed"
+        case Ending.MERGER:
+            return "Merged"
+        case Ending.CLOSURE:
+            return "Ceased business"
+        case Ending.STOPPED_FILING:
+            return "Stopped filing"
+        case Ending.NEW_ID:
+            return "Moved to a new id"
+        case Ending.BY_HAND:
+            return "Closed by hand"
+    assert_never(ending)
+
+
+def entries(events: Iterable[AlertEvent], rules: Mapping[str, RuleHeading]) -> list[Entry]:
     """Return what one person or the runs did on one day as one entry, newest first."""
-    notable = (event for event in events if event["action"] != Action.CONTINUED)
+    notable = (event for event in events if event.action != Action.CONTINUED)
     found = []
-    for (day, actor), own in groupby(notable, itemgetter("happened_on", "actor")):
+    for (day, actor), own in groupby(notable, attrgetter("happened_on", "actor")):
         alike = defaultdict(list)
         for event in own:
-            title = words.mid_sentence(title_of(event["kind"], rules))
+            title = words.mid_sentence(title_of(event.kind, rules))
             alike[_what_happened(event), _note(event)].append(title)
         sentences = (
             f"{what}: {'; '.join(dict.fromkeys(titles))}. {note or ''}".strip()
@@ -61,29 +85,27 @@ def entries(events: Iterable[Record], rules: Mapping[str, Record]) -> list[Entry
     return found[::-1]
 
 
-def _what_happened(event: Record) -> str:
-    match event["action"]:
+def _what_happened(event: AlertEvent) -> str:
+    match event.action:
         case Action.OPENED:
-            return f"Opened at {event['severity']}"
+            return f"Opened at {event.severity}"
         case Action.ESCALATED:
-            return f"Raised to {event['severity']}"
+            return f"Raised to {event.severity}"
         case Action.EASED:
-            return f"Lowered to {event['severity']}"
-        case Action.ASSIGNED if event["assignee"]:
-            return f"Assigned to {event['assignee']}"
-        case Action.CLOSED:
-            return (
-                "Closed" if event["actor"] else f"Closed as {ENDINGS[event['closed_as']].lower()}"
-            )
+            return f"Lowered to {event.severity}"
+        case Action.ASSIGNED if event.assignee:
+            return f"Assigned to {event.assignee}"
+        case Action.CLOSED if event.closed_as and not event.actor:
+            return f"Closed as {ending_in_words(event.closed_as).lower()}"
         case Action.NOTED:
             return "Note"
-    return words.caption(event["action"])
+    return words.caption(event.action)
 
 
-def _note(event: Record) -> str | None:
-    if event["action"] in (Action.ESCALATED, Action.EASED, Action.ASSIGNED):
+def _note(event: AlertEvent) -> str | None:
+    if event.action in (Action.ESCALATED, Action.EASED, Action.ASSIGNED):
         return None
-    if event["actor"]:
-        note = event["note"] or event["reason"]
-        return note and f"“{note}”"
-    return event["note"] and words.typeset(event["note"])
+    if event.actor:
+        typed = event.coded_note or event.coded_reason
+        return f"“{say(typed)}”" if typed else None
+    return words.typeset(say(event.coded_note)) if event.coded_note else None

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from markupsafe import Markup
 
@@ -19,6 +18,7 @@ from ews.domain.models import (
     RuleCost,
     StoredBacktest,
 )
+from ews.domain.runs import AssessmentTotals
 from ews.output import charts, words
 from ews.output.axes import Axis
 from ews.reports.verdict import MODEL_NAMES, write_cutoff
@@ -61,7 +61,7 @@ class ModelReview:
 
     model: ModelSummary | None
     versions: Sequence[ModelVersion]
-    last_use: Mapping[str, Any] | None
+    last_use: AssessmentTotals | None
     health: ModelHealth
     backtest: StoredBacktest | None
 

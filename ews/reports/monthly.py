@@ -4,17 +4,23 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from typing import NamedTuple, NotRequired, TypedDict
 
 from markupsafe import Markup
 
+from ews.domain.alerts import Alert, AlertEvent
 from ews.domain.indicator import Component, Indicator
 from ews.domain.models import ModelHealth, ModelSummary
 from ews.domain.periods import month_end
-from ews.domain.vocabulary import Action, AlertKind, AlertStatus, Severity
+from ews.domain.reasons import Reason
+from ews.domain.runs import AssessmentTotals, Run, StoppedBank
+from ews.domain.scores import Figures, ScoreFigures
+from ews.domain.vocabulary import ABOUT_THE_FILING, Action, AlertKind, AlertStatus, Ending, Severity
 from ews.output import charts, words
 from ews.output.axes import Axis, time_axis
-from ews.reports.history import ENDINGS
-from ews.reports.snapshot import Record, Snapshot
+from ews.reports.history import ending_in_words
+from ews.reports.reasons import say
+from ews.reports.snapshot import Snapshot
 
 # The first of each that the sector files.
 SECTOR_RATIOS = (
@@ -22,6 +28,55 @@ SECTOR_RATIOS = (
 )  # fmt: skip
 HEAT_STEPS = (0.495, 0.745, 0.895, 0.945)
 MONTHS_CHARTED = 60
+
+
+class AlertLine(TypedDict):
+    """An alert or one of its events, under the alert's title. Each list has the keys it shows."""
+
+    bank_id: str
+    bank_name: str
+    alert_id: int
+    alert: str
+    severity: NotRequired[Severity]
+    happened_on: NotRequired[date]
+    rank: NotRequired[int | None]
+    reason: NotRequired[str]
+    ending: NotRequired[str]
+    actor: NotRequired[str | None]
+    note: NotRequired[str | None]
+    opened_on: NotRequired[date]
+    days_open: NotRequired[int]
+    examiner: NotRequired[str | None]
+
+
+class BankLine(AlertLine):
+    """A bank's first line, with the titles of all its alerts."""
+
+    alerts: list[str]
+
+
+class MoveLine(NamedTuple):
+    """`move` is above zero where the risk rose."""
+
+    bank_id: str
+    bank_name: str
+    period: date
+    rank: int
+    rank_before: int
+    score: float | None
+    score_before: float | None
+    probability: float | None
+    probability_before: float | None
+    change: str
+    move: float
+
+
+class ProblemLine(NamedTuple):
+    bank_id: str
+    bank_name: str
+    problem: str
+    period: date | None
+    reason: str | None = None
 
 
 @dataclass(frozen=True)
@@ -33,10 +88,10 @@ class MonthlyReview:
     region: str | None
     now: Snapshot
     before: Snapshot | None
-    events: Sequence[Record]
-    stopped_filing: Sequence[Record]
-    history: Sequence[Record]
-    runs: Sequence[Record]
+    events: Sequence[AlertEvent]
+    stopped_filing: Sequence[StoppedBank]
+    history: Sequence[AssessmentTotals]
+    runs: Sequence[Run]
     model: ModelSummary | None
     health: ModelHealth
     amount_unit: int
@@ -50,124 +105,121 @@ class MonthlyReview:
         return ", ".join(filter(None, parts))
 
     @cached_property
-    def newly_filed(self) -> list[Record]:
+    def newly_filed(self) -> list[ScoreFigures]:
         """The scores that rest on a new or amended filing."""
-        earlier = self.before.score_of if self.before else {}
-        return [
-            score
-            for score in self.now.scores
-            if _filing(score) != _filing(earlier.get(score["bank_id"], {}))
-        ]
+        earlier = {_filing(score) for score in self.before.scores} if self.before else set()
+        return [score for score in self.now.scores if _filing(score) not in earlier]
 
     @cached_property
-    def opened(self) -> list[Record]:
-        return self._worst_first(self._events(Action.OPENED))
+    def opened(self) -> list[AlertLine]:
+        return self._raised(Action.OPENED)
 
     @cached_property
-    def escalated(self) -> list[Record]:
-        return self._worst_first(self._events(Action.ESCALATED))
+    def escalated(self) -> list[AlertLine]:
+        return self._raised(Action.ESCALATED)
 
     @cached_property
-    def closed(self) -> list[Record]:
+    def closed(self) -> list[AlertLine]:
         """Failures first, then the other endings in turn."""
-        closed = [
-            {**each, "ending": ENDINGS[each["closed_as"]]} for each in self._events(Action.CLOSED)
-        ]
-        return sorted(
-            closed,
-            key=lambda each: (each["closed_as"] != "failure", each["ending"], each["bank_name"]),
-        )
-
-    @cached_property
-    def not_taken_up(self) -> list[Record]:
-        """Alerts on which no person has acted: the worst first, and of those the oldest."""
-        waiting = [
-            {
-                **alert,
-                "alert": self.now.title(alert["kind"]),
-                "days_open": (self.now.day - alert["opened_on"]).days,
+        closed: list[AlertLine] = [
+            self._line(event)
+            | {
+                "ending": ending_in_words(event.closed_as),
+                "happened_on": event.happened_on,
+                "actor": event.actor,
+                "note": say(event.coded_note) if event.coded_note else None,
             }
-            for alert in self.now.alerts
-            if alert["status"] == AlertStatus.OPEN and not alert["touched_on"]
+            for event in self.events
+            if event.closed_as
         ]
-        return sorted(waiting, key=lambda a: (-Severity(a["severity"]).level, -a["days_open"]))
+        failed = ending_in_words(Ending.FAILURE)
+        return sorted(closed, key=lambda c: (c["ending"] != failed, c["ending"], c["bank_name"]))
 
     @cached_property
-    def movers(self) -> list[Record]:
+    def not_taken_up(self) -> list[AlertLine]:
+        """Alerts on which no person has acted: the worst first, and of those the oldest."""
+        waiting = [a for a in self.now.alerts if a.status == AlertStatus.OPEN and not a.touched_on]
+        return [
+            self._line(alert)
+            | {
+                "severity": alert.severity,
+                "opened_on": alert.opened_on,
+                "days_open": (self.now.day - alert.opened_on).days,
+                "examiner": alert.examiner,
+            }
+            for alert in sorted(waiting, key=lambda a: (-a.severity.level, a.opened_on))
+        ]
+
+    @cached_property
+    def movers(self) -> list[MoveLine]:
         """Banks with a new filing, from the most worsened to the most improved."""
         if self.before is None:
             return []
         # Scores of different models cannot be subtracted, but their ranks can.
-        model_id = self.now.assessment["model_id"]
-        same_model = model_id is not None and model_id == self.before.assessment["model_id"]
+        model_id = self.now.assessment.model_id
+        same_model = model_id is not None and model_id == self.before.assessment.model_id
         moves = [
-            {
-                **now,
-                "rank_before": then["rank"],
-                "score_before": then["score"],
-                "probability_before": then["probability"],
-                "change": next(iter(now["changes"]), None) or _component_move(then, now),
-                "move": now["score"] - then["score"] if same_model else then["rank"] - now["rank"],
-            }
+            MoveLine(
+                bank_id=now.bank_id,
+                bank_name=now.bank_name,
+                period=now.period,
+                rank=now.rank,
+                rank_before=then.rank,
+                score=now.score,
+                score_before=then.score,
+                probability=now.probability,
+                probability_before=then.probability,
+                change=say(now.changes[0])
+                if now.changes
+                else _component_move(then.components, now.components, now.rank < then.rank),
+                move=(now.score or 0) - (then.score or 0) if same_model else then.rank - now.rank,
+            )
             for now in self.newly_filed
-            if now["rank"] and (then := self.before.score_of.get(now["bank_id"])) and then["rank"]
+            if now.rank and (then := self.before.score_of.get(now.bank_id)) and then.rank
         ]
-        return sorted(moves, key=lambda each: -each["move"])
+        return sorted(moves, key=lambda each: -each.move)
 
     @property
-    def worsened(self) -> list[Record]:
-        return [
-            each for each in self.movers if each["move"] > 0 and each["rank"] < each["rank_before"]
-        ]
+    def worsened(self) -> list[MoveLine]:
+        return [each for each in self.movers if each.move > 0 and each.rank < each.rank_before]
 
     @property
-    def improved(self) -> list[Record]:
+    def improved(self) -> list[MoveLine]:
         best_first = reversed(self.movers)
-        return [
-            each for each in best_first if each["move"] < 0 and each["rank"] > each["rank_before"]
-        ]
+        return [each for each in best_first if each.move < 0 and each.rank > each.rank_before]
 
     @cached_property
-    def unseen(self) -> list[Record]:
+    def unseen(self) -> list[ProblemLine]:
         """Banks that are overdue or cannot be scored, and why."""
-        unseen = {
-            score["bank_id"]: {
-                **score,
-                "problem": "Cannot be scored",
-                "reason": score["unscorable"],
-            }
-            for score in self.now.scores
-            if score["unscorable"]
-        }
-        for alert in self.now.alerts:
-            if alert["kind"] in (AlertKind.OVERDUE, AlertKind.UNSCORABLE):
-                unseen[alert["bank_id"]] = {**alert, "problem": self.now.title(alert["kind"])}
-        return list(unseen.values())
+        found: list[tuple[ScoreFigures | Alert, str, Reason]] = [
+            *((s, AlertKind.UNSCORABLE, s.unscorable) for s in self.now.scores if s.unscorable),
+            *((a, a.kind, a.coded_reason) for a in self.now.alerts if a.kind in ABOUT_THE_FILING),
+        ]
+        lines = (
+            ProblemLine(bank.bank_id, bank.bank_name, self.now.title(kind), bank.period, say(why))
+            for bank, kind, why in found
+        )
+        return list({line.bank_id: line for line in lines}.values())
 
     @cached_property
-    def stopped(self) -> list[Record]:
+    def stopped(self) -> list[ProblemLine]:
         """Banks that stopped filing with no exit on record, the latest to do so first."""
-        banks = [
-            {**bank, "period": date.fromisoformat(bank["period"]), "problem": "Stopped filing"}
-            for bank in self.stopped_filing
-        ]
-        return sorted(banks, key=lambda bank: bank["period"], reverse=True)
+        problem = ending_in_words(Ending.STOPPED_FILING)
+        latest_first = sorted(self.stopped_filing, key=lambda bank: bank.period, reverse=True)
+        return [ProblemLine(b.bank_id, b.bank_name, problem, b.period) for b in latest_first]
 
     @staticmethod
-    def by_bank(rows: Iterable[Record]) -> list[Record]:
-        """Keep each bank's first row, with the titles of all its alerts."""
-        banks: dict[str, Record] = {}
-        for row in rows:
-            banks.setdefault(row["bank_id"], {**row, "alerts": []})["alerts"].append(row["alert"])
+    def by_bank(lines: Iterable[AlertLine]) -> list[BankLine]:
+        banks: dict[str, BankLine] = {}
+        for line in lines:
+            banks.setdefault(line["bank_id"], {**line, "alerts": []})["alerts"].append(
+                line["alert"]
+            )
         return list(banks.values())
 
     @cached_property
     def components(self) -> list[Component]:
-        return [
-            each
-            for each in Component
-            if any(score["components"].get(each) is not None for score in self.now.scores)
-        ]
+        return [c for c in Component if any(c in score.components for score in self.now.scores)]
 
     @staticmethod
     def heat(percentile: float | None) -> int:
@@ -176,35 +228,26 @@ class MonthlyReview:
     @cached_property
     def sector_ratios(self) -> list[tuple[Indicator, list[float | None]]]:
         """Each leading ratio with its quartiles."""
-        known = {each["key"]: each for each in self.now.assessment["indicators"]}
+        known = {each.key: each for each in self.now.assessment.indicators}
         chosen = [next((key for key in keys if key in known), None) for keys in SECTOR_RATIOS]
         keys = list(filter(None, chosen)) or list(known)[: len(SECTOR_RATIOS)]
-        return [(Indicator.from_json(known[key]), self.now.quartiles(key)) for key in keys]
+        return [(known[key], self.now.quartiles(key)) for key in keys]
 
     @cached_property
-    def over_time(self) -> list[Record]:
+    def over_time(self) -> list[AssessmentTotals]:
         """The sector at the last assessment of each month that had one."""
-        by_month = {month_end(each["as_of"]): each for each in self.history}
-        return [
-            {
-                **each,
-                "share_of_banks": each["banks_on_alert"] / (each["banks"] or 1),
-                "share_of_assets": each["total_assets"]
-                and (each["assets_on_alert"] or 0) / each["total_assets"],
-            }
-            for each in by_month.values()
-        ]
+        return list({month_end(each.as_of): each for each in self.history}.values())
 
     @property
     def chart(self) -> Markup:
         start = month_end(self.month, -MONTHS_CHARTED)
-        rows = [row for row in self.over_time if row["as_of"] > start] or self.over_time[-1:]
-        days = [row["as_of"].toordinal() for row in rows]
+        rows = [row for row in self.over_time if row.as_of > start] or self.over_time[-1:]
+        days = [row.as_of.toordinal() for row in rows]
         layers: list[charts.Layer] = []
         for pen, (key, label) in enumerate(
             {"share_of_assets": "Assets", "share_of_banks": "Banks"}.items()
         ):
-            shares = [row[key] for row in rows]
+            shares = [getattr(row, key) for row in rows]
             if any(share is not None for share in shares):
                 layers += [
                     charts.Line(days, shares, label, pen),
@@ -212,39 +255,45 @@ class MonthlyReview:
                 ]
         return charts.plot(
             *layers,
-            x=time_axis([row["as_of"] for row in rows], labels=4),
+            x=time_axis([row.as_of for row in rows], labels=4),
             y=Axis(unit="%", low=0),
             height=205,
             description=f"Share of the sector on alert up to {words.month(self.month)}",
         )
 
-    def _events(self, action: Action) -> list[Record]:
-        return [
-            {
-                **event,
-                "alert": self.now.title(event["kind"]),
-                "rank": self.now.score_of.get(event["bank_id"], {}).get("rank"),
+    def _line(self, of: Alert | AlertEvent) -> AlertLine:
+        title = self.now.title(of.kind)
+        return AlertLine(
+            bank_id=of.bank_id, bank_name=of.bank_name, alert_id=of.alert_id, alert=title
+        )
+
+    def _raised(self, action: Action) -> list[AlertLine]:
+        """Return the month's openings or escalations, worst first."""
+        rank = {score.bank_id: score.rank for score in self.now.scores}
+        lines: list[AlertLine] = [
+            self._line(event)
+            | {
+                "severity": event.severity,
+                "happened_on": event.happened_on,
+                "rank": rank.get(event.bank_id),
+                "reason": say(event.coded_reason or ""),
             }
             for event in self.events
-            if event["action"] == action
+            if event.action == action and event.severity
         ]
-
-    def _worst_first(self, events: Iterable[Record]) -> list[Record]:
-        unranked = self.now.assessment["banks"] + 1
-        return sorted(events, key=lambda e: (-Severity(e["severity"]).level, e["rank"] or unranked))
+        unranked = self.now.assessment.banks + 1
+        return sorted(lines, key=lambda each: (-each["severity"].level, each["rank"] or unranked))
 
 
-def _component_move(then: Record, now: Record) -> str:
+def _component_move(before: Figures, after: Figures, has_worsened: bool) -> str:
     """Say which component moved furthest among peers, in the way that the bank's rank did."""
-    before, after = then["components"], now["components"]
-    known = [name for name in after if None not in (before.get(name), after[name])]
+    known = [name for name in after if name in before]
     if not known:
         return words.MISSING
-    furthest = max if now["rank"] < then["rank"] else min
-    name = furthest(known, key=lambda each: after[each] - before[each])
+    name = (max if has_worsened else min)(known, key=lambda each: after[each] - before[each])
     start, end = words.percentile(before[name]), words.percentile(after[name])
     return f"{words.caption(name)} went from risk percentile {start} to {end}."
 
 
-def _filing(score: Record) -> tuple[date | None, int | None]:
-    return score.get("period"), score.get("filing_version")
+def _filing(score: ScoreFigures) -> tuple[str, date, int]:
+    return score.bank_id, score.period, score.filing_version

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import asdict
+
+from ews.domain.alerts import BANK_FACTS
 from ews.domain.vocabulary import Severity
 from ews.output import words
 from ews.output.listing import Listing, to_workbook
 from ews.output.stationery import Stationery
 from ews.reports.monthly import MonthlyReview
-from ews.reports.snapshot import Record
 
 NUMBER_FORMATS = {
     **dict.fromkeys(["Probability", "Probability before"], "[<0.001]0.00E+00;0.00%"),
@@ -25,7 +27,7 @@ def workbook_of(review: MonthlyReview, stationery: Stationery) -> bytes:
         "Watch list": _sheet(
             review.now.watch_list,
             f"{bank} severity since rank score probability total_assets period status assignee"
-            " examiner region reason",
+            f" examiner region reason {' '.join(BANK_FACTS)}",
         ),
         "New alerts": _sheet(review.opened, change),
         "Escalated": _sheet(review.escalated, change),
@@ -44,7 +46,7 @@ def workbook_of(review: MonthlyReview, stationery: Stationery) -> bytes:
             " share_of_assets",
         ),
         "CAMEL percentiles": _sheet(
-            ({**score, **score["components"]} for score in review.now.scores),
+            (asdict(score) | score.components for score in review.now.scores),
             " ".join([bank, "rank", *review.components]),
         ),
         "Overdue and unscorable": _sheet(
@@ -59,9 +61,13 @@ def workbook_of(review: MonthlyReview, stationery: Stationery) -> bytes:
     return to_workbook(sheets, NUMBER_FORMATS | percentiles)
 
 
-def _sheet(rows: Iterable[Record], fields: str) -> Listing:
-    keys = fields.split()
-    return Listing(list(map(words.caption, keys)), [[row.get(key) for key in keys] for row in rows])
+def _sheet(rows: Iterable[object], fields: str) -> Listing:
+    keys = list(dict.fromkeys(fields.split()))
+    cells = [
+        [row.get(key) if isinstance(row, dict) else getattr(row, key) for key in keys]
+        for row in rows
+    ]
+    return Listing(list(map(words.caption, keys)), cells)
 
 
 def _summary(review: MonthlyReview, stationery: Stationery) -> list[tuple[str, object]]:
@@ -71,7 +77,7 @@ def _summary(review: MonthlyReview, stationery: Stationery) -> list[tuple[str, o
         ("Authority", stationery.authority),
         ("Monthly report as of", now.day),
         ("Covers", review.scope or "The whole sector"),
-        ("Filings of", now.assessment["period"]),
+        ("Filings of", now.assessment.period),
         ("Banks", len(now.scores)),
         ("Banks with a new filing", len(review.newly_filed)),
         ("Banks on alert", len(now.watch_list)),
@@ -81,7 +87,7 @@ def _summary(review: MonthlyReview, stationery: Stationery) -> list[tuple[str, o
         ("Alerts escalated", len(review.escalated)),
         ("Alerts closed", len(review.closed)),
         ("Alerts not taken up", len(review.not_taken_up)),
-        ("Model", now.assessment["model_id"] or now.assessment["no_model_because"]),
+        ("Model", now.assessment.model_id or now.assessment.no_model_because),
         *(("Note on the model", note) for note in (review.model.notes if review.model else ())),
         ("Amounts are in units of", review.amount_unit),
     ]

@@ -5,9 +5,11 @@ from pathlib import Path
 
 import jinja2
 
+from ews.domain.reasons import Reason
 from ews.errors import EwsError
 from ews.output import axes, charts, words
 from ews.output.stationery import Stationery, template_folders
+from ews.reports.reasons import say
 from ews.version import __version__
 
 
@@ -20,8 +22,9 @@ def environment(overrides: Path | None = None) -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        finalize=_in_words,
     )
-    made.filters.update(words.FILTERS)
+    made.filters.update(words.FILTERS, say=say)
     made.globals.update(axes=axes, charts=charts, program_version=__version__)
     return made
 
@@ -36,3 +39,7 @@ def fill(template: str, stationery: Stationery, **context: object) -> str:
             f"The template {template} cannot be filled: {error}."
             " Mend or remove any copy in the workspace's templates folder."
         ) from error
+
+
+def _in_words(value: object) -> object:
+    return say(value) if isinstance(value, Reason) else value

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from datetime import date
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -11,9 +11,8 @@ from ews.domain.indicator import Component, ShownAs
 from ews.domain.periods import months_between
 from ews.output import charts, words
 from ews.output.axes import Axis, time_axis
-
-if TYPE_CHECKING:
-    from ews.reports.dossier import Dossier
+from ews.reports.bank_record import BankRecord
+from ews.reports.reasons import say_move
 
 CHARTS = 6
 WIDTH, HEIGHT = 208, 112
@@ -39,50 +38,49 @@ class Trend(NamedTuple):
     chart: Markup
 
 
-def trends_of(dossier: "Dossier") -> list[Trend]:
+def trends_of(bank: BankRecord) -> list[Trend]:
     """Draw the staples, then the ratios on which the bank stands worst."""
     drawable = {
         row.key: row.percentile or 0
-        for rows in dossier.scorecard.values()
+        for rows in bank.scorecard.values()
         for row in rows
-        if any(value is not None and math.isfinite(value) for value in dossier.figures[row.key])
+        if any(value is not None and math.isfinite(value) for value in bank.figures[row.key])
     }
     staples = [next((key for key in keys if key in drawable), None) for keys in STAPLES]
     worst_first = sorted(drawable, key=lambda key: -drawable[key])
-    worst_first.sort(key=lambda key: dossier.indicators[key].component in MOVE_TOGETHER)
+    worst_first.sort(key=lambda key: bank.indicators[key].component in MOVE_TOGETHER)
     chosen = list(dict.fromkeys([*filter(None, staples), *worst_first]))[:CHARTS]
-    return [_trend(dossier, key) for key in chosen]
+    return [_trend(bank, key) for key in chosen]
 
 
-def largest_moves(dossier: "Dossier") -> list[str]:
+def largest_moves(bank: BankRecord) -> list[str]:
     """Describe the ratios that moved most in the last filing, measured by the spread of peers."""
     moves = []
-    for rows in dossier.scorecard.values() if len(dossier.periods) > 1 else ():
-        size, row = max((_size_of_move(dossier, row.key), row) for row in rows)
+    for rows in bank.scorecard.values() if len(bank.periods) > 1 else ():
+        size, row = max((_size_of_move(bank, row.key), row) for row in rows)
         if size >= NOTABLE_MOVE:
-            before, now = (value or 0 for value in dossier.figures[row.key][-2:])
-            moves.append(
-                (size, f"{row.label} {dossier.indicators[row.key].say_move(before, now)}.")
-            )
+            before, now = (value or 0 for value in bank.figures[row.key][-2:])
+            move = say_move(bank.indicators[row.key].term, before, now)
+            moves.append((size, f"{row.label} {move}."))
     return [sentence for _, sentence in sorted(moves, reverse=True)[:MOVES_NAMED]]
 
 
-def _size_of_move(dossier: "Dossier", key: str) -> float:
-    before, now = dossier.figures[key][-2:]
-    lower, _, upper = dossier.quartiles(key, dossier.periods[-1])
+def _size_of_move(bank: BankRecord, key: str) -> float:
+    before, now = bank.figures[key][-2:]
+    lower, _, upper = bank.quartiles(key, bank.periods[-1])
     if before is None or now is None or before == now:
         return 0
     spread = (upper or 0) - (lower or 0)
     return abs(now - before) / spread if spread else NOTABLE_MOVE
 
 
-def _trend(dossier: "Dossier", key: str) -> Trend:
-    indicator, values = dossier.indicators[key], dossier.figures[key]
+def _trend(bank: BankRecord, key: str) -> Trend:
+    indicator, values = bank.indicators[key], bank.figures[key]
     # A new bank is drawn against all the history that its peers have.
-    peer_periods = dossier.peer_periods(key) or dossier.periods
-    quartiles = [dossier.quartiles(key, period) for period in peer_periods]
-    peer_days, lower, median, upper = _series(dossier, peer_periods, quartiles)
-    days, own = _series(dossier, dossier.periods, [[value] for value in values])
+    peer_periods = bank.peer_periods(key) or bank.periods
+    quartiles = [bank.quartiles(key, period) for period in peer_periods]
+    peer_days, lower, median, upper = _series(bank, peer_periods, quartiles)
+    days, own = _series(bank, bank.periods, [[value] for value in values])
     # A value between two gaps would be a line of no length.
     dotted = slice(None) if None in own else slice(-1, None)
     chart = charts.plot(
@@ -90,7 +88,7 @@ def _trend(dossier: "Dossier", key: str) -> Trend:
         charts.Line(peer_days, median, pen=MEDIAN_PEN, width=0.9),
         charts.Line(days, own),
         charts.Dots(days[dotted], own[dotted]),
-        x=time_axis(sorted({*dossier.periods, *peer_periods})),
+        x=time_axis(sorted({*bank.periods, *peer_periods})),
         y=Axis(unit=UNITS[indicator.shown_as]),
         width=WIDTH,
         height=HEIGHT,
@@ -100,12 +98,12 @@ def _trend(dossier: "Dossier", key: str) -> Trend:
 
 
 def _series(
-    dossier: "Dossier", periods: Sequence[date], rows: Sequence[charts.Values]
+    bank: BankRecord, periods: Sequence[date], rows: Sequence[charts.Values]
 ) -> list[charts.Values]:
     """Return days and each column of the rows, with a blank wherever filings are missing."""
     points: list[charts.Values] = []
     for previous, period, row in zip([periods[0], *periods], periods, rows, strict=False):
-        if months_between(previous, period) > 2 * dossier.assessment["months_per_filing"]:
+        if months_between(previous, period) > 2 * bank.assessment.months_per_filing:
             points.append([None] * (len(row) + 1))
         points.append([period.toordinal(), *row])
     return list(zip(*points, strict=True))

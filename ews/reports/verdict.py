@@ -1,20 +1,18 @@
 """The few words at the top of a bank's report, and the scores that they rest on."""
 
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator
+from datetime import date
+from typing import NamedTuple
 
-from ews.domain.models import ModelSummary
-from ews.domain.vocabulary import Action, AlertStatus
+from ews.domain.reasons import ScoreCaveat
+from ews.domain.vocabulary import Action, AlertStatus, RuleOutcome
 from ews.output import words
-
-if TYPE_CHECKING:
-    from ews.reports.dossier import Dossier
+from ews.reports.bank_record import BankRecord
+from ews.reports.reasons import say
 
 MODEL_NAMES = {"mda": "Discriminant", "logit": "Logit", "probit": "Probit"}
 SCORE_DECIMALS = 4
 RULES_NAMED = 2
-# A caveat that begins so weakens the verdict itself, and is read with it.
-ON_THE_SCORE = "The score "
 
 
 class Verdict(NamedTuple):
@@ -33,33 +31,34 @@ class ModelRow(NamedTuple):
     flagged: bool
 
 
-def verdict_on(dossier: "Dossier") -> Verdict:
-    summary = " ".join([_judgement(dossier), *_circumstances(dossier)])
-    if severity := dossier.severity:
-        return Verdict(severity.capitalize(), severity, _since(dossier), summary)
-    if dossier.has_left:
-        last_seen = f"Last assessed on {words.day(dossier.assessment['as_of'])}"
+def verdict_on(bank: BankRecord) -> Verdict:
+    summary = " ".join([_judgement(bank), *_circumstances(bank)])
+    if severity := bank.severity:
+        return Verdict(severity.capitalize(), severity, _since(bank), summary)
+    if bank.has_left:
+        last_seen = f"Last assessed on {words.day(bank.assessment.as_of)}"
         return Verdict("Left", "neutral", f"No longer among the live banks. {last_seen}", summary)
-    score = dossier.score
-    if score is None or score["unscorable"]:
+    score = bank.score
+    if score is None or score.unscorable:
         return Verdict("Not scored", "neutral", "Its soundness is unknown", summary)
-    if score["flagged"]:
+    if score.flagged:
         return Verdict("Flagged", "watch", "Flagged, though its alert was closed by hand", summary)
     return Verdict("No alert", "sound", "No warning is in force", summary)
 
 
-def model_rows(score: Mapping[str, Any] | None, model: ModelSummary | None) -> list[ModelRow]:
+def model_rows(bank: BankRecord) -> list[ModelRow]:
+    score, model = bank.score, bank.model
     if not score or not model:
         return []
     return [
         ModelRow(
             name,
-            write_score(kind, score[kind]),
-            write_cutoff(kind, model.cutoffs[kind]),
-            bool(score[f"{kind}_flag"]),
+            write_score(method, score.scores[method]),
+            write_cutoff(method, model.cutoffs[method]),
+            bool(score.flags[method]),
         )
-        for kind, name in MODEL_NAMES.items()
-        if score[kind] is not None
+        for method, name in MODEL_NAMES.items()
+        if score.scores[method] is not None
     ]
 
 
@@ -77,57 +76,57 @@ def write_cutoff(kind: str, value: float | None) -> str:
     return f"{'below' if kind == 'mda' else 'above'} {words.number(value, SCORE_DECIMALS)}"
 
 
-def _since(dossier: "Dossier") -> str:
-    opened_on = min(alert["opened_on"] for alert in dossier.alerts)
-    worst = {each["alert_id"] for each in dossier.alerts if each["severity"] == dossier.severity}
+def _since(bank: BankRecord) -> str:
+    opened_on = min(alert.opened_on for alert in bank.alerts)
+    worst = {each.alert_id for each in bank.alerts if each.severity == bank.severity}
     reached = {
-        event["alert_id"]: event["happened_on"]
-        for event in dossier.events
-        if event["alert_id"] in worst
-        and event["action"] in (Action.OPENED, Action.ESCALATED, Action.EASED)
-        and event["severity"] == dossier.severity
+        event.alert_id: event.happened_on
+        for event in bank.events
+        if event.alert_id in worst
+        and event.action in (Action.OPENED, Action.ESCALATED, Action.EASED)
+        and event.severity == bank.severity
     }
     since = f"On alert since {words.day(opened_on)}"
     if len(reached) == len(worst) and min(reached.values()) > opened_on:
-        return f"{since}, at {dossier.severity} since {words.day(min(reached.values()))}"
+        return f"{since}, at {bank.severity} since {words.day(min(reached.values()))}"
     return since
 
 
-def _judgement(dossier: "Dossier") -> str:
-    score = dossier.score
+def _judgement(bank: BankRecord) -> str:
+    score = bank.score
     if score is None:
         return "The bank has no usable filing, so it cannot be scored."
-    if score["unscorable"]:
+    if score.unscorable:
         return "The bank cannot be scored from its filing, and so cannot be taken for sound."
-    if dossier.model is None:
-        among = "among" if score["flagged"] else "not among"
+    if bank.model is None:
+        among = "among" if score.flagged else "not among"
         return f"Ranked by its weakest component, it is {among} the sector's weakest banks."
-    tripped = [row.name.lower() for row in dossier.model_rows if row.flagged]
+    tripped = [row.name.lower() for row in model_rows(bank) if row.flagged]
     if len(tripped) == len(MODEL_NAMES):
         return "All three models flag the bank as unsound."
     if tripped:
         verb = "model flags" if len(tripped) == 1 else "models flag"
         return f"The {words.listed(tripped)} {verb} the bank as unsound; one flag is enough."
-    if score["flagged"]:
+    if score.flagged:
         return "The bank is flagged as unsound whatever the three models say."
     return "None of the three models flags the bank."
 
 
-def _circumstances(dossier: "Dossier") -> Iterator[str]:
-    breached, passed = len(dossier.rules["breached"]), len(dossier.rules["passed"])
+def _circumstances(bank: BankRecord) -> Iterator[str]:
+    breached, passed = len(bank.rules[RuleOutcome.BREACHED]), len(bank.rules[RuleOutcome.PASSED])
     if breached:
-        titles = [words.mid_sentence(rule.title) for rule in dossier.rules["breached"]]
+        titles = [words.mid_sentence(rule.title) for rule in bank.rules[RuleOutcome.BREACHED]]
         named = f": {words.listed(titles)}" if breached <= RULES_NAMED else ""
         assessed = words.counted(breached + passed, "rule")
         yield f"It trips {breached} of the {assessed} assessed{named}."
-        if dossier.alerts and dossier.model and dossier.score and not dossier.score["flagged"]:
+        if bank.alerts and bank.model and bank.score and not bank.score.flagged:
             yield "A rule can show a danger that the models and their figures below do not."
     elif passed:
         yield "It passes every supervisory rule that could be assessed."
-    caveats = dossier.score["caveats"] if dossier.score else ()
-    yield from (words.typeset(each) for each in caveats if each.startswith(ON_THE_SCORE))
-    if assignees := sorted({alert["assignee"] for alert in dossier.alerts if alert["assignee"]}):
+    caveats = bank.score.caveats if bank.score else ()
+    yield from (words.typeset(say(each)) for each in caveats if isinstance(each, ScoreCaveat))
+    if assignees := sorted({alert.assignee for alert in bank.alerts if alert.assignee}):
         yield f"Assigned to {words.listed(assignees)}."
-    if dossier.alerts and all(alert["status"] == AlertStatus.SNOOZED for alert in dossier.alerts):
-        until = min(alert["snoozed_until"] for alert in dossier.alerts)
+    if bank.alerts and all(alert.status == AlertStatus.SNOOZED for alert in bank.alerts):
+        until = min(alert.snoozed_until or date.max for alert in bank.alerts)
         yield f"Snoozed until {words.day(until)}."

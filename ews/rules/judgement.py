@@ -1,32 +1,30 @@
-"""Holding filings against one limit, and saying in a sentence how each came out."""
+"""Holding filings against one limit, with the figures that decide how each comes out."""
 
-import math
-from dataclasses import dataclass
-from enum import StrEnum
-from typing import Final
+from typing import NamedTuple
 
 import numpy as np
 
-from ews.domain.condition import NO, UNKNOWN, YES, Comparison, Condition, parse_condition
-from ews.domain.indicator import Indicator, ShownAs
-from ews.domain.phrases import listed
-from ews.domain.vocabulary import Severity
+from ews.domain.condition import (
+    DECIMALS_COMPARED,
+    NO,
+    TESTS,
+    UNKNOWN,
+    YES,
+    Comparison,
+    Condition,
+    Sign,
+    parse_condition,
+)
+from ews.domain.indicator import Term
+from ews.domain.reasons import AgainstLimit, Compared
+from ews.domain.vocabulary import RuleOutcome, Severity
 from ews.ratios.compute import Ledger
-from ews.ratios.notes import label_of, lacking, patterns
+from ews.ratios.notes import lacking, patterns, term_for
 from ews.ratios.timeline import Column
 from ews.settings.rules import Grade
 
-# Division must not carry a bank that is exactly at a limit to the wrong side of it.
-DECIMALS_COMPARED: Final = 10
 
-
-class Outcome(StrEnum):
-    BREACHED = "breached"
-    PASSED = "passed"
-    NOT_ASSESSED = "not_assessed"
-
-
-class Reading:
+class Measured:
     """The figures of some filings, as conditions ask for them."""
 
     def __init__(self, ledger: Ledger, rows: Column) -> None:
@@ -47,91 +45,65 @@ class Reading:
 
 
 def _truth(comparison: Comparison, values: Column) -> Column:
-    if comparison.holds is None:
+    if comparison.sign is None:
         return np.where(np.isnan(values), YES, NO)
-    holds = comparison.holds(values.round(DECIMALS_COMPARED), comparison.limit)
+    holds = TESTS[comparison.sign](values.round(DECIMALS_COMPARED), comparison.limit)
     return np.where(np.isnan(values), UNKNOWN, np.where(holds | np.isinf(values), YES, NO))
 
 
-@dataclass(frozen=True)
-class Verdict:
-    """What filings that answer every comparison alike have in common."""
+class Judgement(NamedTuple):
+    """`severity` is that of the alert which it opens, if any."""
 
-    outcome: Outcome
-    opening: str
-    quoted: list[Comparison]
-    severity: Severity | None = None
+    reason: AgainstLimit
+    severity: Severity | None
 
 
-def judge(grades: list[Grade], reading: Reading) -> tuple[Column, Column, Column]:
-    """Return each filing's outcome, sentence and severity. The first grade that holds counts."""
+def judge(grades: list[Grade], measured: Measured, own_limit: str | None) -> list[Judgement]:
+    """Return a judgement on each filing. The first grade that holds counts."""
     conditions = [parse_condition(grade.breached_when) for grade in grades]
-    truths = np.array([reading.truth(condition) for condition in conditions])
+    truths = np.array([measured.truth(condition) for condition in conditions])
     wants = [
         want
-        for comparison in reading.values
-        for want in lacking(reading.ledger, comparison.measure, reading.rows)
+        for comparison in measured.values
+        for want in lacking(measured.ledger, comparison.measure, measured.rows)
     ]
-    masks = [truth == each for truth in reading.truths.values() for each in (YES, UNKNOWN)]
-    examples, pattern_of = patterns([*masks, *(rows for _, rows in wants)], len(reading.rows))
-    outcome, detail, severity = np.empty((3, len(reading.rows)), object)
+    masks = [truth == each for truth in measured.truths.values() for each in (YES, UNKNOWN)]
+    examples, pattern_of = patterns([*masks, *(rows for _, rows in wants)], len(measured.rows))
+
+    judged: dict[int, Judgement] = {}
     for pattern, row in enumerate(examples):
-        answers = {comparison: truth[row] for comparison, truth in reading.truths.items()}
-        wanted = list(dict.fromkeys(what for what, rows in wants if rows[row]))
-        verdict = _verdict(grades, truths[:, row].tolist(), answers, wanted)
-        alike = pattern_of == pattern
-        outcome[alike], severity[alike] = verdict.outcome.value, verdict.severity
-        figures = [_quote(reading, each, alike, answers[each]) for each in verdict.quoted]
-        detail[alike] = _sentences(verdict.opening, figures)
-    return outcome, detail, severity
+        outcome, grade, quoted = _outcome(grades, truths[:, row].tolist())
+        is_breach, alike = outcome == RuleOutcome.BREACHED, np.flatnonzero(pattern_of == pattern)
+        name = grade.name if is_breach else None
+        severity = Severity(grade.severity) if is_breach and grade.severity != "screen" else None
+        lacked = (what for what, rows in wants if rows[row])
+        wanted = tuple(dict.fromkeys(lacked)) if outcome == RuleOutcome.NOT_ASSESSED else ()
+        columns = [
+            _figures(measured, each, each.sign, alike)
+            for each in parse_condition(grade.breached_when).comparisons
+            if each.sign and measured.truths[each][row] in quoted
+        ]
+        for position, *figures in zip(alike.tolist(), *columns, strict=True):
+            reason = AgainstLimit(outcome, tuple(figures), name, wanted, own_limit)
+            judged[position] = Judgement(reason, severity)
+    return [judged[position] for position in range(len(judged))]
 
 
-def _verdict(
-    grades: list[Grade], truths: list[int], answers: dict[Comparison, int], wanted: list[str]
-) -> Verdict:
-    def answered(grade: Grade, *allowed: int) -> list[Comparison]:
-        comparisons = parse_condition(grade.breached_when).comparisons
-        return [each for each in comparisons if each.holds and answers[each] in allowed]
-
+def _outcome(grades: list[Grade], truths: list[int]) -> tuple[RuleOutcome, Grade, set[int]]:
+    """Return the outcome, the grade that explains it, and which of its answers to quote."""
     if YES in truths:
-        grade = grades[truths.index(YES)]
-        severity = None if grade.severity == "screen" else Severity(grade.severity)
-        return Verdict(Outcome.BREACHED, grade.name or "", answered(grade, YES), severity)
+        return RuleOutcome.BREACHED, grades[truths.index(YES)], {YES}
     if UNKNOWN in truths:
-        opening = f"Cannot be judged without {listed(wanted) or 'a denominator other than zero'}"
-        return Verdict(Outcome.NOT_ASSESSED, opening, answered(grades[-1], YES, NO))
-    return Verdict(Outcome.PASSED, "", answered(grades[-1], NO))
+        return RuleOutcome.NOT_ASSESSED, grades[-1], {YES, NO}
+    return RuleOutcome.PASSED, grades[-1], {NO}
 
 
-def _quote(reading: Reading, comparison: Comparison, rows: Column, answer: int) -> list[str]:
-    ledger, formula = reading.ledger, str(comparison.measure)
-    label = comparison.measure.spelt(lambda name: label_of(ledger, name))
-    unnamed = Indicator(formula, label, formula, shown_as=ShownAs.NUMBER)
-    indicator = ledger.indicators.get(formula, unnamed)
-    limit = _in_full(indicator, comparison.limit)
-    against = f", {comparison.wording.format(limit)}" if answer == YES else f" (limit {limit})"
-    like_the_limit = indicator.say(comparison.limit)
-
-    def clause(value: float) -> str:
-        said = indicator.say(value)
-        # Rounded, a narrow breach would read "8.00%, under 8%".
-        if said == like_the_limit and round(value, DECIMALS_COMPARED) != comparison.limit:
-            said = _in_full(indicator, value)
-        return f"{label} is {said}{'' if math.isinf(value) else against}"
-
-    return [clause(value) for value in reading.values[comparison][rows].tolist()]
-
-
-def _in_full(indicator: Indicator, value: float) -> str:
-    if indicator.shown_as != ShownAs.PERCENT:
-        return f"{value:,.10g}"
-    return f"{value * 100:g}{' points' if indicator.is_in_points else '%'}"
-
-
-def _sentences(opening: str, figures: list[list[str]]) -> list[str] | str:
-    if not figures:
-        return f"{opening or 'A figure that this rule requires is missing'}."
-    clauses = map("; ".join, zip(*figures, strict=True))
-    if opening:
-        return [f"{opening}: {clause}." for clause in clauses]
-    return [f"{clause[0].upper()}{clause[1:]}." for clause in clauses]
+def _figures(measured: Measured, compared: Comparison, sign: Sign, rows: Column) -> list[Compared]:
+    ledger, formula = measured.ledger, str(compared.measure)
+    if formula in ledger.indicators:
+        term = ledger.indicators[formula].term
+    else:
+        term = Term(formula, compared.measure.spelt(lambda name: term_for(ledger, name).phrase))
+    holds = bool(measured.truths[compared][rows[0]] == YES)
+    values = measured.values[compared][rows].tolist()
+    return [Compared(term, value, sign, compared.limit, holds) for value in values]

@@ -1,73 +1,86 @@
-"""Which banks are judged on a day: those that have neither left nor stopped filing."""
+"""Who is live: a bank that has neither left nor stopped filing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Final
 
+import numpy as np
 import pandas as pd
 
-from ews.alerts.episodes import Exit
-from ews.domain.periods import MONTHS_PER_FILING
+from ews.domain.alerts import Exit
+from ews.domain.periods import Calendar
+from ews.domain.reasons import ExitRecorded, NewId
+from ews.domain.runs import StoppedBank
 from ews.domain.vocabulary import EXITS, Ending
-from ews.sector.calendar import Calendar
+from ews.sector.calendar import Months, frequencies, months_of
 from ews.sector.sector import Sector
+from ews.settings import Settings
 
-# A bank's own frequency is the shortest of this many gaps, so that one missed filing is no habit.
-GAPS_COMPARED = 3
-MONTHS_LISTED_AS_STOPPED = 12
+MONTHS_LISTED_AS_STOPPED: Final = 12
 
 
 @dataclass(frozen=True)
 class Population:
-    """Both frames are indexed by bank_id and hold bank_name, the last `period` and `usable`."""
+    """`live` is indexed by bank_id, and holds bank_name, the last `period` filed and `usable`."""
 
     live: pd.DataFrame
-    lately_stopped: pd.DataFrame
+    lately_stopped: list[StoppedBank]
     exits: Mapping[str, Exit]
 
-
-def slower_filers(sector: Sector) -> dict[str, int]:
-    """Return the months between filings of each bank that files less often than the sector."""
-    banks = sector.filings["bank_id"]
-    months = pd.Series(sector.filings["period"].to_numpy("datetime64[M]").astype(int))
-    is_recent = banks.ne(banks.shift(-GAPS_COMPARED))
-    gaps = months.diff()[is_recent & banks.eq(banks.shift())]
-    shortest = gaps.groupby(banks).min()
-    return {
-        bank_id: step
-        for step in sorted(MONTHS_PER_FILING.values())
-        if step > sector.months_per_filing
-        for bank_id in shortest.index[shortest >= step]
-    }
+    @property
+    def with_usable_filing(self) -> pd.Index:
+        return self.live.index[self.live["usable"]]
 
 
-def population_of(
-    sector: Sector,
-    set_aside: Sequence[Mapping[str, Any]],
-    present_ids: Mapping[str, str],
-    calendar: Calendar,
-    periods_until_stopped: int,
-) -> Population:
+def population_of(sector: Sector, calendar: Calendar, settings: Settings) -> Population:
     """A filing that was set aside was still filed, and keeps its bank live."""
-    left = sector.events[sector.events["event"].isin(EXITS)].sort_values("date")
-    exits = {
-        bank_id: Exit(Ending(event), f"The bank's {event} is recorded on {day:%Y-%m-%d}.")
-        for bank_id, day, event in left[["bank_id", "date", "event"]].itertuples(index=False)
-    }
-    exits |= {
-        former: Exit(Ending.NEW_ID, f"The register now knows this bank as {present}.")
-        for former, present in present_ids.items()
-    }
-
-    columns = ["bank_id", "bank_name", "period"]
-    usable = sector.filings[columns].drop_duplicates("bank_id", keep="last")
-    usable["period"] = usable["period"].dt.date
-    filed = pd.concat([usable, pd.DataFrame(set_aside, columns=columns)])
+    exits, columns = _exits(sector), ["bank_id", "bank_name", "period"]
+    filed = sector.filings[columns].drop_duplicates("bank_id", keep="last")
+    with_usable = filed["bank_id"]
+    if unusable := [(each.bank_id, each.bank_name, each.reason.period) for each in sector.unusable]:
+        filed = pd.concat([filed, pd.DataFrame(unusable, columns=columns).astype(filed.dtypes)])
     latest = filed.sort_values("period", kind="stable").drop_duplicates("bank_id", keep="last")
-    latest["usable"] = latest["bank_id"].isin(usable["bank_id"])
+    latest["usable"] = latest["bank_id"].isin(with_usable)
     latest = latest.set_index("bank_id").sort_index().drop(index=list(exits), errors="ignore")
 
-    behind = [calendar.periods_behind(*each) for each in latest["period"].items()]
-    past_stopping = pd.Series(behind, latest.index, int) - periods_until_stopped
-    is_recent = past_stopping < MONTHS_LISTED_AS_STOPPED // sector.months_per_filing
-    return Population(latest[past_stopping < 0], latest[(past_stopping >= 0) & is_recent], exits)
+    steps = np.array([calendar.months_of(bank_id) for bank_id in latest.index.tolist()], np.int64)
+    now = np.datetime64(calendar.period, "M").astype(np.int64)
+    months_stopped = now - _month_of_stopping(months_of(latest["period"]), steps, settings)
+    latest["period"] = latest["period"].dt.date
+    lately = latest[(months_stopped >= 0) & (months_stopped < MONTHS_LISTED_AS_STOPPED)]
+    return Population(
+        live=latest[months_stopped < 0],
+        lately_stopped=list(map(StoppedBank, lately.index, lately["bank_name"], lately["period"])),
+        exits=exits,
+    )
+
+
+def live_until(sector: Sector, calendar: Calendar, settings: Settings) -> Months:
+    """Return the first month in which each filing no longer stands for a live bank.
+
+    That is when the bank files again, has left, or has stopped filing.
+    """
+    filings = sector.filings
+    months = months_of(filings["period"])
+    steps = np.maximum(frequencies(filings), calendar.months_per_filing)
+    stopped = _month_of_stopping(months, steps, settings)
+    is_last = ~filings["bank_id"].duplicated(keep="last").to_numpy()
+    has_left = is_last & filings["bank_id"].isin(list(_exits(sector))).to_numpy()
+    superseded = np.minimum(np.roll(months, -1), stopped)
+    return np.select([has_left, is_last], [months + 1, stopped], superseded)
+
+
+def _month_of_stopping(filed: Months, steps: Months, settings: Settings) -> Months:
+    return filed + settings.alerts.periods_until_stopped * steps
+
+
+def _exits(sector: Sector) -> dict[str, Exit]:
+    left = sector.events[sector.events["event"].isin(EXITS)].sort_values("date")
+    exits = {
+        bank_id: Exit(Ending(event), ExitRecorded(Ending(event), day.date()))
+        for bank_id, day, event in left[["bank_id", "date", "event"]].itertuples(index=False)
+    }
+    return exits | {
+        former: Exit(Ending.NEW_ID, NewId(present))
+        for former, present in sector.present_ids.items()
+    }

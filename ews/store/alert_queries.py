@@ -1,171 +1,137 @@
-"""Answers about alerts, read from the same views that regulators query in SQL."""
+"""Answers about alerts: who is on alert, since when, and what was done."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from datetime import date, timedelta
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.ext.compiler import compiles
-from sqlalchemy.sql.compiler import SQLCompiler
 
-from ews.domain.alerts import AlertFilter
-from ews.domain.vocabulary import AlertStatus, Severity
-from ews.store.database import Connection, Record, records
+from ews.domain.alerts import BANK_FACTS, Alert, AlertEvent, AlertFilter, WatchedBank
+from ews.domain.vocabulary import Action, AlertStatus, Severity
+from ews.store.database import Connection, fetch
 from ews.store.runs import assessment_id_on
-from ews.store.tables.alerts import SCORE_FIELDS, alert_events, alerts, scores_in_brief
+from ews.store.tables.alerts import alert_events, alert_states, alerts
 from ews.store.tables.runs import scores
 
-Rows = list[tuple[Any, ...]]
+BankIds = Collection[str] | None
+Query = sa.Select[*tuple[Any, ...]]
 
-ALERT_FIELDS = (
-    "alert_id", "bank_id", "bank_name", "kind", "severity", "status", "opened_on", "closed_on",
-    "closed_as", "reason", "period", "assignee", "snoozed_until", "review_on", "touched_on",
-)  # fmt: skip
-EVENT_FIELDS = (
-    "event_id", "happened_on", "recorded_at", "bank_id", "bank_name", "alert_id", "kind", "action",
-    "actor", "severity", "assignee", "closed_as", "reason", "note", "run_id",
-)  # fmt: skip
+UNRANKED = 1_000_000_000
 
-
-def _view(name: str, *columns: str) -> sa.TableClause:
-    types = {column.name: column.type for column in (*alerts.c, *alert_events.c)}
-    # The columns that the views add are all dates.
-    return sa.table(name, *(sa.column(each, types.get(each, sa.Date())) for each in columns))
-
-
-alerts_now = _view("alerts_now", *ALERT_FIELDS)
-alert_history = _view("alert_history", *ALERT_FIELDS, "valid_from", "valid_until")
-alert_timeline = _view("alert_timeline", *EVENT_FIELDS)
+# Every alert as it stood from valid_from up to, but not on, valid_until.
+alert_history = sa.select(
+    *(column for column in alert_states.c if column.name != "snoozed_until"),
+    sa.case(
+        (alert_states.c.status == AlertStatus.SNOOZED.value, alert_states.c.snoozed_until)
+    ).label("snoozed_until"),
+)
+alert_timeline = sa.select(
+    *alerts.c["bank_id", "bank_name", "kind"],
+    *(column for column in alert_events.c if column.name != "bank_name"),
+).join_from(alert_events, alerts)
 
 
-def matching(question: AlertFilter, today: date, bank_ids: Collection[str] | None) -> sa.Subquery:
-    """Select the alerts that answer a question, as they stood on its day."""
-    alert = alert_history.c
-    query = sa.select(*alert[ALERT_FIELDS]).where(*_conditions(question, today))
-    if bank_ids is not None and question.as_of:
-        # An index finds a bank's present states, but its past ones only by way of its alerts.
+def matching(wanted: AlertFilter, bank_ids: BankIds = None, today: date = date.max) -> sa.Subquery:
+    """Select the alerts that pass a filter, as they stood on its day. `bank_ids` are its `bank`."""
+    alert = alert_states.c
+    query = alert_history.where(*_conditions(wanted, wanted.as_of or today))
+    if bank_ids is not None:
+        # An index finds a bank's past states only by way of its alerts.
         theirs = sa.select(alerts.c.alert_id).where(alerts.c.bank_id.in_(bank_ids))
-        query = query.where(alert.alert_id.in_(theirs))
-    elif bank_ids is not None:
-        query = query.where(alert.bank_id.in_(bank_ids))
-    return query.subquery()
+        query = query.where(
+            alert.alert_id.in_(theirs) if wanted.as_of else alert.bank_id.in_(bank_ids)
+        )
+    return query.subquery("found")
 
 
-def _conditions(question: AlertFilter, today: date) -> Iterator[sa.ColumnElement[bool]]:
-    alert = alert_history.c
-    if day := question.as_of:
+def _conditions(wanted: AlertFilter, day: date) -> Iterator[sa.ColumnElement[bool]]:
+    alert = alert_states.c
+    if wanted.as_of:
         yield alert.valid_from <= day
         yield alert.valid_until > day
     else:
         yield alert.valid_until == date.max
-    if question.status not in ("all", AlertStatus.CLOSED):
+    if wanted.status not in ("all", AlertStatus.CLOSED):
         yield alert.closed_on.is_(None)
-    wanted = {
-        alert.status: None if question.status == "all" else question.status,
-        alert.severity: question.severity,
-        alert.kind: question.kind,
-        alert.assignee: question.assignee,
+    equal_to = {
+        alert.status: None if wanted.status == "all" else wanted.status,
+        alert.severity: wanted.severity,
+        alert.kind: wanted.kind,
+        alert.assignee: wanted.assignee,
     }
-    yield from (column == value for column, value in wanted.items() if value)
-    of_bank = {scores.c.examiner: question.examiner, scores.c.region: question.region}
+    yield from (column == value for column, value in equal_to.items() if value)
+    of_bank = {scores.c.examiner: wanted.examiner, scores.c.region: wanted.region}
     if covered := [column == value for column, value in of_bank.items() if value]:
-        that_day = scores.c.assessment_id == assessment_id_on(question.as_of)
+        that_day = scores.c.assessment_id == assessment_id_on(wanted.as_of)
         yield alert.bank_id.in_(sa.select(scores.c.bank_id).where(that_day, *covered))
-    if question.since:
-        yield alert.opened_on >= question.since
-    if question.untouched_days is not None:
-        limit = (question.as_of or today) - timedelta(question.untouched_days)
+    if wanted.since:
+        yield alert.opened_on >= wanted.since
+    if wanted.untouched_days is not None:
+        limit = day - timedelta(wanted.untouched_days)
         yield sa.func.coalesce(alert.touched_on, alert.opened_on) <= limit
 
 
-class _Scored(sa.Join):
-    """A join to the scores that reads only their brief index."""
-
-    inherit_cache = True
-
-
-@compiles(_Scored, "sqlite")
-def _by_the_brief_index(join: _Scored, compiler: SQLCompiler, **options: Any) -> str:
-    """Left to itself SQLite takes the primary key, and reads a page of the file for each bank."""
-    tables, _, condition = compiler.visit_join(join, **options).rpartition(" ON ")
-    return f"{tables} INDEXED BY {scores_in_brief.name} ON {condition}"
-
-
-def level_of(severity: sa.ColumnElement[str]) -> sa.ColumnElement[int]:
-    return sa.case({each.value: each.level for each in Severity}, value=severity, else_=-1)
+def banks_on_alert(found: sa.Subquery, as_of: date | None = None) -> sa.Subquery:
+    """Select the watch list: each bank that has such alerts, placed by the worst of them."""
+    level, bank = _level_of(found.c.severity), found.c.bank_id
+    placed = sa.select(
+        *found.c["bank_id", "bank_name", "severity"],
+        level.label("level"),
+        sa.func.min(found.c.opened_on).over(partition_by=bank).label("since"),
+        sa.func.count().over(partition_by=bank).label("alerts"),
+        sa.func.row_number()
+        .over(partition_by=bank, order_by=(level.desc(), found.c.alert_id))
+        .label("place"),
+    ).subquery("placed")
+    return _with_facts(placed, as_of).where(placed.c.place == 1).subquery("watched")
 
 
-def _page(
-    rows: sa.Subquery, shown: tuple[str, ...], level: Any, question: AlertFilter
-) -> sa.Select[Any]:
-    """Select a page of alerts or banks, with that day's scores. The first column breaks ties."""
-    rank = sa.func.coalesce(scores.c.rank, 1_000_000_000)
-    match question.order:
-        case "severity":
-            keys = [(level, True), (rank, False)]
-        case "rank":
-            keys = [(rank, False), (level, True)]
-        case "bank":
-            keys = [(sa.func.lower(rows.c.bank_name), False)]
-        case "opened":
-            keys = [(rows.c.opened_on, True), (level, True), (rank, False)]
-    order = [key.desc() if falling != question.reverse else key for key, falling in keys]
-    that_day = scores.c.assessment_id == assessment_id_on(question.as_of)
-    return (
-        sa.select(*rows.c[shown], *scores.c[SCORE_FIELDS])
-        .select_from(
-            _Scored(rows, scores, that_day & (scores.c.bank_id == rows.c.bank_id), isouter=True)
-        )
-        .order_by(*order, rows.c[shown[0]])
-        .limit(question.limit)
-        .offset(question.offset)
-    )
+def find_alerts(
+    connection: Connection, wanted: AlertFilter, bank_ids: BankIds = None, today: date = date.max
+) -> list[Alert]:
+    found = matching(wanted, bank_ids, today)
+    query = _with_facts(found, wanted.as_of)
+    page = _page(query, wanted, _level_of(found.c.severity), found.c.opened_on, found.c.alert_id)
+    return fetch(connection, Alert, page)
 
 
-def alert_page(connection: Connection, found: sa.Subquery, question: AlertFilter) -> list[Record]:
-    return records(connection, _page(found, ALERT_FIELDS, level_of(found.c.severity), question))
+def watch_list(
+    connection: Connection, wanted: AlertFilter, bank_ids: BankIds = None, today: date = date.max
+) -> list[WatchedBank]:
+    banks = banks_on_alert(matching(wanted, bank_ids, today), wanted.as_of)
+    query = sa.select(*banks.c["bank_id", "bank_name", "rank"])
+    page = connection.scalars(
+        _page(query, wanted, banks.c.level, banks.c.since, banks.c.bank_id)
+    ).all()
+    found = matching(wanted, page if wanted.limit or wanted.offset else bank_ids, today)
+    worst_first = (_level_of(found.c.severity).desc(), found.c.alert_id)
+    by_bank = defaultdict(list)
+    for alert in fetch(connection, Alert, _with_facts(found, wanted.as_of).order_by(*worst_first)):
+        by_bank[alert.bank_id].append(alert)
+    return [WatchedBank.of(by_bank[bank_id]) for bank_id in page]
 
 
-def alert_rows(connection: Connection, found: sa.Subquery, question: AlertFilter) -> Rows:
-    """Return the same as `alert_page` in plain rows, which long lists are quicker to make."""
-    return _rows(connection, _page(found, ALERT_FIELDS, level_of(found.c.severity), question))
+def worst_severities(
+    connection: Connection, wanted: AlertFilter, bank_ids: BankIds = None, today: date = date.max
+) -> dict[str, Severity]:
+    """Return only the ids and severities of the watch list, in order of id."""
+    banks = banks_on_alert(matching(wanted, bank_ids, today), wanted.as_of)
+    rows = connection.execute(sa.select(*banks.c["bank_id", "severity"]))
+    return {bank_id: Severity(severity) for bank_id, severity in sorted(rows)}
 
 
-def bank_page(connection: Connection, found: sa.Subquery, question: AlertFilter) -> Rows:
-    """Return the id and scores of the banks with such alerts, each placed by its worst one."""
-    keys = [sa.func.max(level_of(found.c.severity)).label("level")]
-    if question.order == "bank":
-        keys.append(sa.func.max(found.c.bank_name).label("bank_name"))
-    if question.order == "opened":
-        keys.append(sa.func.min(found.c.opened_on).label("opened_on"))
-    banks = sa.select(found.c.bank_id, *keys).group_by(found.c.bank_id).subquery()
-    return _rows(connection, _page(banks, ("bank_id",), banks.c.level, question))
+def count_alerts(
+    connection: Connection, wanted: AlertFilter, bank_ids: BankIds = None, today: date = date.max
+) -> int:
+    query = sa.select(sa.func.count()).select_from(matching(wanted, bank_ids, today))
+    return connection.execute(query).scalar_one()
 
 
-def worst_first(connection: Connection, found: sa.Subquery, columns: tuple[str, ...]) -> Rows:
-    order = (level_of(found.c.severity).desc(), found.c.alert_id)
-    return _rows(connection, sa.select(*found.c[columns]).order_by(*order))
-
-
-def _rows(connection: Connection, query: sa.Select[Any]) -> Rows:
-    return list(map(tuple, connection.execute(query).all()))
-
-
-def count(connection: Connection, found: sa.Subquery) -> int:
-    return connection.execute(sa.select(sa.func.count()).select_from(found)).scalar_one()
-
-
-def banks_by_severity(connection: Connection, found: sa.Subquery) -> dict[Severity, int]:
-    """Count each bank once, under its worst alert."""
-    worst = sa.func.max(level_of(found.c.severity)).label("level")
-    banks = sa.select(worst).group_by(found.c.bank_id).subquery()
-    counts = (sa.func.count().filter(banks.c.level == severity.level) for severity in Severity)
-    return dict(zip(Severity, connection.execute(sa.select(*counts)).one(), strict=True))
-
-
-def one_alert(connection: Connection, alert_id: int) -> Record | None:
-    found = records(connection, sa.select(alerts_now).where(alerts_now.c.alert_id == alert_id))
-    return found[0] if found else None
+def one_alert(connection: Connection, alert_id: int) -> Alert | None:
+    found = matching(AlertFilter(status="all"))
+    query = _with_facts(found, None).where(found.c.alert_id == alert_id)
+    return next(iter(fetch(connection, Alert, query)), None)
 
 
 def kinds(connection: Connection) -> list[str]:
@@ -175,14 +141,14 @@ def kinds(connection: Connection) -> list[str]:
 def events(
     connection: Connection,
     *,
-    bank_ids: Collection[str] | None = None,
+    bank_ids: BankIds = None,
     alert_id: int | None = None,
     since: date | None = None,
     until: date | None = None,
-) -> list[Record]:
+) -> list[AlertEvent]:
     """Return alert events, oldest first. Both dates are inclusive."""
-    event = alert_timeline.c
-    query = sa.select(alert_timeline).order_by(event.happened_on, event.event_id)
+    event = alert_timeline.selected_columns
+    query = _events().order_by(event.happened_on, event.event_id)
     if bank_ids is not None:
         query = query.where(event.bank_id.in_(bank_ids))
     if alert_id is not None:
@@ -191,4 +157,57 @@ def events(
         query = query.where(event.happened_on >= since)
     if until:
         query = query.where(event.happened_on <= until)
-    return records(connection, query)
+    return fetch(connection, AlertEvent, query)
+
+
+def latest_changes(connection: Connection, until: date | None, limit: int) -> list[AlertEvent]:
+    """Return the last openings, escalations and closings of alerts: newest day and worst first."""
+    event = alert_timeline.selected_columns
+    query = (
+        _events()
+        .where(event.action.in_([Action.OPENED, Action.ESCALATED, Action.CLOSED]))
+        .where(event.happened_on <= (until or date.max))
+        .order_by(event.happened_on.desc(), _level_of(event.severity).desc(), event.event_id.desc())
+    )
+    return fetch(connection, AlertEvent, query.limit(limit))
+
+
+def only(query: Query, columns: tuple[str, ...]) -> Query:
+    return query.with_only_columns(*query.selected_columns[columns])
+
+
+def _events() -> Query:
+    return only(alert_timeline, AlertEvent.__struct_fields__)
+
+
+def _level_of(severity: sa.ColumnElement[str]) -> sa.ColumnElement[int]:
+    return sa.case({each.value: each.level for each in Severity}, value=severity, else_=-1)
+
+
+def _with_facts(rows: sa.Subquery, as_of: date | None) -> Query:
+    that_day = scores.c.assessment_id == assessment_id_on(as_of)
+    scored = rows.outerjoin(scores, that_day & (scores.c.bank_id == rows.c.bank_id))
+    return sa.select(rows, *scores.c[BANK_FACTS]).select_from(scored)
+
+
+def _page(
+    query: Query,
+    wanted: AlertFilter,
+    level: sa.ColumnElement[int],
+    opened_on: sa.ColumnElement[date],
+    tie_break: sa.ColumnElement[int] | sa.ColumnElement[str],
+) -> Query:
+    rank = sa.func.coalesce(query.selected_columns.rank, UNRANKED)
+    # Each key, and whether it falls.
+    keys: list[tuple[sa.ColumnElement[Any], bool]]
+    match wanted.order:
+        case "severity":
+            keys = [(level, True), (rank, False)]
+        case "rank":
+            keys = [(rank, False), (level, True)]
+        case "bank":
+            keys = [(sa.func.lower(query.selected_columns.bank_name), False)]
+        case "opened":
+            keys = [(opened_on, True), (level, True), (rank, False)]
+    order = [key.desc() if falling != wanted.reverse else key for key, falling in keys]
+    return query.order_by(*order, tie_break).limit(wanted.limit).offset(wanted.offset)

@@ -2,79 +2,86 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields
 from datetime import date, datetime
-from typing import Any
 
 import sqlalchemy as sa
 
-from ews.alerts.episodes import AlertChange, Episode
-from ews.domain.vocabulary import AlertStatus, Ending, Severity
-from ews.store.database import Connection, Record
+from ews.domain.alerts import AlertChange, Episode
+from ews.domain.reasons import Reason
+from ews.domain.vocabulary import AlertStatus, Ending
+from ews.reports.reasons import say
+from ews.store.database import Connection, Values, as_domain, as_stored, records
+from ews.store.guards import keeping_in_step
 from ews.store.tables.alerts import STATE_FIELDS, alert_events, alert_states, alerts
-from ews.store.tables.runs import scores
 
 WHICH = sa.bindparam("which", type_=sa.Integer)
 
 
 def standing_alerts(connection: Connection) -> list[Episode]:
     """Return each bank's latest alert of each kind, where it is open or a person closed it."""
-    latest = sa.select(sa.func.max(alerts.c.alert_id)).group_by(alerts.c.bank_id, alerts.c.kind)
+    alert = alerts.c
+    latest = sa.select(sa.func.max(alert.alert_id)).group_by(alert.bank_id, alert.kind)
+    columns = alert[tuple(name for name in Episode.__struct_fields__ if name != "reason")]
     query = (
-        sa.select(*(alerts.c[each.name] for each in fields(Episode)))
-        .where(alerts.c.alert_id.in_(latest))
-        .where(alerts.c.closed_on.is_(None) | (alerts.c.closed_as == Ending.BY_HAND))
-        .order_by(alerts.c.alert_id)
+        sa.select(*columns, alert.coded_reason.label("reason"))
+        .where(alert.alert_id.in_(latest))
+        .where(alert.closed_on.is_(None) | (alert.closed_as == Ending.BY_HAND))
+        .order_by(alert.alert_id)
     )
-    return [_as_alert(dict(row)) for row in connection.execute(query).mappings()]
-
-
-def _as_alert(row: dict[str, Any]) -> Episode:
-    row["severity"], row["status"] = Severity(row["severity"]), AlertStatus(row["status"])
-    row["causes"], row["sound_filings"] = tuple(row["causes"] or ()), row["sound_filings"] or 0
-    return Episode(**row)
+    # What no event has set takes the episode's default.
+    rows = records(connection, query)
+    return as_domain(Episode, [{k: v for k, v in row.items() if v is not None} for row in rows])
 
 
 def record_events(
     connection: Connection,
-    events: Sequence[AlertChange],
+    changes: Sequence[AlertChange],
     on: date,
     recorded_at: datetime,
     *,
     run_id: int | None = None,
     actor: str | None = None,
 ) -> list[int]:
-    """Append the events, bring their alerts up to date, and return each event's alert id."""
-    if not events:
+    """Append the changes as events, bring their alerts up to date, and return each alert's id."""
+    if not changes:
         return []
-    touched = {"touched_on": on} if actor else {}
-    _change_alerts(connection, [e for e in events if e.alert_id], on, touched)
-    new_ids = iter(_open_alerts(connection, [e for e in events if not e.alert_id], on, touched))
-    alert_ids = [event.alert_id or next(new_ids) for event in events]
+    touched: Values = {"touched_on": on} if actor else {}
+    stated = [(change, _columns_set_by(change)) for change in changes]
+    _change_alerts(
+        connection, [(c.alert_id, sets) for c, sets in stated if c.alert_id], on, touched
+    )
+    openings = [
+        sets | {"bank_id": change.bank_id, "kind": change.kind, "opened_on": on}
+        for change, sets in stated
+        if not change.alert_id
+    ]
+    new_ids = iter(_open_alerts(connection, openings, on, touched))
+    alert_ids = [change.alert_id or next(new_ids) for change in changes]
     who_and_when = {"happened_on": on, "recorded_at": recorded_at, "run_id": run_id, "actor": actor}
     rows = [
-        {"alert_id": alert_id, "action": event.action, "note": event.note}
-        | who_and_when
-        | _every_field(event)
-        for alert_id, event in zip(alert_ids, events, strict=True)
+        {"alert_id": alert_id, "action": change.action, **who_and_when, **sets}
+        | in_words_and_code("note", change.note)
+        for alert_id, (change, sets) in zip(alert_ids, stated, strict=True)
     ]
     connection.execute(alert_events.insert(), rows)
     return alert_ids
 
 
-def _every_field(event: AlertChange) -> dict[str, Any]:
-    return dict.fromkeys(STATE_FIELDS) | dict(event.sets)
+def in_words_and_code(column: str, reason: Reason | None) -> Values:
+    """SQL views and listings give the English, which stays as it was worded on the day."""
+    return {column: reason and say(reason), f"coded_{column}": as_stored(reason)}
+
+
+def _columns_set_by(change: AlertChange) -> Values:
+    reason = in_words_and_code("reason", change.sets.get("reason"))
+    return {**dict.fromkeys(STATE_FIELDS), **change.sets, **reason}
 
 
 def _open_alerts(
-    connection: Connection, openings: Sequence[AlertChange], on: date, touched: Record
+    connection: Connection, rows: Sequence[Values], on: date, touched: Values
 ) -> list[int]:
-    if not openings:
+    if not rows:
         return []
-    rows = [
-        {"bank_id": event.bank_id, "kind": event.kind, "opened_on": on} | _every_field(event)
-        for event in openings
-    ]
     insert = alerts.insert().returning(alerts.c.alert_id, sort_by_parameter_order=True)
     alert_ids = list(connection.scalars(insert, rows))
     states = [
@@ -87,20 +94,21 @@ def _open_alerts(
 
 
 def _change_alerts(
-    connection: Connection, events: Sequence[AlertChange], on: date, touched: Record
+    connection: Connection, stated: Sequence[tuple[int, Values]], on: date, touched: Values
 ) -> None:
-    if not events:
+    if not stated:
         return
-    changes: defaultdict[int | None, Record] = defaultdict(touched.copy)
-    for event in events:
-        changes[event.alert_id] |= {k: v for k, v in event.sets.items() if v is not None}
-    _update(connection, alerts, changes)
-    _split_states(connection, changes, on)
-    # A replayed run may come after an action dated today, so there can be several such states.
-    _update(connection, alert_states, changes, alert_states.c.valid_from >= on)
+    changes: defaultdict[int, Values] = defaultdict(touched.copy)
+    for alert_id, sets in stated:
+        changes[alert_id] |= {name: value for name, value in sets.items() if value is not None}
+    with keeping_in_step(connection):
+        _update(connection, alerts, changes)
+        _split_states(connection, changes, on)
+        # A replayed run may come after an action dated today, so there can be several such states.
+        _update(connection, alert_states, changes, alert_states.c.valid_from >= on)
 
 
-def _split_states(connection: Connection, alert_ids: Iterable[int | None], on: date) -> None:
+def _split_states(connection: Connection, alert_ids: Iterable[int], on: date) -> None:
     """Cut in two each alert's state that runs through a day, so that a state begins on it."""
     state = alert_states.c
     which = [{"which": alert_id} for alert_id in alert_ids]
@@ -113,10 +121,10 @@ def _split_states(connection: Connection, alert_ids: Iterable[int | None], on: d
 def _update(
     connection: Connection,
     table: sa.Table,
-    changes: Mapping[int | None, Record],
+    changes: Mapping[int, Values],
     *conditions: sa.ColumnElement[bool],
 ) -> None:
-    alike: defaultdict[frozenset[str], list[Record]] = defaultdict(list)
+    alike: defaultdict[frozenset[str], list[Values]] = defaultdict(list)
     for alert_id, change in changes.items():
         if sets := _part_for(table, change):
             alike[frozenset(sets)].append(sets | {"which": alert_id})
@@ -124,7 +132,7 @@ def _update(
         connection.execute(table.update().where(table.c.alert_id == WHICH, *conditions), rows)
 
 
-def _part_for(table: sa.Table, values: Record) -> Record:
+def _part_for(table: sa.Table, values: Values) -> Values:
     return {name: value for name, value in values.items() if name in table.c}
 
 
@@ -134,12 +142,3 @@ def next_reminder(connection: Connection, after: date) -> date | None:
         (alerts.c.status == AlertStatus.SNOOZED, alerts.c.snoozed_until), else_=alerts.c.review_on
     )
     return connection.scalar(sa.select(sa.func.min(day)).where(day > after))
-
-
-def exposure(connection: Connection, assessment_id: int) -> tuple[int, float | None]:
-    """Return how many banks are on alert now, and their assets in an assessment."""
-    warned = sa.select(alerts.c.bank_id).where(alerts.c.closed_on.is_(None)).distinct().subquery()
-    scored = (scores.c.bank_id == warned.c.bank_id) & (scores.c.assessment_id == assessment_id)
-    query = sa.select(sa.func.count(), sa.func.sum(scores.c.total_assets))
-    banks, assets = connection.execute(query.select_from(warned.outerjoin(scores, scored))).one()
-    return banks, assets

@@ -13,7 +13,8 @@ from ews.store.database import Connection
 from ews.store.tables import metadata
 
 CELLS_PER_BATCH = 500_000
-BLOBS_PER_BATCH = 8
+# A block holds a whole period, and a trail one bank.
+BLOBS_PER_BATCH = {"filing_blocks": 8, "trails": 2000}
 ARROW_TYPES = {
     sa.Boolean: pa.bool_(),
     sa.Integer: pa.int64(),
@@ -42,8 +43,7 @@ def holds_data(connection: Connection) -> bool:
 
 def return_to_revision(connection: Connection, revision: str) -> None:
     """Replace this release's empty tables by those of an earlier one."""
-    for view in migrations.VIEWS:
-        connection.exec_driver_sql(f"DROP VIEW IF EXISTS {view}")
+    migrations.drop_views_and_guards(connection)
     metadata.drop_all(connection)
     connection.exec_driver_sql("DROP TABLE alembic_version")
     migrations.migrate(connection, revision)
@@ -65,7 +65,7 @@ def dump_table(connection: Connection, table: sa.Table, stream: IO[bytes]) -> No
 
 def fill_table(connection: Connection, table: sa.Table, stream: IO[bytes]) -> None:
     for batch in parquet.ParquetFile(stream).iter_batches(_rows_per_batch(table)):
-        if _has_blobs(table):
+        if table.name in BLOBS_PER_BATCH:
             connection.execute(table.insert(), batch.to_pylist())
         else:
             given = [name for name in batch.column_names if batch[name].null_count < len(batch)]
@@ -82,9 +82,5 @@ def _arrow_type(column: sa.Column[Any]) -> pa.DataType:
     return next(matches, pa.string())
 
 
-def _has_blobs(table: sa.Table) -> bool:
-    return any(isinstance(column.type, sa.LargeBinary) for column in table.c)
-
-
 def _rows_per_batch(table: sa.Table) -> int:
-    return BLOBS_PER_BATCH if _has_blobs(table) else CELLS_PER_BATCH // len(table.c)
+    return BLOBS_PER_BATCH.get(table.name, CELLS_PER_BATCH // len(table.c))

@@ -8,9 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import sqlalchemy as sa
 from pyarrow import csv
-from pydantic_core import to_json
 
-from ews.store.database import Connection
+from ews.store.database import Connection, json_text
 
 # SQLite runs one statement of many rows much faster than many statements of one.
 ROWS_PER_STATEMENT = 100
@@ -70,11 +69,7 @@ def _driver(connection: Connection) -> Any:
 
 def _constant(value: Any, sql_type: sa.types.TypeEngine[Any], connection: Connection) -> Any:
     if isinstance(sql_type, sa.JSON):
-        return (
-            value
-            if value is None or isinstance(value, str)
-            else to_json(value, inf_nan_mode="null").decode()
-        )
+        return value if value is None or isinstance(value, str) else json_text(value)
     process = sql_type.dialect_impl(connection.dialect).bind_processor(connection.dialect)
     return process(value) if process else value
 

@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 import sqlalchemy as sa
+from pydantic_core import from_json, to_json
 
 from ews.errors import DatabaseError, EwsError
 from ews.system.files import OWNER_ONLY_FILE
 
 Record = dict[str, Any]
+# A row by column, on its way into or out of a table. It never leaves the store.
+Values = dict[str, object]
 T = TypeVar("T")
 
 Connection = sa.Connection
@@ -33,11 +37,14 @@ class Database:
     def __init__(self, url: str) -> None:
         self.url = _parse(url)
         self.file = Path(self.url.database or "") if self.url.drivername == "sqlite" else None
+        create_engine = partial(
+            sa.create_engine, json_serializer=json_text, json_deserializer=from_json
+        )
         if self.file:
-            self.engine = sa.create_engine(self.url, connect_args={"timeout": WRITER_WAIT_SECONDS})
+            self.engine = create_engine(self.url, connect_args={"timeout": WRITER_WAIT_SECONDS})
             sa.event.listen(self.engine, "connect", _prepare_sqlite)
         else:
-            self.engine = sa.create_engine(
+            self.engine = create_engine(
                 self.url, pool_pre_ping=True, connect_args={"connect_timeout": 10}
             )
 
@@ -109,13 +116,26 @@ class Database:
 
 def fetch(connection: Connection, shape: type[T], query: sa.Executable) -> list[T]:
     """Return a query's rows as a domain type, whose fields are named like the columns."""
-    rows = records(connection, query)
-    # Not strict, since JSON holds infinity as text.
-    return msgspec.convert(rows, list[shape], strict=False)  # type: ignore[valid-type]
+    return as_domain(shape, records(connection, query))
 
 
 def fetch_one(connection: Connection, shape: type[T], query: sa.Executable) -> T | None:
     return next(iter(fetch(connection, shape, query)), None)
+
+
+def as_domain(shape: type[T], rows: list[Values]) -> list[T]:
+    # Not strict, since JSON holds infinity as text.
+    return msgspec.convert(rows, list[shape], strict=False)  # type: ignore[valid-type]
+
+
+def as_stored(value: object) -> Any:
+    """Return a domain type as a JSON column takes it."""
+    return msgspec.to_builtins(value)
+
+
+def json_text(value: object) -> str:
+    """JSON has no infinity, and PostgreSQL would refuse it bare."""
+    return to_json(value, inf_nan_mode="strings").decode()
 
 
 def records(connection: Connection, query: sa.Executable) -> list[Record]:

@@ -3,13 +3,14 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from uuid import uuid4
 
 import sqlalchemy as sa
 
-from ews.domain.vocabulary import Action, Severity
-from ews.store.database import Connection, Record, records
+from ews.domain.runs import AlertNews, FailedRun
+from ews.domain.vocabulary import Action, RunStatus, Severity
+from ews.store.database import Connection, fetch
 from ews.store.tables.alerts import alert_events, alerts
 from ews.store.tables.people import outbox, subscriptions
 from ews.store.tables.runs import runs
@@ -35,7 +36,7 @@ def end_of_record(connection: Connection) -> Mark:
     """A run in progress lies beyond the end, since it may yet fail."""
     return Mark(
         _highest(connection, alert_events.c.event_id),
-        _highest(connection, runs.c.run_id, runs.c.status != "running"),
+        _highest(connection, runs.c.run_id, runs.c.status != RunStatus.RUNNING),
     )
 
 
@@ -59,7 +60,9 @@ def subscribe_only(connection: Connection, destinations: Collection[str], told: 
         connection.execute(subscriptions.insert().values((destination, *told)))
 
 
-def alert_news(connection: Connection, after: Mark, last: Mark, lowest: Severity) -> list[Record]:
+def alert_news(
+    connection: Connection, after: Mark, last: Mark, lowest: Severity
+) -> list[AlertNews]:
     """Return the openings and escalations in a stretch of the record, oldest first."""
     events = alert_events.c
     query = (
@@ -75,19 +78,19 @@ def alert_news(connection: Connection, after: Mark, last: Mark, lowest: Severity
         )
         .order_by(events.event_id)
     )
-    return records(connection, query)
+    return fetch(connection, AlertNews, query)
 
 
-def failed_runs(connection: Connection, after: Mark, last: Mark) -> list[Record]:
+def failed_runs(connection: Connection, after: Mark, last: Mark) -> list[FailedRun]:
     query = (
         sa.select(*runs.c["run_id", "as_of", "status", "error"])
         .where(
             runs.c.run_id.between(after.run_id + 1, last.run_id),
-            runs.c.status.in_(["failed", "interrupted"]),
+            runs.c.status.in_([RunStatus.FAILED, RunStatus.INTERRUPTED]),
         )
         .order_by(runs.c.run_id)
     )
-    return records(connection, query)
+    return fetch(connection, FailedRun, query)
 
 
 def queue(connection: Connection, destination: str, after: Mark, last: Mark, now: datetime) -> None:
@@ -129,7 +132,7 @@ def record_attempt(
     connection.execute(outbox.update().where(this_one).values(sent_at=sent_at, problem=problem))
 
 
-def list_messages(connection: Connection, columns: Sequence[str]) -> Sequence[Sequence[Any]]:
+def list_messages(connection: Connection, columns: Sequence[str]) -> Sequence[Sequence[object]]:
     query = sa.select(*outbox.c[tuple(columns)]).order_by(outbox.c.message_id.desc())
     return connection.execute(query).all()
 

@@ -1,12 +1,15 @@
 """The alert policy, read as a list of rules."""
 
-from dataclasses import replace
 from datetime import date
 
 import pytest
+from msgspec.structs import replace
 
-from ews.alerts.episodes import Episode, Exit, Finding, LiveBank, decide_alerts
+from ews.alerts.episodes import decide_alerts
+from ews.domain.alerts import Episode, Exit, Finding, LiveBank
+from ews.domain.reasons import NegativeEquity
 from ews.domain.vocabulary import AlertStatus, Ending, Severity
+from ews.reports.reasons import say
 
 MARCH, JUNE, SEPTEMBER = date(2024, 3, 31), date(2024, 6, 30), date(2024, 9, 30)
 TODAY = date(2024, 12, 1)
@@ -102,7 +105,7 @@ def test_an_exit_closes_the_alert_as_that_exit(ending):
     [event] = decide_alerts([ALERT], [], {}, {"B1": Exit(ending, "Recorded on 2024-07-02.")}, TODAY)
 
     assert (event.sets["closed_as"], event.sets["closed_on"]) == (ending, TODAY)
-    assert "2024-07-02" in event.note
+    assert "2024-07-02" in say(event.note)
 
 
 def test_a_bank_that_vanishes_is_closed_as_stopped_filing_and_not_as_cleared():
@@ -140,7 +143,7 @@ def test_what_a_person_closed_reopens_as_a_new_episode(alert, finding, why):
     [event] = decide(alert, finding, JUNE)
 
     assert (event.alert_id, event.action) == (None, "opened")
-    assert why in event.note
+    assert why in say(event.note)
 
 
 def test_a_relapse_after_recovery_reopens_what_a_person_closed():
@@ -148,3 +151,12 @@ def test_a_relapse_after_recovery_reopens_what_a_person_closed():
     alert = replace(CLOSED, causes=recovered.sets["causes"])
 
     assert actions(decide(alert, FINDING, SEPTEMBER)) == [(None, "opened")]
+
+
+@pytest.mark.parametrize(("share", "expected"), [(-0.02, []), (-0.03, [(7, "continued")])])
+def test_a_finding_with_no_basis_is_news_when_its_figures_change(share, expected):
+    alert = replace(ALERT, reason=NegativeEquity(-0.02), basis="")
+
+    assert (
+        actions(decide(alert, replace(FINDING, reason=NegativeEquity(share), basis=""))) == expected
+    )

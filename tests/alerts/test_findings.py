@@ -1,29 +1,34 @@
 from datetime import date
 
+import pandas as pd
 import pytest
 
 from ews.alerts.findings import from_score, with_overdue
-from ews.sector.calendar import Calendar, current_period
+from ews.domain.periods import Calendar
+from ews.domain.scores import Score
+from ews.reports.reasons import say
+from ews.sector.calendar import current_period
 from ews.settings.assessing import AlertSettings
 
 MARCH, JUNE, SEPTEMBER = date(2024, 3, 31), date(2024, 6, 30), date(2024, 9, 30)
 CALENDAR = Calendar(JUNE, months_per_filing=3, due_days=45)
 
 
-def findings(flags="", model="model 1", **facts):
-    score = {
+def findings(flags="", model="model 1", insolvent=False, **facts):
+    stated = {
         "bank_id": "B1",
         "filing_version": 1,
         "flagged": bool(flags),
-        "probability": None,
-        "unscorable": None,
-        "negative_equity": False,
-        "equity_is_old": False,
-        "capital_to_assets": 0.08,
-        "reasons": ["Bad loans are high."],
-        "causes": ["R6"],
+        "reasons": ("Bad loans are high.",),
     } | {f"{name}_flag": name in flags for name in ("mda", "logit", "probit")}
-    return list(from_score(score | facts, model, AlertSettings()))
+    score = Score(**dict.fromkeys(Score.__struct_fields__) | stated | facts)
+    found = from_score(score, ["R6"], model, AlertSettings(), insolvent=insolvent)
+    return [found] if found else []
+
+
+def filings(banks_per_period):
+    periods = [period for period, banks in banks_per_period.items() for _ in range(banks)]
+    return pd.DataFrame({"period": pd.to_datetime(periods)})
 
 
 def graded(found):
@@ -50,7 +55,7 @@ def test_any_one_model_makes_a_bank_unsound_and_probability_sets_severity(
 def test_the_reason_names_the_models_that_tripped():
     [finding] = findings("mda probit")
 
-    assert finding.reason == "Unsound by the MDA and probit models. Bad loans are high."
+    assert say(finding.reason) == "Unsound by the MDA and probit models. Bad loans are high."
 
 
 def test_a_bank_that_only_the_ranker_fears_is_still_warned_on():
@@ -62,11 +67,9 @@ def test_without_a_model_a_weak_bank_is_on_watch_and_not_called_unsound():
     assert graded(findings(model=None, flagged=True)) == {"weak_component": "watch"}
 
 
-@pytest.mark.parametrize("model", ["model 1", None])
-def test_negative_equity_is_critical_with_or_without_a_model(model):
-    found = findings(model=model, negative_equity=True, capital_to_assets=-0.02)
-
-    assert graded(found) == {"negative_equity": "critical"}
+@pytest.mark.parametrize(("model", "kind"), [("model 1", "unsound"), (None, "weak_component")])
+def test_the_flag_on_an_insolvent_bank_is_critical_with_or_without_a_model(model, kind):
+    assert graded(findings("mda", model=model, insolvent=True)) == {kind: "critical"}
 
 
 def test_unscorable_is_not_sound():
@@ -74,8 +77,8 @@ def test_unscorable_is_not_sound():
 
 
 def test_a_few_early_filers_do_not_move_the_sector_on():
-    assert current_period({MARCH: 100, JUNE: 98, SEPTEMBER: 3}) == JUNE
-    assert current_period({MARCH: 100, JUNE: 98, SEPTEMBER: 50}) == SEPTEMBER
+    assert current_period(filings({MARCH: 100, JUNE: 98, SEPTEMBER: 3})) == JUNE
+    assert current_period(filings({MARCH: 100, JUNE: 98, SEPTEMBER: 50})) == SEPTEMBER
 
 
 def test_a_filing_is_overdue_once_it_is_due_and_most_banks_have_filed():

@@ -220,7 +220,7 @@ def test_scoring_needs_no_scipy_and_a_night_no_study_or_slow_library():
     script = """
 import sys, ews.models.classical.published, ews.models.filling
 assert "scipy" not in sys.modules
-import ews.cli, ews.operations.nightly, ews.operations.assessment.assess
+import ews.cli, ews.operations.nightly, ews.operations.assessing
 unwanted = "sklearn", "statsmodels", "scipy.stats", "ews.studies", "ews.models.estim"
 print(*(name for name in sys.modules if name.startswith(unwanted)))
 """

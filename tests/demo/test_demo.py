@@ -13,8 +13,8 @@ from ews.operations.demo import make_demo
 from ews.operations.ingest import ingest
 from ews.operations.users import user_with_password
 from ews.operations.workspace import open_workspace
-from ews.ratios.compute import compute_indicators
 from ews.simulation.sector import simulate_sector
+from tests.ratios.sectors import compute_indicators
 
 
 def test_the_simulated_sector_is_believable():

@@ -7,6 +7,7 @@ from datetime import date
 from pathlib import Path
 
 import pytest
+from msgspec.structs import asdict
 
 from ews.domain.alerts import AlertFilter
 from ews.operations.alerts import list_alerts
@@ -48,7 +49,7 @@ class Site:
         """Filings, scores, alerts and reports, without the ids and times that a retry changes."""
         workspace = self.open()
         with workspace.database.reading() as connection:
-            events = alert_queries.events(connection)
+            events = list(map(asdict, alert_queries.events(connection)))
         issued = {row["path"]: row["sha256"] for row in list_reports(workspace).records()}
         on_disk = {
             str(path.relative_to(workspace.reports)): hashlib.sha256(path.read_bytes()).hexdigest()

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from ews.domain.built_in import BUILT_IN, CORE_RATIOS
-from ews.ratios.compute import compute_indicators
+from tests.ratios.sectors import compute_indicators
 
 CALL_REPORT_BANKS = {
     "12312011": 6789,

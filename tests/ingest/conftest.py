@@ -5,8 +5,8 @@ from itertools import count
 import pytest
 
 from ews.operations.ingest import ingest
-from ews.operations.sector import load_sector
 from ews.operations.set_aside import list_set_aside
+from ews.store.sector import SectorReader
 from ews.store.tables import metadata
 
 
@@ -36,10 +36,16 @@ class Desk:
             self.workspace.clock.set(on)
         return ingest(self.workspace, [self.write(*rows, name=name)], **options)
 
-    def sector(self, as_of=None, **options):
+    def sector(self, as_of=None, last_load_id=None, **options):
         as_of = date.fromisoformat(as_of) if as_of else self.workspace.today()
         with self.workspace.database.reading() as connection:
-            return load_sector(self.workspace, connection, as_of, **options)
+            reader = SectorReader(connection, self.workspace.settings, as_of, last_load_id)
+            return reader.sector(**options)
+
+    def filings_of(self, bank_ids):
+        with self.workspace.database.reading() as connection:
+            reader = SectorReader(connection, self.workspace.settings, self.workspace.today())
+            return reader.filings(reader.periods(), bank_ids)
 
     def column(self, name, as_of=None, **options):
         filings = self.sector(as_of, **options).filings

@@ -84,7 +84,8 @@ def test_a_bank_keeps_its_history_through_a_change_of_id_and_name(desk, step):
     for rows in files[::step]:
         desk.load(*rows)
 
-    sector = desk.sector(bank_ids=["NEW"])
+    sector = desk.sector()
+    pd.testing.assert_frame_equal(desk.filings_of(["NEW"]), sector.filings)
     assert sector.filings["bank_id"].tolist() == ["NEW", "NEW"]
     assert events_of(sector) == [("NEW", "2024-01-20", "distress")]
     assert desk.ask(queries.find_bank, "OLD") == desk.ask(queries.find_bank, "contin") == "NEW"

@@ -6,7 +6,7 @@ import pytest
 
 from ews.domain.built_in import BUILT_IN
 from ews.domain.periods import month_end
-from ews.ratios.compute import compute_indicators
+from tests.ratios.sectors import compute_indicators
 
 MONTHLY_SALARIES = 2
 FULL_YEAR = pytest.approx(12 * MONTHLY_SALARIES / 1000)

@@ -3,9 +3,12 @@ from datetime import date
 import pandas as pd
 import pytest
 
+from ews.domain.reasons import ProfitRestated
 from ews.operations.filings import list_changes, list_filings
 from ews.operations.ingest import ingest
+from ews.sector.calendar import calendar_of
 from ews.sector.merge import Supply, merged, restated_from
+from ews.settings import Settings
 from ews.store import filings as queries
 
 
@@ -33,7 +36,7 @@ def test_an_old_file_dropped_again_undoes_no_correction(desk):
         resaved = desk.load(desk.filing(net_income=float(old)), desk.filing(f"new{old}"))
         assert resaved.counts["rows already supplied"] == 1
 
-    assert desk.column("net_income", bank_ids=["A"]) == [15]
+    assert desk.filings_of(["A"])["net_income"].tolist() == [15]
 
 
 def test_content_that_changed_nothing_the_first_time_is_still_remembered(desk):
@@ -89,7 +92,7 @@ def test_a_restatement_is_known_from_the_day_it_was_loaded(desk):
 
     assert desk.ask(queries.restatements, date(2024, 7, 31), date.min) == []
     assert desk.ask(queries.restatements, date(2024, 8, 1), date.min) == [
-        ("A", date(2024, 3, 31), date(2024, 8, 1), 10, -4)
+        ("A", ProfitRestated(date(2024, 3, 31), date(2024, 8, 1), 10, -4))
     ]
 
 
@@ -154,7 +157,7 @@ def test_rows_and_blocks_of_columns_hold_the_same_filings(desk):
     desk.load(desk.filing("007", cash=0.25, fx_loans=3e12))
 
     from_blocks = desk.sector().filings
-    from_rows = desk.sector(bank_ids=banks[:50]).filings
+    from_rows = desk.filings_of(banks[:50])
 
     pd.testing.assert_frame_equal(from_rows, from_blocks.head(50))
     assert from_rows.loc[7, ["bank_id", "cash", "fx_loans"]].tolist() == ["007", 0.25, 3e12]
@@ -190,7 +193,7 @@ def test_names_stay_as_filed_and_a_bank_goes_by_its_latest(desk):
 def test_the_frequency_is_found_from_the_gaps_between_filings(sqlite_desk, periods, months):
     sqlite_desk.load(*(sqlite_desk.filing(period=period) for period in periods))
 
-    assert sqlite_desk.sector().months_per_filing == months
+    assert calendar_of(sqlite_desk.sector().filings, Settings()).months_per_filing == months
 
 
 def test_an_empty_workspace_has_an_empty_sector(desk):

@@ -13,6 +13,7 @@ from ews.operations.ingest import ingest
 from ews.ratios.standing import standing_of
 from ews.sector.sector import Sector
 from ews.settings import Settings
+from tests.ratios.sectors import in_words
 
 LAG = pd.Timedelta(days=60)
 TODAY = date(2025, 1, 15)
@@ -60,7 +61,6 @@ def sector_of(filings, events=(), as_of=TODAY):
         events=events.astype({"bank_id": "str", "date": "datetime64[us]"}),
         register=pd.DataFrame(columns=["examiner", "region", "peer_group", "systemic"]),
         jurisdiction=None,
-        months_per_filing=3,
         stand_ins={},
     )
 
@@ -77,7 +77,7 @@ def trained(sector, settings=None):
 def scored(model, sector, settings=None):
     settings, filings = settings or Settings(), sector.filings
     live = filings["bank_id"][filings["period"] == filings["period"].max()]
-    return score_banks(model, sector, standing_of(sector, live, settings), settings)
+    return in_words(score_banks(model, standing_of(sector, live, settings), settings))
 
 
 def with_latest(sector, bank_id, **figures):

@@ -4,7 +4,9 @@ from datetime import date
 
 import pandas as pd
 import pytest
+from msgspec import structs
 
+from ews.domain.scores import Score
 from ews.errors import EwsError, NotFoundError
 from ews.models.model import Model
 from ews.operations.ingest import ingest
@@ -58,21 +60,21 @@ def test_a_challenger_is_scored_beside_the_active_model_until_someone_activates_
 def test_a_run_never_uses_a_model_that_has_seen_a_later_day(loaded):
     train(loaded, as_of=LATE)
 
-    assert model_for_run(loaded, EARLY, store=False)[0] is None
-    assert model_for_run(loaded, EARLY)[0] == 2
-    assert model_for_run(loaded, LATE)[0] == 1
+    assert model_for_run(loaded, EARLY, store=False)[0].model_id is None
+    assert model_for_run(loaded, EARLY)[0].model_id == 2
+    assert model_for_run(loaded, LATE)[0].model_id == 1
 
 
 def test_the_published_equations_serve_a_run_of_any_day(loaded):
     train(loaded, preset="kazakhstan")
 
-    assert model_for_run(loaded, EARLY)[1].published
+    assert model_for_run(loaded, EARLY)[0].published
 
 
 def test_a_run_with_too_little_history_is_told_why_it_has_no_model(loaded):
-    model_id, model, why_not = model_for_run(loaded, date(2011, 1, 1))
+    model, why_not = model_for_run(loaded, date(2011, 1, 1))
 
-    assert (model_id, model, statuses(loaded)) == (None, None, {})
+    assert (model, statuses(loaded)) == (None, {})
     assert "needs 10 unsound banks" in why_not
 
 
@@ -83,12 +85,19 @@ def test_a_stored_score_is_reproduced_from_its_stored_inputs_and_model(loaded, t
     run_night(loaded, as_of=date(2020, 6, 1), reports=False)
     with loaded.database.reading() as connection:
         assessment = runs.assessment_on(connection, loaded.today())
-        stored = pd.DataFrame(scores_in(connection, assessment["assessment_id"]))
+        stored = pd.DataFrame(
+            map(structs.asdict, scores_in(connection, Score, assessment.assessment_id))
+        )
+        as_in_sql = connection.exec_driver_sql(
+            "SELECT CAST(inputs AS text) FROM scores"
+            f" WHERE assessment_id = {assessment.assessment_id} ORDER BY rank NULLS LAST, bank_id"
+        )
+        inputs = list(map(json.loads, as_in_sql.scalars()))
 
-    model = Model.from_json(show_model(loaded, assessment["model_id"]).definition)
-    again = model.assess(pd.DataFrame(stored["inputs"].tolist()))
+    model = Model.from_json(show_model(loaded, assessment.model_id).definition)
+    again = model.assess(pd.DataFrame(inputs))
 
-    assert stored["inputs"][0]["R5"] == "inf"
+    assert inputs[0]["R5"] == "Infinity"
     columns = ["mda", "logit", "probit", "flagged", "score", "probability"]
     pd.testing.assert_frame_equal(again[columns], stored[columns], rtol=1e-12)
 

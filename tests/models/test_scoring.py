@@ -7,10 +7,13 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import asdict
 
+from ews.domain.reasons import Driver
 from ews.models.clearing import clearing_values
 from ews.models.scoring import score_banks
 from ews.ratios.standing import standing_of
+from ews.sector.solvency import NEGATIVE_EQUITY
 from ews.settings import Settings
 from tests.models.sectors import scored, settings_with, trained, with_latest
 
@@ -26,7 +29,7 @@ def soundest(banks):
 
 
 def test_contributions_add_up_to_the_score_from_a_base_that_peers_share(banks):
-    parts = pd.DataFrame(banks["explanation"].tolist(), banks.index)
+    parts = pd.DataFrame(map(asdict, banks["explanation"]), banks.index)
     sums = parts["base"] + parts["contributions"].map(lambda each: sum(each.values()))
 
     assert sums.to_numpy() == pytest.approx(banks["score"].to_numpy())
@@ -47,10 +50,12 @@ def test_the_peer_median_in_a_reason_is_the_one_that_reports_chart(model, sector
     standing = standing_of(sector, scored(None, sector).index, Settings())
     medians = standing.bands.groupby("indicator")["median"].last()
 
-    explanations = score_banks(model, sector, standing, Settings())["explanation"]
+    accounts = score_banks(model, standing, Settings()).accounts().values()
 
-    quoted = {each["key"]: each["peer_median"] for bank in explanations for each in bank["drivers"]}
-    assert quoted == {key: standing.indicators[key].show(medians[key]) for key in quoted}
+    drivers = [each for bank in accounts for each in bank.reasons if isinstance(each, Driver)]
+    quoted = {each.term.key: each.peer_median for each in drivers}
+    assert quoted
+    assert quoted == {key: medians[key] for key in quoted}
 
 
 def test_a_flagged_bank_clears_just_past_the_stated_value_and_not_before(model, banks):
@@ -130,6 +135,7 @@ def test_negative_equity_is_the_worst_case_in_every_preset(sector, soundest, pre
 
 def test_negative_equity_with_tier_1_capital_left_is_among_the_worst(model, banks, soundest):
     inputs = banks.at[soundest, "inputs"] | {"R1": -0.01, "R5": np.inf, "leverage_ratio": 0.08}
+    del inputs[NEGATIVE_EQUITY]
 
     bank = model.assess(pd.DataFrame([inputs])).iloc[0]
 
@@ -140,7 +146,8 @@ def test_negative_equity_with_tier_1_capital_left_is_among_the_worst(model, bank
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(st.lists(st.floats(-0.5, 0.5), min_size=2, max_size=2), st.integers(0, 99))
 def test_less_capital_never_looks_safer(model, banks, capital, position):
-    rows = [banks["inputs"].iloc[position] | {"R1": each} for each in sorted(capital)]
+    inputs = banks["inputs"].iloc[position] | {NEGATIVE_EQUITY: None}
+    rows = [inputs | {"R1": each} for each in sorted(capital)]
 
     less, more = (row for _, row in model.assess(pd.DataFrame(rows)).iterrows())
 

@@ -131,7 +131,7 @@ def test_the_allowance_stands_in_only_where_bad_loans_are_not_filed(sector):
 
 def test_no_curve_or_weight_runs_against_its_indicators_direction(model):
     for key, sign in {"R1": -1, "R2": -1, "R6": 1, "R9": -1}.items():
-        assert (sign * np.diff(model.scorecard.curves[key].points) >= 0).all()
+        assert (sign * np.diff(model.ranker.curves[key].points) >= 0).all()
         for equation in model.rule.equations.values():
             assert sign * equation.direction * equation.coefficients.get(key, 0) >= 0
 

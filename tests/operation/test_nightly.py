@@ -9,8 +9,7 @@ from pypdf import PdfReader
 from ews.domain.alerts import AlertFilter
 from ews.errors import EwsError
 from ews.operations.alerts import list_alerts, timeline, watch_list
-from ews.operations.assessment.rehearsal import rehearse_night
-from ews.operations.nightly import run_night
+from ews.operations.nightly import rehearse_night, run_night
 from ews.operations.scores import list_scores
 from ews.operations.status import status
 from ews.store import runs
@@ -237,4 +236,4 @@ def test_status_has_a_problem_when_a_run_is_overdue_or_died(insolvent):
 
     insolvent.run("2024-06-03")
     assert status(workspace).problems == []
-    assert [run["status"] for run in status(workspace).runs] == ["done", "interrupted", "done"]
+    assert [run.status for run in status(workspace).runs] == ["done", "interrupted", "done"]

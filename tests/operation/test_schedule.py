@@ -59,7 +59,7 @@ def test_the_scheduler_goes_on_after_a_failed_night_and_stops_on_sigterm(sector)
     )
 
     def statuses():
-        return [run["status"] for run in status(workspace).runs]
+        return [run.status for run in status(workspace).runs]
 
     command = [sys.executable, "-m", "ews", "schedule", "--workspace", workspace.root]
     scheduler = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)

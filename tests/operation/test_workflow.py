@@ -36,7 +36,7 @@ def test_each_action_records_who_and_when(workspace, alert_id):
 
     alert, events = show_alert(workspace, alert_id)
 
-    assert (alert["assignee"], alert["closed_as"]) == ("Team North", "by hand")
+    assert (alert.assignee, alert.closed_as) == ("Team North", "by hand")
     assert [(e["action"], e["actor"], e["happened_on"].day) for e in events.records()] == [
         ("opened", None, 1),
         ("acknowledged", "ana", 5),
@@ -89,7 +89,7 @@ def test_a_snoozed_alert_stays_listed_and_wakes_on_its_day(insolvent, workspace,
     insolvent.run("2024-06-20")
 
     alert, _ = show_alert(workspace, alert_id)
-    assert (alert["status"], alert["snoozed_until"]) == ("open", None)
+    assert (alert.status, alert.snoozed_until) == ("open", None)
 
 
 def test_an_action_taken_today_neither_blocks_a_replay_nor_shows_in_it(

@@ -57,8 +57,10 @@ def assert_whole(workspace, released):
         assert [{key: row[key] for key in then[0]} for row in now[name]] == then, name
 
 
-def test_the_present_format_has_a_fixture():
-    assert RELEASED[-1].stem == f"format-{migrations.known_revisions()[-1]}"
+def test_every_format_that_can_be_upgraded_from_has_a_fixture():
+    earlier = {f"format-{revision}" for revision in migrations.known_revisions()[:-1]}
+
+    assert earlier <= {path.stem for path in RELEASED}
 
 
 def test_a_released_workspace_opens_whole_and_runs_on(released):

@@ -3,8 +3,12 @@
 from datetime import date
 
 import pandas as pd
+from msgspec.structs import asdict
 
+from ews.models.accounts import Account
+from ews.ratios.compute import Ledger
 from ews.ratios.standing import standing_of
+from ews.reports.reasons import say
 from ews.sector.sector import Sector
 from ews.settings import Settings
 
@@ -20,17 +24,35 @@ def filings_of(*rows):
 def sector_of(*rows, jurisdiction=None, register=None, stand_ins=None):
     return Sector(
         as_of=date(2030, 1, 1),
-        filings=filings_of(*rows),
+        filings=filings_of(*rows).assign(bank_name="A bank"),
         events=pd.DataFrame(columns=["bank_id", "date", "event"]),
         register=pd.DataFrame(register or {}),
         jurisdiction=jurisdiction,
-        months_per_filing=3,
         stand_ins=stand_ins or {},
     )
 
 
 def standing_in(sector, **settings):
     return standing_of(sector, sector.filings["bank_id"], Settings.model_validate(settings))
+
+
+def compute_indicators(filings, indicators, stand_ins=None):
+    return Ledger(filings, indicators, stand_ins).frame()
+
+
+def in_words(scoring):
+    """Each bank's verdicts beside its account, with the reasons as sentences."""
+    rows = {
+        bank_id: asdict(account)
+        | {
+            name: list(map(say, getattr(account, name)))
+            for name in ("reasons", "changes", "caveats")
+        }
+        | {"unscorable": account.unscorable and say(account.unscorable)}
+        for bank_id, account in scoring.accounts().items()
+    }
+    accounts = pd.DataFrame(rows.values(), list(rows), Account.__struct_fields__, dtype=object)
+    return scoring.verdicts.join(accounts)
 
 
 def banks(count, **figures):

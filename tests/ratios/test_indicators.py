@@ -12,10 +12,10 @@ from ews.domain.indicator import Indicator
 from ews.domain.items import ITEMS
 from ews.errors import EwsError
 from ews.ratios.catalogue import indicator_catalogue, unknown_inputs
-from ews.ratios.compute import compute_indicators
+from ews.reports.reasons import say, say_move
 from ews.settings import Settings
 from ews.simulation.sector import simulate_sector
-from tests.ratios.sectors import filings_of, sector_of, standing_in
+from tests.ratios.sectors import compute_indicators, filings_of, sector_of, standing_in
 
 LAST_YEAR = {"period": "2022-12-31", "total_equity": 80, "current_assets": 260}
 LAST_YEAR |= {"demand_deposits": 180}
@@ -160,7 +160,7 @@ def test_a_ready_ratio_is_taken_as_filed_unless_its_items_are_far_riskier(ready,
     standing = standing_in(sector_of(BANK | items | {"R2": ready}))
 
     assert standing.values.at["A", "R2"] == used
-    assert any("belie" in caveat for caveat in standing.caveats["A"]) == (used != ready)
+    assert any("belie" in say(caveat) for caveat in standing.caveats["A"]) == (used != ready)
 
 
 def test_a_ready_ratio_of_income_is_taken_as_filed_since_its_basis_may_differ():
@@ -219,8 +219,8 @@ def test_caveats_name_what_is_missing_annualised_derived_or_stood_in():
 
     caveats = standing_in(sector).caveats
 
-    assert caveats["B"] == []
-    assert set(caveats["A"]) == {
+    assert caveats["B"] == ()
+    assert set(map(say, caveats["A"])) == {
         "Not computed for want of salaries: salaries-to-assets ratio.",
         "Not computed, as the denominator is zero: net interest margin.",
         "Computed without foreclosed property, for which no figure is filed: Texas ratio.",
@@ -273,7 +273,7 @@ def test_a_definition_survives_being_stored():
 @pytest.mark.parametrize(
     ("key", "value", "text"),
     [("R1", 0.08251, "8.25%"), ("R9", -1e-9, "0.00%"), ("R5", 9.1, "9.10×"), ("R1", None, "n/a"),
-     ("R1", nan, "n/a"), ("R10", "-inf", "worst case")],
+     ("R1", nan, "n/a"), ("R10", -inf, "worst case")],
 )  # fmt: skip
 def test_values_are_written_for_people(key, value, text):
     assert BUILT_IN[key].show(value) == text
@@ -319,4 +319,4 @@ def test_later_filings_change_no_earlier_ratio(simulated):
     ],
 )
 def test_a_move_reads_as_a_banker_would_say_it(key, before, now, words):
-    assert BUILT_IN[key].say_move(before, now) == words
+    assert say_move(BUILT_IN[key].term, before, now) == words

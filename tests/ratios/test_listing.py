@@ -7,9 +7,9 @@ import pytest
 from ews.domain.built_in import CORE_RATIOS
 from ews.operations.ingest import ingest
 from ews.operations.ratios import list_ratios
-from ews.operations.sector import load_sector
 from ews.ratios.standing import standing_of
 from ews.simulation.sector import simulate_sector
+from ews.store.sector import SectorReader
 
 FILINGS = """\
 bank_id,bank_name,period,total_assets,total_equity,net_income,fx_loans,gross_loans
@@ -76,7 +76,7 @@ def test_a_formula_that_is_not_arithmetic_is_refused_under_its_key(loaded, cli):
 def test_listed_percentiles_are_those_that_a_run_uses(workspace, tmp_path):
     ingest(workspace, simulate_sector(date(2024, 9, 30)).write(tmp_path / "simulated"))
     with workspace.database.reading() as connection:
-        sector = load_sector(workspace, connection, workspace.today())
+        sector = SectorReader(connection, workspace.settings, workspace.today()).sector()
     live = sector.filings.loc[sector.filings["period"] == "2024-09-30", "bank_id"]
     standing = standing_of(sector, live, workspace.settings)
 

@@ -10,11 +10,12 @@ from ews.models.weakest import rank_by_weakest_component
 from ews.ratios.cross_sections import among_peers
 from ews.ratios.standing import standing_of
 from ews.settings import Settings
-from tests.ratios.sectors import banks, sector_of, standing_in
+from tests.ratios.sectors import banks, in_words, sector_of, standing_in
 
 
 def ranking_in(sector, **stated):
-    return rank_by_weakest_component(standing_in(sector, **stated), Settings.model_validate(stated))
+    settings = Settings.model_validate(stated)
+    return in_words(rank_by_weakest_component(standing_in(sector, **stated), settings))
 
 
 def test_a_small_sector_is_one_peer_group():
@@ -83,7 +84,7 @@ def test_no_live_banks_give_an_empty_standing():
     standing = standing_of(sector_of(*banks(3, R6=0.1)), [], Settings())
 
     assert standing.bands.empty
-    assert rank_by_weakest_component(standing, Settings()).empty
+    assert in_words(rank_by_weakest_component(standing, Settings())).empty
 
 
 def test_bands_are_the_quartiles_of_the_last_twelve_periods():
@@ -224,7 +225,7 @@ def test_negative_equity_never_looks_safer(solvent, insolvent, profit):
     ]
 
     standing = standing_in(sector_of(*others, *twins))
-    ranking = rank_by_weakest_component(standing, Settings())
+    ranking = in_words(rank_by_weakest_component(standing, Settings()))
 
     for risk in (standing.percentiles, standing.components):
         assert (risk.loc["insolvent"] >= risk.loc["solvent"]).all()

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from ews.domain.alerts import AlertFilter
+from ews.domain.runs import ReportSubject
 from ews.errors import EwsError, NotFoundError
 from ews.operations import workflow
 from ews.operations.alerts import list_alerts
@@ -33,7 +34,7 @@ def alerts(workspace):
 
 
 def subject(workspace):
-    return archive.Subject(kind="model", series="models/model_1.pdf", as_of=workspace.today())
+    return ReportSubject(kind="model", series="models/model_1.pdf", as_of=workspace.today())
 
 
 def test_a_warned_bank_gets_a_report_again_only_when_something_about_it_changes(

@@ -58,9 +58,9 @@ def test_it_sorts_out_what_is_new_unseen_and_not_taken_up(simulated):
     review = monthly_review(simulated, DECEMBER)
 
     assert {"BUST", "LATE", "../LONG"} <= {event["bank_id"] for event in review.opened}
-    assert {bank["bank_id"] for bank in review.unseen} >= {"LATE", "BARE", "ASIDE"}
+    assert {bank.bank_id for bank in review.unseen} >= {"LATE", "BARE", "ASIDE"}
     assert "../LONG" not in {alert["bank_id"] for alert in review.not_taken_up}
-    assert review.worsened[0]["bank_id"] == "BUST"
+    assert review.worsened[0].bank_id == "BUST"
     assert review.now.share_of_assets() > review.now.share_of_assets("critical") > 0
 
 
@@ -85,7 +85,7 @@ def test_a_past_month_is_unchanged_by_what_came_later(simulated_copy, tmp_path):
 
 def test_a_regional_report_names_no_bank_from_elsewhere(simulated, tmp_path):
     everywhere = monthly_review(simulated).now.scores
-    northern = {score["bank_id"] for score in everywhere if score["region"] == "North"}
+    northern = {score.bank_id for score in everywhere if score.region == "North"}
 
     pdf, workbook = monthly_report(simulated, region="north", out=tmp_path)
 

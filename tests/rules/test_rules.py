@@ -1,23 +1,36 @@
 import tomllib
 from datetime import date
 
+import pandas as pd
 import pytest
 from pydantic import ValidationError
 
 from ews.domain.periods import month_end
 from ews.errors import EwsError
-from ews.rules.assess import assess_rules
+from ews.reports.reasons import say
+from ews.rules.apply import apply_rules
 from ews.settings import Settings
 from tests.ratios.sectors import sector_of, standing_in
 
 
 def assess(*rows, jurisdiction=None, toml=""):
     sector = sector_of(*rows, jurisdiction=jurisdiction)
-    return assess_rules(sector, standing_in(sector), Settings.model_validate(tomllib.loads(toml)))
+    return apply_rules(standing_in(sector), Settings.model_validate(tomllib.loads(toml)))
+
+
+def outcomes_of(results):
+    rows = [
+        (bank_id, rule, reason.outcome, say(reason), severity)
+        for rule, judged in results.judgements.items()
+        for bank_id, (reason, severity) in judged.items()
+    ]
+    return pd.DataFrame(
+        rows, columns=["bank_id", "rule", "outcome", "detail", "severity"], dtype=object
+    )
 
 
 def outcome_of(rule, *rows, bank="A", **options):
-    outcomes = assess(*rows, **options).outcomes.set_index(["bank_id", "rule"])
+    outcomes = outcomes_of(assess(*rows, **options)).set_index(["bank_id", "rule"])
     return outcomes.loc[bank, rule] if (bank, rule) in outcomes.index else None
 
 
@@ -106,16 +119,16 @@ def test_a_bank_exactly_at_the_minimum_meets_it():
 
 
 def test_national_rules_apply_only_to_that_nations_data():
-    us, other = (assess(STRONG, jurisdiction=each).rules for each in ("US", "PE"))
+    us, other = (assess(STRONG, jurisdiction=each).headings for each in ("US", "PE"))
 
-    assert us["capital_category"]["citation"] == "12 CFR 324.403"
+    assert us["capital_category"].citation == "12 CFR 324.403"
     assert "capital_category" not in other
     assert "capital_adequacy" in other.keys() - us.keys()
 
 
 @pytest.mark.parametrize("jurisdiction", ["US", None])
 def test_a_rule_whose_inputs_are_absent_is_never_passed(jurisdiction):
-    outcomes = assess({"total_assets": 1000}, jurisdiction=jurisdiction).outcomes
+    outcomes = outcomes_of(assess({"total_assets": 1000}, jurisdiction=jurisdiction))
 
     assert set(outcomes["outcome"]) == {"not_assessed"}
 
@@ -232,10 +245,10 @@ def test_a_banks_own_limit_outranks_the_workspaces_while_it_lasts(bank, period, 
 def test_one_banks_order_is_not_cited_to_another():
     results = assess({"bank_id": "007", "R2": 0.2}, {"bank_id": "008", "R2": 0.2}, toml=OWN_LIMITS)
 
-    cited = results.outcomes[results.outcomes["detail"].str.contains("Order 12")]
+    cited = outcomes_of(results)[outcomes_of(results)["detail"].str.contains("Order 12")]
 
     assert cited["bank_id"].tolist() == ["007"]
-    assert results.rules["capital_adequacy"]["citation"] == "Banking Act"
+    assert results.headings["capital_adequacy"].citation == "Banking Act"
 
 
 OWN_RULEBOOK = """
@@ -247,14 +260,14 @@ limits = [{rule = "fx", title = "Open position", breached_when = "fx_gap / total
 
 @pytest.mark.parametrize(("equity", "expected"), [(60, None), (40, "critical"), (-40, "critical")])
 def test_a_workspace_can_replace_every_rule_with_its_own(equity, expected):
-    outcomes = assess({"fx_gap": 10, "total_equity": equity}, toml=OWN_RULEBOOK).outcomes
+    outcomes = outcomes_of(assess({"fx_gap": 10, "total_equity": equity}, toml=OWN_RULEBOOK))
 
     assert outcomes[["rule", "severity"]].values.tolist() == [["fx", expected]]
 
 
 def test_a_rule_can_be_turned_off():
     assert verdict("fast_growth", SOUND, toml='rules.off = ["fast_growth"]') == "no such rule"
-    assert assess(SOUND, toml="rules.rulebooks = []").outcomes.empty
+    assert outcomes_of(assess(SOUND, toml="rules.rulebooks = []")).empty
 
 
 def limit(rule="leverage", condition="R1 < 0.1", more=""):

@@ -3,8 +3,7 @@ from random import Random
 
 import sqlalchemy as sa
 
-from ews.alerts.episodes import AlertChange
-from ews.domain.alerts import AlertFilter
+from ews.domain.alerts import AlertChange, AlertFilter
 from ews.domain.vocabulary import Action
 from ews.operations.alerts import list_alerts, watch_list
 from ews.store.alert_queries import alert_history
@@ -38,7 +37,7 @@ def test_each_field_on_a_day_is_the_last_one_set_by_then_in_any_order_of_dates(s
             record_events(connection, events, day, workspace.now(), **by)
             touched = {"touched_on": day} if "actor" in by else {}
             recorded += [(day, sets | touched) for sets in changes]
-        state = alert_history.c
+        state = alert_history.selected_columns
         spans = sa.select(state.valid_from, state.valid_until).where(state.alert_id == alert_id)
         starts, ends = zip(*sorted(connection.execute(spans)), strict=True)
 

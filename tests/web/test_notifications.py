@@ -203,7 +203,9 @@ def test_a_failed_runs_error_is_quoted_only_where_banks_may_be_named(
     workspace = configured(sqlite_workspace, notify=mail.settings | {"name_banks": name_banks})
     with workspace.database.writing() as connection:
         run_id = runs.start_run(connection, workspace.today(), workspace.now())
-        runs.update_run(connection, run_id, status="failed", error="No report on Harbour Bank")
+        runs.finish_run(
+            connection, run_id, workspace.now(), "failed", "", [], "No report on Harbour Bank"
+        )
     notify.queue_news(workspace)
     assert notify.deliver(workspace) == []
     (message,) = mail.received

@@ -22,7 +22,7 @@ from ews.models.training.examples import Examples, check_indicator, declared_sig
 from ews.models.training.history import History
 from ews.models.training.ranker import balanced_quantiles, calibrate, fit_ranker
 from ews.models.training.sector_rule import SectorRule, within_capacity
-from ews.ratios.compute import is_insolvent
+from ews.sector.solvency import is_insolvent
 from ews.settings import Settings
 
 LEAST_UNSOUND_BANKS_TO_RANK: Final = 15

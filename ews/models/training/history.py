@@ -12,10 +12,10 @@ from ews.domain.indicator import Indicator
 from ews.domain.vocabulary import EXITS
 from ews.models.linear import Flags
 from ews.ratios.catalogue import indicator_catalogue
-from ews.ratios.compute import compute_indicators
-from ews.ratios.timeline import MONTHS_CARRIED, Timeline
+from ews.ratios.compute import Ledger
 from ews.sector.calendar import current_period
 from ews.sector.sector import Sector
+from ews.sector.solvency import NEGATIVE_EQUITY, when_last_filed
 from ews.settings import Settings
 
 DAYS_IN_YEAR: Final = 365
@@ -30,7 +30,7 @@ class History:
 
     filings: bank_id, period, usable_on, total_assets; `bank`, a number for each bank_id; and
         `too_late`, where the bank had gone by the day that the filing became usable.
-    values: the indicators, to be looked up by the index of `filings`.
+    values: the indicators and NEGATIVE_EQUITY, to be looked up by the index of `filings`.
     events: bank_id, bank, date, event.
     """
 
@@ -53,7 +53,9 @@ class History:
         events = sector.events.assign(bank=bank_ids.get_indexer(sector.events["bank_id"]))
         exits = events[events["event"].isin(EXITS)].groupby("bank")["date"].max()
         filings["too_late"] = exits.reindex(numbers).to_numpy() <= filings["usable_on"].to_numpy()
-        values = compute_indicators(filed, indicators, sector.stand_ins)
+        ledger = Ledger(filed, indicators, sector.stand_ins)
+        values = ledger.frame()
+        values[NEGATIVE_EQUITY] = when_last_filed(ledger.negative_equity(), filed["bank_id"])
         return cls(sector.as_of, filings, values, events[events["bank"] >= 0], indicators)
 
     def known_on(self, day: date) -> Self:
@@ -67,18 +69,9 @@ class History:
         columns = {key: self.values[key].to_numpy()[rows.index] for key in names}
         return pd.DataFrame(columns, rows.index)
 
-    def last_known(self, rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-        """The same, with the bank's own figures of the past year in the gaps."""
-        periods = self.filings["period"]
-        since = rows["period"].min() - pd.offsets.MonthEnd(MONTHS_CARRIED)
-        near = self.filings[periods.between(since, rows["period"].max())]
-        values = self.values_of(near, keys).to_numpy()
-        known = Timeline(near).last_known(values, near.index.get_indexer(rows.index))
-        return pd.DataFrame(known, rows.index, keys)
-
     def latest_filings(self) -> pd.DataFrame:
         """The filings of the latest period that most banks have filed."""
-        period = current_period(self.filings["period"].value_counts().to_dict())
+        period = pd.Timestamp(current_period(self.filings))
         return self.filings[self.filings["period"] == period]
 
     def outcomes(self, horizon_months: int) -> pd.DataFrame:

@@ -7,11 +7,10 @@ Whoever comes next moves what was recorded and drops what was not.
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ews.domain.runs import ReportSubject
 from ews.errors import EwsError
 from ews.operations.workspace import Workspace
 from ews.reports.file_names import with_edition
@@ -25,20 +24,7 @@ if TYPE_CHECKING:
 STAGING = ".staging"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Subject:
-    """What a report is about. `series` is its first edition's path in the reports folder."""
-
-    kind: str
-    series: str
-    as_of: date
-    period: date | None = None
-    bank_id: str | None = None
-    bank_name: str | None = None
-    basis: str | None = None
-
-
-Report = tuple[Subject, bytes]
+Report = tuple[ReportSubject, bytes]
 
 
 def stationery_of(workspace: Workspace) -> "Stationery":
@@ -99,7 +85,7 @@ def writing_to(folder: Path) -> Iterator[None]:
         ) from error
 
 
-def _copy(workspace: Workspace, out: Path, subject: Subject, content: bytes) -> Path:
+def _copy(workspace: Workspace, out: Path, subject: ReportSubject, content: bytes) -> Path:
     path, issued_in = out / Path(subject.series).name, workspace.reports.resolve()
     if path.resolve().is_relative_to(issued_in):
         with workspace.database.reading() as connection:
@@ -114,21 +100,28 @@ def _copy(workspace: Workspace, out: Path, subject: Subject, content: bytes) -> 
 def _stage(
     workspace: Workspace,
     connection: Connection,
-    subject: Subject,
+    subject: ReportSubject,
     content: bytes,
     run_id: int | None,
 ) -> Path:
     sha256 = digest(content)
     last = next(iter(store.find_reports(connection, series=subject.series, limit=1)), None)
-    is_same = last and (last["sha256"], last["basis"]) == (sha256, subject.basis)
-    if last and is_same and condition(workspace.reports / last["path"], sha256) != "altered":
-        path = last["path"]
+    is_same = last and (last.sha256, last.basis) == (sha256, subject.basis)
+    if last and is_same and condition(workspace.reports / last.path, sha256) != "altered":
+        path = last.path
     else:
-        edition = last["edition"] + 1 if last else 1
+        edition = last.edition + 1 if last else 1
         while (workspace.reports / (path := with_edition(subject.series, edition))).exists():
             edition += 1
-        issue = {"edition": edition, "path": path, "sha256": sha256, "issued_at": workspace.now()}
-        store.add_report(connection, vars(subject) | issue | {"run_id": run_id})
+        store.add_report(
+            connection,
+            subject,
+            edition=edition,
+            path=path,
+            sha256=sha256,
+            issued_at=workspace.now(),
+            run_id=run_id,
+        )
     (workspace.reports / path).parent.mkdir(OWNER_ONLY_FOLDER, parents=True, exist_ok=True)
     write_whole(workspace.reports / STAGING / sha256, content)
     return workspace.reports / path
@@ -136,7 +129,7 @@ def _stage(
 
 def _put_in_place(workspace: Workspace, connection: Connection, staged: Path) -> None:
     for report in store.find_reports(connection, sha256=staged.name, limit=1):
-        if not (path := workspace.reports / report["path"]).exists():
+        if not (path := workspace.reports / report.path).exists():
             path.parent.mkdir(OWNER_ONLY_FOLDER, parents=True, exist_ok=True)
             staged.replace(path)
     staged.unlink(missing_ok=True)

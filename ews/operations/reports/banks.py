@@ -6,15 +6,18 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ews.domain.alerts import AlertFilter
+from ews.domain.runs import RecordedAssessment, ReportSubject
+from ews.domain.scores import ScoreSummary
 from ews.errors import EwsError
 from ews.operations.reports import archive
-from ews.operations.reports.archive import Report, Subject, stationery_of
+from ews.operations.reports.archive import Report, stationery_of
 from ews.operations.reports.due import banks_due, bases_of
 from ews.operations.workspace import Workspace
 from ews.reports.file_names import bank_report_name
-from ews.store import reports as store
 from ews.store import runs
-from ews.store.database import Connection, Record
+from ews.store.alert_queries import worst_severities
+from ews.store.database import Connection
 from ews.store.filings import find_bank
 from ews.store.scores import scores_in
 from ews.system.terminal import track
@@ -38,7 +41,7 @@ class Outcome:
     def made(self) -> int:
         return len(self.paths)
 
-    def fail(self, subject: Subject, cause: str) -> None:
+    def fail(self, subject: ReportSubject, cause: str) -> None:
         bank = f"{subject.bank_name} ({subject.bank_id})"
         self.failures.append(f"The report on {bank} was not made. {cause}")
 
@@ -72,10 +75,10 @@ def report_on_banks(
         if banks:
             bank_ids = list(dict.fromkeys(find_bank(connection, bank) for bank in banks))
         elif top or every_bank:
-            rows = scores_in(connection, assessment["assessment_id"], columns=["bank_id"])
-            bank_ids = [row["bank_id"] for row in rows[:top]]
+            scores = scores_in(connection, ScoreSummary, assessment.assessment_id, limit=top)
+            bank_ids = [score.bank_id for score in scores]
         else:
-            bank_ids = store.warned_banks(connection)
+            bank_ids = list(worst_severities(connection, AlertFilter()))
     outcome = Outcome()
     if bank_ids:
         _make_bank_reports(workspace, assessment, bank_ids, outcome, out=out)
@@ -93,7 +96,7 @@ def bank_pdf(workspace: Workspace, bank_id: str, as_of: date | None = None) -> t
     return Path(_subject_of(dossier).series).name, to_pdf(html, stationery)
 
 
-def latest_assessment(connection: Connection) -> Record:
+def latest_assessment(connection: Connection) -> RecordedAssessment:
     assessment = runs.assessment_on(connection)
     if assessment is None:
         raise EwsError("Reports show what runs recorded, and there is none yet. Start `ews run`.")
@@ -102,7 +105,7 @@ def latest_assessment(connection: Connection) -> Record:
 
 def _make_bank_reports(
     workspace: Workspace,
-    assessment: Record,
+    assessment: RecordedAssessment,
     bank_ids: Sequence[str],
     outcome: Outcome,
     *,
@@ -136,8 +139,8 @@ def _make_bank_reports(
 
 
 def _dossiers(
-    workspace: Workspace, assessment: Record, bank_ids: Sequence[str]
-) -> Iterator[tuple[Subject, "Dossier"]]:
+    workspace: Workspace, assessment: RecordedAssessment, bank_ids: Sequence[str]
+) -> Iterator[tuple[ReportSubject, "Dossier"]]:
     from ews.operations.dossier import load_dossiers
 
     for start in range(0, len(bank_ids), BANKS_PER_LOAD):
@@ -149,8 +152,8 @@ def _dossiers(
 
 
 def _filled(
-    dossiers: Iterable[tuple[Subject, "Dossier"]], stationery: "Stationery", outcome: Outcome
-) -> Iterator[tuple[Subject, str]]:
+    dossiers: Iterable[tuple[ReportSubject, "Dossier"]], stationery: "Stationery", outcome: Outcome
+) -> Iterator[tuple[ReportSubject, str]]:
     """A workspace's own template may fail on one bank's figures and suit the rest."""
     from ews.reports.templates import fill
 
@@ -161,12 +164,12 @@ def _filled(
             outcome.fail(subject, str(error))
 
 
-def _subject_of(dossier: "Dossier", basis: str | None = None) -> Subject:
-    period = dossier.period or dossier.assessment["period"]
-    return Subject(
+def _subject_of(dossier: "Dossier", basis: str | None = None) -> ReportSubject:
+    period = dossier.period or dossier.assessment.period
+    return ReportSubject(
         kind="bank",
         series=f"banks/{period}/{bank_report_name(dossier.bank_id, dossier.bank_name, period)}",
-        as_of=dossier.assessment["as_of"],
+        as_of=dossier.assessment.as_of,
         period=period,
         bank_id=dossier.bank_id,
         bank_name=dossier.bank_name,

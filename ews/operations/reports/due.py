@@ -4,51 +4,53 @@ from collections import Counter
 from collections.abc import Collection
 from datetime import date
 
-from ews.domain.periods import month_end, months_between
+from ews.domain.alerts import AlertFilter
+from ews.domain.periods import TREND_MONTHS, month_end, months_between
+from ews.domain.runs import RecordedAssessment
+from ews.domain.scores import ScoreSummary
 from ews.operations.workspace import Workspace
 from ews.reports.file_names import monthly_report_stem
 from ews.store import reports as store
-from ews.store.database import Connection, Record
+from ews.store.alert_queries import worst_severities
+from ews.store.database import Connection
 from ews.store.runs import assessment_on
 from ews.store.scores import scores_in
 
-# How far back a bank's amended filings can change what its report shows.
-AMENDMENT_MONTHS = 48
 # The basis of a monthly report that was made after its month had ended.
 WHOLE_MONTH = "whole month"
 
 
-def banks_due(workspace: Workspace, connection: Connection, assessment: Record) -> list[str]:
+def banks_due(
+    workspace: Workspace, connection: Connection, assessment: RecordedAssessment
+) -> list[str]:
     """Return the warned banks whose last report is out of date, missing or yet to be made."""
-    warned = store.warned_banks(connection)
-    issued = store.latest_of_banks(connection, warned)
+    warned = list(worst_severities(connection, AlertFilter()))
+    issued = {report.bank_id: report for report in store.latest_of_banks(connection, warned)}
     return [
         bank_id
         for bank_id, basis in bases_of(connection, assessment, warned).items()
         if bank_id not in issued
-        or issued[bank_id]["basis"] != basis
-        or not (workspace.reports / issued[bank_id]["path"]).is_file()
+        or issued[bank_id].basis != basis
+        or not (workspace.reports / issued[bank_id].path).is_file()
     ]
 
 
 def bases_of(
-    connection: Connection, assessment: Record, bank_ids: Collection[str]
+    connection: Connection, assessment: RecordedAssessment, bank_ids: Collection[str]
 ) -> dict[str, str]:
     """Sum up each bank's filings, model and alert state in a line that changes when they do."""
-    columns = ("bank_id", "period", "filing_version")
-    rows = scores_in(connection, assessment["assessment_id"], bank_ids, columns=columns)
-    periods = {row["bank_id"]: row["period"] for row in rows}
+    scores = scores_in(connection, ScoreSummary, assessment.assessment_id, bank_ids)
+    periods = {score.bank_id: score.period for score in scores}
+    shown = _months_up_to(periods.values())
     amended = Counter(
-        each["bank_id"]
-        for each in store.amendments(
-            connection, assessment, periods, _months_up_to(periods.values())
-        )
-        if 0 <= months_between(each["period"], periods[each["bank_id"]]) <= AMENDMENT_MONTHS
+        bank_id
+        for bank_id, period in store.amendments(connection, assessment, periods, shown)
+        if 0 <= months_between(period, periods[bank_id]) <= TREND_MONTHS
     )
     filed = {
-        row["bank_id"]: f"filing {row['period']} version {row['filing_version']},"
-        f" {amended[row['bank_id']]} amendments, model {assessment['model_id'] or 'none'}"
-        for row in rows
+        score.bank_id: f"filing {score.period} version {score.filing_version},"
+        f" {amended[score.bank_id]} amendments, model {assessment.model_id or 'none'}"
+        for score in scores
     }
     events = store.alert_event_counts(connection, bank_ids)
     return {
@@ -69,6 +71,4 @@ def month_due(workspace: Workspace) -> date | None:
 
 
 def _months_up_to(periods: Collection[date]) -> set[date]:
-    return {
-        month_end(period, -back) for period in set(periods) for back in range(AMENDMENT_MONTHS + 1)
-    }
+    return {month_end(period, -back) for period in set(periods) for back in range(TREND_MONTHS + 1)}

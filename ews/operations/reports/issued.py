@@ -2,13 +2,17 @@
 
 from ews.domain.vocabulary import REPORT_KINDS
 from ews.errors import EwsError, NotFoundError, did_you_mean
+from ews.operations.alerts import LARGEST_ID
 from ews.operations.reports import archive
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
 from ews.store import reports as store
 from ews.store.filings import find_bank
 
-LARGEST_ID = 2**31 - 1
+LISTED = (
+    "report_id", "kind", "bank_id", "bank_name", "period", "as_of", "edition", "issued_at", "path",
+    "sha256",
+)  # fmt: skip
 
 
 def list_reports(
@@ -31,9 +35,12 @@ def list_reports(
         found = store.find_reports(
             connection, kind=kind or None, bank_id=bank_id or None, limit=limit, offset=offset
         )
-    for report in found if verify else ():
-        report["file"] = archive.condition(workspace.reports / report["path"], report["sha256"])
-    return Listing.of_records([*store.LISTED, *(["file"] if verify else [])], found)
+    listing = Listing.of(LISTED, found)
+    if not verify:
+        return listing
+    files = (archive.condition(workspace.reports / each.path, each.sha256) for each in found)
+    rows = [[*row, file] for row, file in zip(listing.rows, files, strict=True)]
+    return Listing([*LISTED, "file"], rows)
 
 
 def issued_file(workspace: Workspace, report_id: int) -> tuple[str, bytes]:
@@ -42,10 +49,10 @@ def issued_file(workspace: Workspace, report_id: int) -> tuple[str, bytes]:
         found = 0 < report_id <= LARGEST_ID and store.find_reports(connection, report_id=report_id)
     if not found:
         raise NotFoundError(f"There is no report {report_id}. See `ews report list`.")
-    path = workspace.reports / found[0]["path"]
+    path = workspace.reports / found[0].path
     if not path.is_file():
         raise NotFoundError(f"The file of report {report_id} is missing. Restore it from a backup.")
     content = path.read_bytes()
-    if archive.digest(content) != found[0]["sha256"]:
+    if archive.digest(content) != found[0].sha256:
         raise EwsError(f"Report {report_id} was altered after issue. Restore it from a backup.")
     return path.name, content

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ews.domain.models import ModelHealth
+from ews.domain.runs import ReportSubject
 from ews.errors import EwsError
 from ews.operations.models import model_health
 from ews.operations.reports import archive
@@ -23,7 +24,7 @@ def model_report(
         review = _review(connection, model_id)
     archive.check_destination(workspace, out)
     name = review.model.model_id if review.model else "none"
-    subject = archive.Subject(
+    subject = ReportSubject(
         kind="model", series=f"models/model_{name}.pdf", as_of=workspace.today()
     )
     pdf = to_pdf(fill("model.html", stationery, review=review), stationery)
@@ -34,12 +35,12 @@ def _review(connection: Connection, model_id: int | None) -> ModelReview:
     if model_id is None:
         model_id = models.active_model_id(connection)
     model = None if model_id is None else models.model_summary(connection, model_id)
-    used = [each for each in runs.assessment_history(connection) if each["model_id"] == model_id]
+    used = [each for each in runs.assessment_history(connection) if each.model_id == model_id]
     if not model and not used:
         raise EwsError("There is no model to report on yet. Start `ews train` or `ews run`.")
     health = ModelHealth()
     if used:
-        health = model_health(connection, used[-1]["assessment_id"])
+        health = model_health(connection, used[-1].assessment_id)
     return ModelReview(
         model=model,
         versions=models.list_models(connection),

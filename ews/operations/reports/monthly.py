@@ -1,11 +1,14 @@
 """The examiners' monthly report, from what runs had recorded by the end of the month."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
+from typing import TypeVar
 
-from ews.domain.alerts import AlertFilter
+from ews.domain.alerts import Alert, AlertEvent, AlertFilter, WatchedBank
 from ews.domain.periods import month_end
+from ews.domain.runs import RecordedAssessment, ReportSubject, StoppedBank
+from ews.domain.scores import ScoreFigures, ScoreSummary
 from ews.errors import EwsError, did_you_mean
 from ews.operations.models import model_health
 from ews.operations.reports import archive
@@ -17,15 +20,14 @@ from ews.output.pdf import to_pdf
 from ews.reports.file_names import monthly_report_stem
 from ews.reports.monthly import MonthlyReview
 from ews.reports.monthly_workbook import workbook_of
-from ews.reports.snapshot import SCORE_FIELDS, Snapshot
+from ews.reports.snapshot import Snapshot
 from ews.reports.templates import fill
 from ews.store import alert_queries, runs
-from ews.store.database import Connection, Record
+from ews.store.database import Connection
 from ews.store.models import model_summary
-from ews.store.reports import runs_between
 from ews.store.scores import scores_by_period, scores_in
 
-InScope = Callable[[Record], bool]
+Row = TypeVar("Row", ScoreFigures, Alert, WatchedBank, AlertEvent, StoppedBank)
 
 
 def monthly_report(
@@ -45,11 +47,11 @@ def monthly_report(
     stem = monthly_report_stem(review.month, review.examiner, review.region)
     reports = [
         (
-            archive.Subject(
+            ReportSubject(
                 kind=kind,
                 series=f"monthly/{stem}.{ending}",
                 as_of=review.now.day,
-                period=review.now.assessment["period"],
+                period=review.now.assessment.period,
                 basis=WHOLE_MONTH if review.month < workspace.today() else "month to date",
             ),
             content,
@@ -68,28 +70,29 @@ def monthly_review(
 ) -> MonthlyReview:
     with workspace.database.reading() as connection:
         latest = latest_assessment(connection)
-        month = month_end(month or runs.last_day_assessed(connection) or latest["as_of"])
+        month = month_end(month or runs.last_day_assessed(connection) or latest.as_of)
         first_day, day = month.replace(day=1), min(month, workspace.today())
         assessment = _assessment_for(connection, month, day)
-        placed = scores_in(connection, assessment["assessment_id"], columns=["examiner", "region"])
-        examiner, region = _known("examiner", examiner, placed), _known("region", region, placed)
+        placed = scores_in(connection, ScoreSummary, assessment.assessment_id)
+        examiner = _known("examiner", examiner, (score.examiner for score in placed))
+        region = _known("region", region, (score.region for score in placed))
+        covered = _banks_of(connection, examiner, region, day) if examiner or region else None
 
-        def in_scope(row: Record) -> bool:
-            return examiner in (None, row.get("examiner")) and region in (None, row.get("region"))
+        def of_banks_in_scope(rows: list[Row]) -> list[Row]:
+            return rows if covered is None else [row for row in rows if row.bank_id in covered]
 
-        def of_banks_in_scope(rows: list[Record]) -> list[Record]:
-            return _placed_in(connection, rows, day, in_scope) if examiner or region else rows
-
-        def snapshot(on: date, taken: Record) -> Snapshot:
-            scores = scores_in(connection, taken["assessment_id"], columns=SCORE_FIELDS)
-            question = AlertFilter(as_of=on)
-            found = alert_queries.matching(question, on, None)
-            alerts = alert_queries.alert_page(connection, found, question)
-            return Snapshot(on, taken, of_banks_in_scope(scores), of_banks_in_scope(alerts))
+        def snapshot(on: date, taken: RecordedAssessment) -> Snapshot:
+            return Snapshot(
+                on,
+                taken,
+                of_banks_in_scope(scores_in(connection, ScoreFigures, taken.assessment_id)),
+                of_banks_in_scope(alert_queries.find_alerts(connection, AlertFilter(as_of=on))),
+                of_banks_in_scope(alert_queries.watch_list(connection, AlertFilter(as_of=on))),
+            )
 
         month_before = month_end(month, -1)
         earlier = runs.assessment_on(connection, month_before)
-        model_id = assessment["model_id"]
+        model_id = assessment.model_id
         return MonthlyReview(
             month=month,
             examiner=examiner,
@@ -97,21 +100,21 @@ def monthly_review(
             now=snapshot(day, assessment),
             before=snapshot(month_before, earlier) if earlier else None,
             events=of_banks_in_scope(alert_queries.events(connection, since=first_day, until=day)),
-            stopped_filing=of_banks_in_scope(assessment["stopped_filing"]),
+            stopped_filing=of_banks_in_scope(assessment.stopped_filing),
             history=runs.assessment_history(connection, day),
-            runs=runs_between(connection, first_day, day),
+            runs=runs.runs_between(connection, first_day, day),
             model=model_summary(connection, model_id) if model_id else None,
-            health=model_health(connection, assessment["assessment_id"]),
+            health=model_health(connection, assessment.assessment_id),
             amount_unit=workspace.settings.amount_unit,
         )
 
 
-def _assessment_for(connection: Connection, month: date, day: date) -> Record:
+def _assessment_for(connection: Connection, month: date, day: date) -> RecordedAssessment:
     if day < month.replace(day=1):
         raise EwsError(f"{words.month(month)} has not begun. Name an earlier month.")
     assessment = runs.assessment_on(connection, day)
     if assessment is None:
-        first = runs.assessment_history(connection)[0]["as_of"]
+        first = runs.assessment_history(connection)[0].as_of
         raise EwsError(
             f"No run had been recorded by the end of {words.month(month)}."
             f" The first month with a report is {first:%Y-%m}."
@@ -119,11 +122,11 @@ def _assessment_for(connection: Connection, month: date, day: date) -> Record:
     return assessment
 
 
-def _known(field: str, wanted: str | None, rows: list[Record]) -> str | None:
+def _known(field: str, wanted: str | None, given: Iterable[str | None]) -> str | None:
     """Return the register's spelling. A misspelt name must not pass for a clean sheet."""
     if wanted is None:
         return None
-    names = sorted({row[field] for row in rows if row[field]})
+    names = sorted(set(filter(None, given)))
     alike = [name for name in names if name.casefold() == wanted.strip().casefold()]
     if not alike:
         hint = did_you_mean(wanted, names) if names else " The bank register names none."
@@ -131,12 +134,13 @@ def _known(field: str, wanted: str | None, rows: list[Record]) -> str | None:
     return wanted if wanted in alike else alike[0]
 
 
-def _placed_in(
-    connection: Connection, rows: list[Record], day: date, in_scope: InScope
-) -> list[Record]:
-    """Keep the rows of banks that were in scope when last scored, which covers those that left."""
-    columns = ("bank_id", "examiner", "region")
-    bank_ids = {row["bank_id"] for row in rows}
-    scored = scores_by_period(connection, bank_ids=bank_ids, until=day, columns=columns)
-    last = {score["bank_id"]: score for score in scored}
-    return [row for row in rows if in_scope(last.get(row["bank_id"], {}))]
+def _banks_of(
+    connection: Connection, examiner: str | None, region: str | None, day: date
+) -> set[str]:
+    """Return the banks that were in scope when last scored, which covers those that have left."""
+    last = {s.bank_id: s for s in scores_by_period(connection, ScoreSummary, until=day)}
+    return {
+        bank_id
+        for bank_id, score in last.items()
+        if examiner in (None, score.examiner) and region in (None, score.region)
+    }

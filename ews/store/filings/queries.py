@@ -1,14 +1,12 @@
 """Quick questions about what has been filed. Nothing here needs pandas."""
 
-from collections import Counter
 from collections.abc import Sequence
 from datetime import date
-from itertools import groupby, pairwise
 from typing import Any
 
 import sqlalchemy as sa
 
-from ews.domain.periods import MONTHS_PER_FILING, months_between
+from ews.domain.reasons import ProfitRestated
 from ews.domain.vocabulary import JUMP, REFUSED, SetAsideStatus
 from ews.sector.fiscal_year import Sampled
 from ews.store.database import Connection
@@ -18,7 +16,7 @@ from ews.store.tables.filings import filings, load_periods, loads, set_aside
 Row = sa.Row[*tuple[Any, ...]]
 Rows = Sequence[Row]
 
-# Frequency and fiscal year are judged by this many banks' filings over this many periods.
+# The fiscal year is judged by this many banks' filings over this many periods.
 SAMPLE_BANKS, SAMPLE_PERIODS = 60, 25
 RUNNING_TOTALS = ("interest_income", "salaries", "noninterest_expense", "interest_expense")
 
@@ -57,18 +55,6 @@ def loaded_by(column: sa.Column[int], load_id: int | None) -> sa.ColumnElement[b
     return sa.true() if load_id is None else column <= load_id
 
 
-def period_counts(connection: Connection, as_of: date, last: int = 8) -> dict[date, int]:
-    """Return how many banks had filed each of the newest periods, oldest first."""
-    periods = periods_available(connection, as_of)[-last:]
-    query = (
-        sa.select(filings.c.period, sa.func.count(filings.c.bank_id.distinct()))
-        .where(filings.c.period.in_(periods), filings.c.available_on <= as_of)
-        .group_by(filings.c.period)
-        .order_by(filings.c.period)
-    )
-    return {period: count for period, count in connection.execute(query)}  # noqa: C416
-
-
 def sample_filings(connection: Connection, as_of: date, load_id: int | None) -> list[Sampled]:
     """Return some live banks' latest filings, in order of bank and period."""
     periods = periods_available(connection, as_of, load_id)[-SAMPLE_PERIODS:]
@@ -90,19 +76,6 @@ def sample_filings(connection: Connection, as_of: date, load_id: int | None) -> 
         .order_by(filings.c.bank_id, filings.c.period)
     )
     return [Sampled(*row) for row in filed]
-
-
-def months_per_filing(connection: Connection, as_of: date, load_id: int | None = None) -> int:
-    """Find the frequency from the usual gap between a bank's latest filings."""
-    filed = sample_filings(connection, as_of, load_id)
-    steps = Counter(
-        max(step for step in MONTHS_PER_FILING.values() if months_between(a, b) % step == 0)
-        for _, rows in groupby(filed, lambda row: row.bank_id)
-        for a, b in pairwise([row.period for row in rows][-4:])
-    )
-    if steps:
-        return max(sorted(steps), key=steps.__getitem__)
-    return 1 if any(row.period.month % 3 for row in filed) else 3
 
 
 def sources_loaded(connection: Connection, load_id: int | None = None) -> Rows:
@@ -160,13 +133,16 @@ def set_aside_files(connection: Connection) -> Rows:
     return connection.execute(query).all()
 
 
-def restatements(connection: Connection, as_of: date, since_period: date) -> Rows:
-    """Return bank_id, period, loaded_on, old and new for each restated profit, oldest first."""
+def restatements(
+    connection: Connection, as_of: date, since_period: date
+) -> list[tuple[str, ProfitRestated]]:
+    """Return each restated profit with its bank, oldest first."""
     restated = tables.restatements.c
-    old, new = restated.old_net_income.label("old"), restated.new_net_income.label("new")
-    return connection.execute(
-        sa.select(restated.bank_id, restated.period, loads.c.loaded_on, old, new)
+    profits = restated["old_net_income", "new_net_income"]
+    rows = connection.execute(
+        sa.select(restated.bank_id, restated.period, loads.c.loaded_on, *profits)
         .join_from(tables.restatements, loads)
         .where(restated.period >= since_period, loads.c.loaded_on <= as_of)
         .order_by(restated.load_id, restated.period, restated.bank_id)
-    ).all()
+    )
+    return [(bank_id, ProfitRestated(*values)) for bank_id, *values in rows]

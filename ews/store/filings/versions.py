@@ -17,7 +17,9 @@ from ews.store.bulk import insert_frame, read_blobs, read_frame
 from ews.store.database import Connection
 from ews.store.filings.loads import Load
 from ews.store.filings.queries import Rows, periods_available
+from ews.store.guards import keeping_in_step
 from ews.store.tables.filings import (
+    FIGURE_COLUMNS,
     filing_blocks,
     filings,
     later_supplies,
@@ -55,7 +57,7 @@ def write_versions(
     connection.execute(load_periods.insert(), shared)
     _extend_block(connection, period, _as_columns(versions, shared | {"loaded_on": load.loaded_on}))
 
-    others = [column for column in figure_columns(versions) if column not in ITEMS]
+    others = [column for column in figure_columns(versions) if column not in FIGURE_COLUMNS]
     for column in ("version", "source"):
         if versions[column].nunique() == 1:
             shared[column] = versions[column].head(1).item()
@@ -176,7 +178,9 @@ def _extend_block(connection: Connection, period: date, added: pa.Table) -> None
     options = ipc.IpcWriteOptions(compression="lz4", use_threads=False)
     with ipc.new_stream(content, table.schema, options=options) as stream:
         stream.write_table(table)
-    connection.execute(filing_blocks.delete().where(filing_blocks.c.period == period))
+    if earlier:
+        with keeping_in_step(connection):
+            connection.execute(filing_blocks.delete().where(filing_blocks.c.period == period))
     connection.execute(filing_blocks.insert(), {"period": period, "content": content.getvalue()})
 
 
@@ -197,7 +201,10 @@ def _from_rows(
     query = sa.select(filings, loads.c.loaded_on).join_from(filings, loads, ITS_LOAD).where(wanted)
     rows = read_frame(connection, query.order_by("period", "version"))
     others = pd.DataFrame([each or {} for each in rows["other_figures"]], dtype="float64")
-    figures = {key: column.to_numpy() for key, column in [*rows[[*ITEMS]].items(), *others.items()]}
+    figures = {
+        key: column.to_numpy()
+        for key, column in [*rows[[*FIGURE_COLUMNS]].items(), *others.items()]
+    }
     columns = {field.name: pa.array(rows[field.name]).cast(field.type) for field in DESCRIPTION}
     return pa.table(columns | figures)
 

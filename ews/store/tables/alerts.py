@@ -1,21 +1,20 @@
 """Alerts and the append-only record of what happened to them."""
 
-from typing import Any
-
 import sqlalchemy as sa
 
 from ews.domain.vocabulary import Action, AlertStatus, Ending, Severity
 from ews.store.tables.base import Json, Moment, metadata, one_of
-from ews.store.tables.runs import scores
 
 
-def _shown() -> list[Any]:
+def _shown() -> list[sa.schema.SchemaItem]:
     """The fields that events set and people see."""
     return [
         sa.Column("bank_name", sa.Text),
         sa.Column("severity", sa.Text),
         sa.Column("status", sa.Text),
+        # In English, for SQL and listings. Reports and pages word the code beside it.
         sa.Column("reason", sa.Text),
+        sa.Column("coded_reason", Json),
         sa.Column("period", sa.Date),
         sa.Column("assignee", sa.Text),
         sa.Column("snoozed_until", sa.Date),
@@ -28,13 +27,13 @@ def _shown() -> list[Any]:
     ]
 
 
-def _state() -> list[Any]:
+def _state() -> list[sa.schema.SchemaItem]:
     """All the fields that events set. An alert holds the latest value of each."""
     return [
         *_shown(),
-        # What was wrong, as keys: a new one reopens what a person closed.
+        # What was wrong, as codes: a new one reopens what a person closed.
         sa.Column("causes", Json),
-        # What the finding rests on: while this stays the same, a run adds no event.
+        # See Finding.basis.
         sa.Column("basis", sa.Text),
         # How many filings in a row, up to `period`, have been sound.
         sa.Column("sound_filings", sa.Integer),
@@ -75,6 +74,7 @@ alert_events = sa.Table(
     sa.Column("run_id", sa.ForeignKey("runs.run_id"), index=True),
     sa.Column("actor", sa.Text),
     sa.Column("note", sa.Text),
+    sa.Column("coded_note", Json),
     *_state(),
     one_of("action", Action),
     sa.CheckConstraint("(run_id IS NULL) <> (actor IS NULL)", name="run_or_person"),
@@ -103,7 +103,3 @@ alert_states = sa.Table(
         postgresql_where=STILL_OPEN,
     ),
 )
-
-# What a list of alerts shows of each bank's score, kept apart from the scores' wide rows.
-SCORE_FIELDS = ("rank", "score", "probability", "examiner", "region")
-scores_in_brief = sa.Index("scores_in_brief", *scores.c["assessment_id", "bank_id", *SCORE_FIELDS])

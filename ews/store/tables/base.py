@@ -33,3 +33,7 @@ class Moment(sa.TypeDecorator[datetime]):
 
 def one_of(column: str, values: Iterable[str]) -> sa.CheckConstraint:
     return sa.CheckConstraint(sa.column(column).in_([str(each) for each in values]), name=column)
+
+
+# It has a row only inside a transaction that is changing both copies of something. See guards.py.
+in_step = sa.Table("in_step", metadata, sa.Column("held", sa.Boolean, primary_key=True))

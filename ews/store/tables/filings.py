@@ -2,9 +2,24 @@
 
 import sqlalchemy as sa
 
-from ews.domain.items import ITEMS
 from ews.domain.vocabulary import SetAsideStatus
 from ews.store.tables.base import Json, Moment, metadata, one_of
+
+# These figures have a column. Any other, a new item included, goes into `other_figures`.
+FIGURE_COLUMNS = (
+    "total_assets", "total_liabilities", "total_equity", "minority_interest", "intangible_assets",
+    "tier1_capital", "cet1_capital", "regulatory_capital", "risk_weighted_assets",
+    "leverage_assets", "gross_loans", "nonperforming_loans", "past_due_30_89",
+    "loan_loss_allowance", "specific_provisions", "foreclosed_real_estate", "construction_loans",
+    "nonresidential_loans", "multifamily_loans", "commercial_loans", "residential_loans",
+    "consumer_loans", "total_deposits", "demand_deposits", "core_deposits", "brokered_deposits",
+    "uninsured_deposits", "borrowings", "central_bank_funding", "cash", "due_from_banks",
+    "fed_funds_sold", "securities", "htm_cost", "htm_fair_value", "afs_cost", "afs_fair_value",
+    "trading_assets", "earning_assets", "current_assets", "current_liabilities", "net_charge_offs",
+    "salaries", "interest_income", "interest_expense", "loan_interest_income",
+    "deposit_interest_expense", "noninterest_income", "noninterest_expense", "provisions",
+    "pretax_income", "net_income", "income_months", "fiscal_year_end_month",
+)  # fmt: skip
 
 banks = sa.Table(
     "banks",
@@ -64,7 +79,7 @@ filings = sa.Table(
     sa.Column("available_on", sa.Date, nullable=False),
     sa.Column("bank_name", sa.Text),
     sa.Column("caveat", sa.Text),
-    *(sa.Column(item, sa.Double) for item in ITEMS),
+    *(sa.Column(item, sa.Double) for item in FIGURE_COLUMNS),
     sa.Column("other_figures", Json),
     sqlite_with_rowid=False,
 )

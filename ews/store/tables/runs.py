@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 
+from ews.domain.vocabulary import RunStatus
 from ews.store.tables.base import Json, Moment, metadata, one_of
 
 # One judgement of the whole sector. A night with nothing new points to the last one.
@@ -27,11 +28,10 @@ assessments = sa.Table(
     sa.Column("banks_on_alert", sa.Integer, nullable=False),
     sa.Column("total_assets", sa.Double),
     sa.Column("assets_on_alert", sa.Double),
-    # [Indicator.to_json()], in the order that reports show them.
+    # The JSON columns hold the types that RecordedAssessment gives them.
     sa.Column("indicators", Json, nullable=False),
-    # {rule: {"title": ..., "citation": ...}}
+    sa.Column("stand_ins", Json),
     sa.Column("rules", Json, nullable=False),
-    # [{"bank_id", "bank_name", "period"}] of banks that lately stopped filing with no known exit.
     sa.Column("stopped_filing", Json, nullable=False),
     sa.Column("program_version", sa.Text, nullable=False),
 )
@@ -48,10 +48,10 @@ runs = sa.Table(
     sa.Column("summary", sa.Text),
     sa.Column("warnings", Json),
     sa.Column("error", sa.Text),
-    one_of("status", ["running", "done", "failed", "interrupted"]),
+    one_of("status", RunStatus),
 )
 
-# One row per live bank and assessment, unscorable banks included.
+# One row per live bank and assessment, unscorable banks included. See domain.scores.Score.
 scores = sa.Table(
     "scores",
     metadata,
@@ -78,23 +78,29 @@ scores = sa.Table(
     # 1 is the riskiest. Null, like `score`, where `unscorable` gives a reason.
     sa.Column("rank", sa.Integer),
     sa.Column("unscorable", sa.Text),
-    # {indicator: value}. "inf" or "-inf" marks the worst case that negative capital makes.
+    sa.Column("coded_unscorable", Json),
     sa.Column("inputs", Json, nullable=False),
-    # {indicator or component: 0 to 1 among peers, higher is riskier}
     sa.Column("percentiles", Json, nullable=False),
     sa.Column("components", Json, nullable=False),
     sa.Column("components_year_ago", Json, nullable=False),
-    # Lists of sentences: what drives the score, what moved, and what to bear in mind.
     sa.Column("reasons", Json, nullable=False),
     sa.Column("changes", Json, nullable=False),
     sa.Column("caveats", Json, nullable=False),
-    # The figures behind `reasons`, as ews.models.scoring gives them.
     sa.Column("explanation", Json),
-    # {rule: [outcome, detail]}
     sa.Column("rules", Json, nullable=False),
+    # The digest of its row in `trails`. Format 0001 recorded none.
+    sa.Column("trail", sa.Text),
     sa.Index(None, "assessment_id", "rank"),
     sa.Index(None, "period", "bank_id", "assessment_id"),
     sa.CheckConstraint("probability BETWEEN 0 AND 1", name="probability"),
+)
+
+# A bank's Trail as MessagePack, stored once however many scores share it.
+trails = sa.Table(
+    "trails",
+    metadata,
+    sa.Column("digest", sa.Text, primary_key=True),
+    sa.Column("content", sa.LargeBinary, nullable=False),
 )
 
 peer_bands = sa.Table(

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
+from msgspec import structs
 
 from ews.operations import alerts, browse, models, reports, scores
 from ews.operations.status import status
@@ -33,14 +34,16 @@ def list_alerts(
     request: Request, workspace: TheWorkspace, filters: Annotated[AlertFilters, Query()]
 ) -> Any:
     """Alerts, worst first."""
-    return filters.page_of(alerts.list_alerts(workspace, filters.question()).records(), request)
+    return filters.page_of(alerts.find_alerts(workspace, filters.question()), request)
 
 
 @router.get("/alerts/{alert_id}")
 def get_alert(workspace: TheWorkspace, alert_id: Id) -> shapes.AlertWithEvents:
     """One alert, with all that has happened to it."""
     alert, events = alerts.show_alert(workspace, alert_id)
-    return shapes.AlertWithEvents.model_validate(alert | {"events": events.records()})
+    return shapes.AlertWithEvents.model_validate(
+        structs.asdict(alert) | {"events": events.records()}
+    )
 
 
 @router.get("/watchlist", response_model=Page[shapes.WatchedBank])
@@ -48,7 +51,7 @@ def watch_list(
     request: Request, workspace: TheWorkspace, filters: Annotated[AlertFilters, Query()]
 ) -> Any:
     """One row for each bank on alert, worst first."""
-    return filters.page_of(alerts.watch_list(workspace, filters.question()).records(), request)
+    return filters.page_of(alerts.watched_banks(workspace, filters.question()), request)
 
 
 @router.get("/timeline", response_model=Page[shapes.Event])

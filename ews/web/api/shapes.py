@@ -2,16 +2,28 @@
 
 from datetime import date, datetime
 
-from pydantic import BaseModel, Field
+from msgspec.structs import fields
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
+from ews.domain import alerts
 from ews.domain.vocabulary import Action, AlertStatus, Ending, Severity
 
 
-class Problem(BaseModel):
+class Shape(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+
+# Whatever the lists of alerts show of a bank, the API gives too.
+BankFacts = create_model(
+    "BankFacts", __base__=Shape, **{each.name: each.type for each in fields(alerts.BankFacts)}
+)
+
+
+class Problem(Shape):
     detail: str
 
 
-class Ranked(BaseModel):
+class Ranked(Shape):
     bank_id: str
     bank_name: str
     rank: int | None = Field(description="1 is the riskiest.")
@@ -45,7 +57,7 @@ class Score(Ranked):
     caveats: list[str]
 
 
-class WatchedBank(Ranked):
+class WatchedBank(Ranked, BankFacts):
     severity: Severity
     since: date
     kinds: list[str]
@@ -54,11 +66,9 @@ class WatchedBank(Ranked):
     status: AlertStatus
     assignee: str | None
     period: date | None
-    examiner: str | None
-    region: str | None
 
 
-class Alert(BaseModel):
+class Alert(Shape):
     alert_id: int
     bank_id: str
     bank_name: str
@@ -76,12 +86,11 @@ class Alert(BaseModel):
     touched_on: date | None = Field(description="When a person last acted on it.")
 
 
-class ListedAlert(Ranked, Alert):
-    examiner: str | None
-    region: str | None
+class ListedAlert(Ranked, Alert, BankFacts):
+    pass
 
 
-class Event(BaseModel):
+class Event(Shape):
     event_id: int
     happened_on: date
     recorded_at: datetime
@@ -103,7 +112,7 @@ class AlertWithEvents(Alert):
     events: list[Event]
 
 
-class Report(BaseModel):
+class Report(Shape):
     report_id: int
     kind: str
     bank_id: str | None
@@ -115,7 +124,7 @@ class Report(BaseModel):
     sha256: str
 
 
-class Run(BaseModel):
+class Run(Shape):
     run_id: int
     as_of: date
     started_at: datetime
@@ -126,7 +135,7 @@ class Run(BaseModel):
     error: str | None
 
 
-class SetAside(BaseModel):
+class SetAside(Shape):
     set_aside_id: int
     file: str | None
     file_row: int | None
@@ -138,7 +147,7 @@ class SetAside(BaseModel):
     loaded_on: date
 
 
-class ModelVersion(BaseModel):
+class ModelVersion(Shape):
     model_id: int
     status: str
     preset: str
@@ -153,7 +162,7 @@ class ModelVersion(BaseModel):
     reason: str | None
 
 
-class Health(BaseModel):
+class Health(Shape):
     problems: list[str] = Field(description="What needs someone to act. Empty when all is well.")
     warnings: list[str]
     period: date | None

@@ -45,4 +45,4 @@ def bank(request: Request, workspace: TheWorkspace, bank_id: BankId, when: When)
 @router.get("/alerts/{alert_id}")
 def alert(request: Request, workspace: TheWorkspace, alert_id: Id) -> Response:
     found, _ = alerts.show_alert(workspace, alert_id)
-    return go_to(request, f"{bank_address(found['bank_id'])}#alert-{alert_id}")
+    return go_to(request, f"{bank_address(found.bank_id)}#alert-{alert_id}")

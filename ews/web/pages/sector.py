@@ -35,7 +35,7 @@ def overview(
 def watch_list(request: Request, workspace: TheWorkspace, filters: Filters) -> Response:
     question, no_such_bank = filters.question(), None
     try:
-        found = alerts.watch_list(workspace, question).records()
+        found = alerts.watched_banks(workspace, question)
         counts = alerts.banks_by_severity(workspace, question)
     except NotFoundError as error:
         found, counts, no_such_bank = [], {}, str(error)

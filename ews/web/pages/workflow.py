@@ -83,4 +83,4 @@ def close(
 
 def _back_to_bank(request: Request, alert_id: int, outcome: str) -> Response:
     alert, _ = show_alert(request.app.state.workspace, alert_id)
-    return go_to(request, bank_address(alert["bank_id"]), f"Alert {alert_id} {outcome}.")
+    return go_to(request, bank_address(alert.bank_id), f"Alert {alert_id} {outcome}.")

@@ -1,70 +1,62 @@
 """Judging each bank's latest filing by the limits in force for its period."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Final
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from ews.domain.condition import YES, parse_condition
+from ews.domain.runs import RuleHeading
 from ews.ratios.catalogue import indicator_catalogue, unknown_names
 from ews.ratios.compute import Ledger
 from ews.ratios.standing import Standing
-from ews.ratios.timeline import Column, latest_rows
-from ews.rules.judgement import Reading, judge
+from ews.ratios.timeline import Column
+from ews.rules.judgement import Judgement, Measured, judge
 from ews.rules.rulebook import OWN_LIMIT, Rule, rulebooks_for, rules_of
 from ews.sector.sector import Sector
 from ews.settings import Settings
 from ews.settings.rules import Limit
 
-COLUMNS: Final = ["bank_id", "rule", "outcome", "detail", "severity"]
-
 
 @dataclass(frozen=True)
 class RuleResults:
-    """A bank has an outcome under each rule that applies to it, and none under the others.
+    """A bank is judged under each rule that applies to it, and not under the others.
 
-    rules: the title and citation of each rule that applies to some bank.
-    outcomes: bank_id, rule, outcome (breached, passed or not_assessed), detail, and the severity
-        of the alert that it opens, if any.
+    headings: of each rule that applies to some bank.
+    judgements: by rule, then by bank.
     warnings: sentences on slips in the workspace's own limits.
     """
 
-    rules: dict[str, dict[str, str]]
-    outcomes: pd.DataFrame
-    warnings: list[str] = field(default_factory=list)
+    headings: dict[str, RuleHeading]
+    judgements: dict[str, dict[str, Judgement]]
+    warnings: list[str]
 
 
-def assess_rules(sector: Sector, standing: Standing, settings: Settings) -> RuleResults:
+def apply_rules(standing: Standing, settings: Settings) -> RuleResults:
+    sector = standing.sector
     rulebooks = rulebooks_for(sector.jurisdiction, settings)
     measures = {key: each for book in rulebooks for key, each in book.measures.items()}
-    filings = sector.filings[sector.filings["bank_id"].isin(standing.values.index)]
     ledger = Ledger(
-        filings.assign(amount_unit=settings.amount_unit),
+        standing.ledger.filings.assign(amount_unit=settings.amount_unit),
         indicator_catalogue(measures) | indicator_catalogue(settings.indicators),
         sector.stand_ins,
     )
-    latest = latest_rows(filings)
-    bank_ids = filings["bank_id"].to_numpy(object)
-    described, found = {}, []
+    bank_ids = ledger.filings["bank_id"].to_numpy(object)
+
+    headings: dict[str, RuleHeading] = {}
+    judgements: dict[str, dict[str, Judgement]] = defaultdict(dict)
     for rule in rules_of(rulebooks, settings):
-        in_force = _limits_in_force(rule, ledger, latest)
+        in_force = _limits_in_force(rule, ledger, standing.latest)
         for limit, rows in in_force:
-            note = (
-                f" This limit is its own: {limit.citation}."
-                if limit.bank and limit.citation
-                else ""
-            )
-            outcome, detail, severity = judge(rule.grades(limit), Reading(ledger, rows))
-            found.append(
-                [bank_ids[rows], np.full(len(rows), rule.key), outcome, detail + note, severity]
-            )
+            own_limit = limit.citation if limit.bank else None
+            judged = judge(rule.grades(limit), Measured(ledger, rows), own_limit)
+            judgements[rule.key].update(zip(bank_ids[rows], judged, strict=True))
         if in_force:
-            described[rule.key] = {"title": rule.title, "citation": _citation(in_force)}
-    cells = np.concatenate([np.empty((len(COLUMNS), 0), object), *found], axis=1)
+            headings[rule.key] = RuleHeading(rule.title, _citation(in_force))
+
     slips = [slip for limit in settings.rules.limits for slip in _slips(limit, ledger, sector)]
-    return RuleResults(described, pd.DataFrame(cells.T, columns=COLUMNS, dtype=object), slips)
+    return RuleResults(headings, dict(judgements), slips)
 
 
 def _limits_in_force(rule: Rule, ledger: Ledger, rows: Column) -> list[tuple[Limit, Column]]:
@@ -88,7 +80,7 @@ def _applies(limit: Limit, ledger: Ledger, rows: Column) -> Column:
     if limit.bank:
         applies &= (ledger.filings["bank_id"].iloc[rows] == limit.bank).to_numpy()
     if limit.applies_when:
-        applies &= Reading(ledger, rows).truth(parse_condition(limit.applies_when)) == YES
+        applies &= Measured(ledger, rows).truth(parse_condition(limit.applies_when)) == YES
     return applies
 
 

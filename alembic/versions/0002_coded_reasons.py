@@ -1,0 +1,109 @@
+"""Reasons as codes beside their English, each bank's trail, and the stand-ins that a run used."""
+
+import re
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+# Each table's new column of codes, and the column of sentences that it goes with.
+CODED = (
+    ("alerts", "coded_reason", "reason"),
+    ("alert_states", "coded_reason", "reason"),
+    ("alert_events", "coded_reason", "reason"),
+    ("alert_events", "coded_note", "note"),
+    ("scores", "coded_unscorable", "unscorable"),
+)
+SET_ASIDE = re.compile(r"The filing of (\S+) was set aside: (.*)", re.DOTALL)
+RESTATED = re.compile(r"Profit for (\S+) was restated on (\S+), from \S+ to (\S+)\.")
+ON_THE_SCORE = "The score "
+
+
+def upgrade() -> None:
+    op.create_table(
+        "in_step",
+        sa.Column("held", sa.Boolean, nullable=False),
+        sa.PrimaryKeyConstraint("held", name=op.f("pk_in_step")),
+    )
+    op.create_table(
+        "trails",
+        sa.Column("digest", sa.Text, nullable=False),
+        sa.Column("content", sa.LargeBinary, nullable=False),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_trails")),
+    )
+    op.drop_index("scores_in_brief", "scores")
+    op.add_column("scores", sa.Column("trail", sa.Text))
+    op.add_column("assessments", sa.Column("stand_ins", sa.JSON))
+
+    # A sentence that was recorded stays as it was written, as a JSON string.
+    as_json = "to_json" if op.get_bind().dialect.name == "postgresql" else "json_quote"
+    for table, coded, written in CODED:
+        op.add_column(table, sa.Column(coded, sa.JSON))
+        op.execute(f"UPDATE {table} SET {coded} = {as_json}({written}) WHERE {written} IS NOT NULL")
+    _keep_stand_ins()
+    _code_causes()
+    _mark_caveats_on_scores()
+
+
+def _table(name: str, *columns: str, json: str) -> sa.TableClause:
+    return sa.table(name, *map(sa.column, columns), sa.column(json, sa.JSON))
+
+
+def _keep_stand_ins() -> None:
+    """Give each assessment those of its sources, so that no later edit reaches its reports."""
+    connection = op.get_bind()
+    sources = _table("sources", "source", "rank", json="stand_ins")
+    assessments = _table("assessments", "last_load_id", json="stand_ins")
+    loads = sa.table("loads", sa.column("load_id"), sa.column("source"))
+    for load_id in connection.scalars(sa.select(assessments.c.last_load_id).distinct()).all():
+        used = sources.c.source.in_(sa.select(loads.c.source).where(loads.c.load_id <= load_id))
+        query = sa.select(sources.c.stand_ins).where(used).order_by(*sources.c["rank", "source"])
+        stand_ins = {
+            item: text for each in connection.scalars(query) for item, text in each.items()
+        }
+        of_load = assessments.update().where(assessments.c.last_load_id == load_id)
+        connection.execute(of_load.values(stand_ins=stand_ins))
+
+
+def _code_causes() -> None:
+    """Two kinds had a sentence as their cause. Left so, what a person closed would reopen."""
+    connection = op.get_bind()
+    set_aside = sa.text("SELECT message, cause FROM set_aside ORDER BY set_aside_id")
+    cause_of = dict(connection.execute(set_aside).all())
+
+    def coded(cause: str) -> str:
+        if found := SET_ASIDE.fullmatch(cause):
+            return f"set_aside:{found[1]}:{cause_of.get(found[2])}"
+        if found := RESTATED.fullmatch(cause):
+            return f"restated:{found[1]}:{found[2]}:{found[3].replace(',', '')}"
+        return cause
+
+    for name, key in (("alerts", "alert_id"), ("alert_events", "event_id")):
+        table = _table(name, key, json="causes")
+        query = sa.select(table).where(sa.cast(table.c.causes, sa.Text).contains(" was "))
+        for row_id, causes in connection.execute(query).all():
+            update = table.update().where(table.c[key] == row_id)
+            connection.execute(update.values(causes=list(map(coded, causes))))
+
+
+def _mark_caveats_on_scores() -> None:
+    """Those that go into a report's verdict were known by their first words."""
+    connection = op.get_bind()
+    scores = _table("scores", "assessment_id", "bank_id", json="caveats")
+    has_one = sa.cast(scores.c.caveats, sa.Text).contains(f'"{ON_THE_SCORE}')
+    for assessment_id in connection.scalars(sa.text("SELECT assessment_id FROM assessments")).all():
+        of_it = scores.c.assessment_id == assessment_id
+        query = sa.select(*scores.c["bank_id", "caveats"]).where(of_it, has_one)
+        rows = [
+            {"which": bank_id, "caveats": list(map(_marked, caveats))}
+            for bank_id, caveats in connection.execute(query)
+        ]
+        if rows:
+            update = scores.update().where(of_it, scores.c.bank_id == sa.bindparam("which"))
+            connection.execute(update, rows)
+
+
+def _marked(caveat: str) -> str | dict[str, str]:
+    return {"code": "written_caveat", "text": caveat} if caveat.startswith(ON_THE_SCORE) else caveat

@@ -1,0 +1,280 @@
+"""Reasons, caveats and notes, each a code with its values. `reports.reasons` words them.
+
+The tags and the fields' names are stored, so they never change. Infinity is a worst case.
+"""
+
+from datetime import date
+from typing import Literal
+
+from msgspec import Struct
+
+from ews.domain.condition import Sign
+from ews.domain.indicator import Component, Term
+from ews.domain.vocabulary import Ending, RuleOutcome, Severity
+
+
+class Coded(Struct, frozen=True, tag_field="code", omit_defaults=True):
+    pass
+
+
+# Why a bank has its score, or none
+
+
+class Driver(Coded, frozen=True, tag="driver"):
+    """The leading indicator of a component. Positive points raise the risk."""
+
+    term: Term
+    component: Component
+    value: float
+    peer_median: float
+    points: float
+
+
+class Mover(Coded, frozen=True, tag="mover"):
+    term: Term
+    before: float
+    now: float
+    points: float
+
+
+class EquityIsWorstCase(Coded, frozen=True, tag="equity_is_worst_case"):
+    pass
+
+
+class NothingStandsOut(Coded, frozen=True, tag="nothing_stands_out"):
+    pass
+
+
+class ClearsPast(Coded, frozen=True, tag="clears_past"):
+    term: Term
+    value: float
+    needed: float
+
+
+class ClearsTogether(Coded, frozen=True, tag="clears_together"):
+    """The share of the way to the peers' medians that would clear the flag, if any would."""
+
+    share: float | None
+
+
+class Evidence(Struct, frozen=True):
+    term: Term
+    value: float
+    sector_median: float
+
+
+class WeakComponent(Coded, frozen=True, tag="weak_component"):
+    component: Component
+    is_weakest: bool
+    place: int
+    banks: int
+    evidence: tuple[Evidence, ...]
+
+
+class LacksInputs(Coded, frozen=True, tag="lacks_inputs"):
+    missing: tuple[Term, ...]
+    inputs: int
+
+
+class NothingToRank(Coded, frozen=True, tag="nothing_to_rank"):
+    pass
+
+
+ScoreReason = (
+    Driver | Mover | EquityIsWorstCase | NothingStandsOut | ClearsPast | ClearsTogether
+    | WeakComponent | LacksInputs | NothingToRank
+)  # fmt: skip
+
+# Caveats that weaken the score itself, and are read with the verdict
+
+
+class OlderFiling(Coded, frozen=True, tag="older_filing"):
+    period: date
+
+
+class CarriedInputs(Coded, frozen=True, tag="carried_inputs"):
+    terms: tuple[Term, ...]
+
+
+class ImputedInputs(Coded, frozen=True, tag="imputed_inputs"):
+    terms: tuple[Term, ...]
+
+
+class WrittenCaveat(Coded, frozen=True, tag="written_caveat"):
+    """One that format 0001 recorded as a sentence."""
+
+    text: str
+
+
+ScoreCaveat = OlderFiling | CarriedInputs | ImputedInputs | WrittenCaveat
+
+# Caveats on the indicators
+
+
+# What a formula can lack: a figure, or the filing of that many months before.
+Want = Term | int
+
+
+class OnIndicators(Coded, frozen=True, kw_only=True):
+    terms: tuple[Term, ...] = ()
+
+
+class WorstCase(OnIndicators, frozen=True, tag="worst_case"):
+    pass
+
+
+class NotComputed(OnIndicators, frozen=True, tag="not_computed"):
+    """With nothing wanted, a denominator is zero."""
+
+    wanted: Want | None
+
+
+class ReadyRatioOverruled(OnIndicators, frozen=True, tag="ready_ratio_overruled"):
+    pass
+
+
+class Annualised(OnIndicators, frozen=True, tag="annualised"):
+    pass
+
+
+class Substituted(OnIndicators, frozen=True, tag="substituted"):
+    """A formula took an item's place: an accounting identity, or else the source's stand-in."""
+
+    item: Term
+    formula: str
+    is_identity: bool
+
+
+class NotFiled(OnIndicators, frozen=True, tag="not_filed"):
+    """The brief form of `Substituted`, whose terms are the items."""
+
+
+class ComputedWithout(OnIndicators, frozen=True, tag="computed_without"):
+    item: Term
+
+
+IndicatorCaveat = (
+    WorstCase | NotComputed | ReadyRatioOverruled | Annualised | Substituted | NotFiled
+    | ComputedWithout
+)  # fmt: skip
+
+# Why an alert is open
+
+
+class Compared(Struct, frozen=True, array_like=True):
+    term: Term
+    value: float
+    sign: Sign
+    limit: float
+    holds: bool
+
+
+class AgainstLimit(Coded, frozen=True, tag="against_limit"):
+    """How a filing stands to a rule. `own_limit` cites a limit that is set for this bank alone."""
+
+    outcome: RuleOutcome
+    figures: tuple[Compared, ...]
+    grade: str | None = None
+    wanted: tuple[Want, ...] = ()
+    own_limit: str | None = None
+
+
+class UnsoundBy(Coded, frozen=True, tag="unsound_by"):
+    methods: tuple[str, ...]
+
+
+class RankerAlone(Coded, frozen=True, tag="ranker_alone"):
+    pass
+
+
+class NegativeEquity(Coded, frozen=True, tag="negative_equity"):
+    share_of_assets: float | None = None
+    is_from_older_filing: bool = False
+
+
+class FilingSetAside(Coded, frozen=True, tag="filing_set_aside"):
+    period: date
+    cause: str
+    message: str
+
+
+class ProfitRestated(Coded, frozen=True, tag="profit_restated"):
+    period: date
+    loaded_on: date
+    old: float
+    new: float
+
+
+class FilingOverdue(Coded, frozen=True, tag="filing_overdue"):
+    period: date
+    due_on: date
+
+
+class AlsoOverdue(Coded, frozen=True, tag="also_overdue"):
+    period: date
+
+
+class Improved(Coded, frozen=True, tag="improved"):
+    period: date
+    before: "Reason"
+
+
+class Several(Coded, frozen=True, tag="several"):
+    parts: "tuple[Reason, ...]"
+
+
+AlertReason = (
+    AgainstLimit | UnsoundBy | RankerAlone | NegativeEquity | FilingSetAside | ProfitRestated
+    | FilingOverdue | AlsoOverdue | Improved | Several
+)  # fmt: skip
+
+# Notes on what happened to an alert
+
+
+class SeverityChanged(Coded, frozen=True, tag="severity_changed"):
+    before: Severity
+    now: Severity
+
+
+class Reopened(Coded, frozen=True, tag="reopened"):
+    alert_id: int
+    because: Literal["severity", "reason", "review"]
+
+
+class SoundFiling(Coded, frozen=True, tag="sound_filing"):
+    period: date
+
+
+class ExitRecorded(Coded, frozen=True, tag="exit_recorded"):
+    ending: Ending
+    day: date
+
+
+class NewId(Coded, frozen=True, tag="new_id"):
+    bank_id: str
+
+
+class StoppedFiling(Coded, frozen=True, tag="stopped_filing"):
+    pass
+
+
+class AssignedTo(Coded, frozen=True, tag="assigned_to"):
+    assignee: str
+
+
+class SnoozedUntil(Coded, frozen=True, tag="snoozed_until"):
+    day: date
+    remark: str | None = None
+
+
+class SnoozeEnded(Coded, frozen=True, tag="snooze_ended"):
+    pass
+
+
+EventNote = (
+    SeverityChanged | Reopened | SoundFiling | ExitRecorded | NewId | StoppedFiling | AssignedTo
+    | SnoozedUntil | SnoozeEnded
+)  # fmt: skip
+
+# Text stays as it was written: a person's words, or a sentence that format 0001 recorded.
+Reason = ScoreReason | ScoreCaveat | IndicatorCaveat | AlertReason | EventNote | str

@@ -1,0 +1,113 @@
+"""What a run concludes about one bank. The smaller shapes spare long lists the large fields."""
+
+from datetime import date
+
+from msgspec import Struct
+
+from ews.domain.reasons import Reason
+from ews.domain.vocabulary import RuleOutcome, Severity
+
+# By indicator or component. Infinity is the worst case that negative capital makes.
+Figures = dict[str, float]
+
+
+class ScoreSummary(Struct, frozen=True, kw_only=True):
+    """Rank 1 is the riskiest. There is no score or rank where `unscorable` says why."""
+
+    bank_id: str
+    bank_name: str
+    period: date
+    filing_version: int
+    periods_behind: int
+    total_assets: float | None
+    peer_group: str
+    examiner: str | None
+    region: str | None
+    systemic: bool | None
+    mda: float | None
+    logit: float | None
+    probit: float | None
+    mda_flag: bool | None
+    logit_flag: bool | None
+    probit_flag: bool | None
+    flagged: bool
+    score: float | None
+    probability: float | None
+    rank: int | None
+    unscorable: Reason | None
+
+    @property
+    def scores(self) -> dict[str, float | None]:
+        return {"mda": self.mda, "logit": self.logit, "probit": self.probit}
+
+    @property
+    def flags(self) -> dict[str, bool | None]:
+        return {"mda": self.mda_flag, "logit": self.logit_flag, "probit": self.probit_flag}
+
+
+class ListedScore(ScoreSummary, frozen=True, kw_only=True):
+    reasons: tuple[Reason, ...]
+    caveats: tuple[Reason, ...]
+    as_of: date
+    model_id: int | None
+
+
+class ScoreFigures(ScoreSummary, frozen=True, kw_only=True):
+    """`inputs` reproduce the score. Percentiles are from 0 to 1, and higher is riskier."""
+
+    inputs: dict[str, float | None]
+    components: Figures
+    changes: tuple[Reason, ...]
+
+
+class Explanation(Struct, frozen=True):
+    """The score of a bank at its peers' medians, and what each input adds to that."""
+
+    base: float
+    contributions: Figures
+
+
+class RuleResult(Struct, frozen=True, array_like=True):
+    outcome: RuleOutcome
+    detail: Reason
+
+
+class Score(ScoreFigures, frozen=True, kw_only=True):
+    percentiles: Figures
+    components_year_ago: Figures
+    reasons: tuple[Reason, ...]
+    caveats: tuple[Reason, ...]
+    explanation: Explanation | None
+    rules: dict[str, RuleResult]
+
+
+class Trail(Struct, frozen=True):
+    """A bank's recent filings as a run saw them. `figures` has NaN for what is missing."""
+
+    periods: list[date]
+    versions: list[int]
+    source: str | None
+    figures: dict[str, list[float]]
+
+
+class PeerGroup(Struct, frozen=True):
+    """`quartiles` holds the lower, median and upper one of each indicator in each period."""
+
+    peer_group: str
+    banks: int
+    quartiles: dict[str, dict[date, list[float | None]]]
+
+
+class RankedBank(Struct, frozen=True):
+    """Any bank that is on file. One that was not live on the day has only its id and name."""
+
+    bank_id: str
+    bank_name: str
+    period: date | None
+    rank: int | None
+    score: float | None
+    probability: float | None
+    flagged: bool | None
+    unscorable: str | None
+    peer_group: str | None
+    severity: Severity | None = None

@@ -1,0 +1,56 @@
+"""What is said of each bank's score, by a model or by its weakest component alike."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import compress
+
+import pandas as pd
+from msgspec import Struct, field
+
+from ews.domain.indicator import Indicator, Term
+from ews.domain.reasons import Reason
+from ews.domain.scores import Explanation, Figures
+
+
+class Account(Struct, frozen=True):
+    """`causes` are codes, the main one first. `inputs` are the model's, to reproduce the score."""
+
+    reasons: tuple[Reason, ...] = ()
+    changes: tuple[Reason, ...] = ()
+    causes: tuple[str, ...] = ()
+    explanation: Explanation | None = None
+    unscorable: Reason | None = None
+    caveats: tuple[Reason, ...] = ()
+    inputs: dict[str, float | None] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """The verdicts on the live banks. Their accounts cost more, and are made on request.
+
+    verdicts: by bank_id; mda, logit, probit, a flag for each, flagged, score and probability.
+    """
+
+    verdicts: pd.DataFrame
+    accounts: Callable[[], dict[str, Account]]
+
+
+def rows_of(frame: pd.DataFrame) -> Iterator[Figures]:
+    """Several times faster than `to_dict("records")`."""
+    keys = frame.columns.tolist()
+    return (dict(zip(keys, row, strict=True)) for row in frame.to_numpy(float).tolist())
+
+
+def known_in(frame: pd.DataFrame) -> list[Figures]:
+    """Return each row without its gaps."""
+    keys = frame.columns.tolist()
+    rows = zip(frame.to_numpy(float).tolist(), frame.notna().to_numpy().tolist(), strict=True)
+    return [dict(compress(zip(keys, row, strict=True), known)) for row, known in rows]
+
+
+def terms_where(
+    marked: pd.DataFrame, indicators: Mapping[str, Indicator]
+) -> list[tuple[Term, ...]]:
+    """Return the indicators that are marked in each row."""
+    terms = [indicators[key].term for key in marked]
+    return [tuple(compress(terms, row)) for row in marked.to_numpy().tolist()]

@@ -1,1 +1,0 @@
-"""The middle of a night: judging the sector, and recording the result."""

@@ -1,0 +1,171 @@
+"""What runs recorded about one bank, and the tables that show it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+from ews.domain.alerts import Alert, AlertEvent
+from ews.domain.indicator import Component, Indicator
+from ews.domain.items import ITEMS, KEY_ITEMS
+from ews.domain.models import ModelSummary
+from ews.domain.periods import SCORECARD_PERIODS
+from ews.domain.runs import RecordedAssessment
+from ews.domain.scores import PeerGroup, Score, Trail
+from ews.domain.vocabulary import RuleOutcome, Severity
+from ews.output import words
+from ews.reports.reasons import say
+
+NO_TRAIL = Trail([], [], None, {})
+HEADLINE_RATIOS = ("R2", "R1")
+# A component that moves by fewer percentile points than this is steady.
+STEADY = 0.05
+
+
+class ScorecardRow(NamedTuple):
+    key: str
+    label: str
+    values: list[str]
+    peer_median: str
+    percentile: float | None
+
+
+class ComponentRow(NamedTuple):
+    label: str
+    percentile: float | None
+    year_ago: float | None
+
+    @property
+    def trend(self) -> str:
+        if self.percentile is None or self.year_ago is None:
+            return words.MISSING
+        change = self.percentile - self.year_ago
+        return "Steady" if abs(change) < STEADY else "▲ Worse" if change > 0 else "▼ Better"
+
+
+class RuleRow(NamedTuple):
+    title: str
+    citation: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class BankRecord:
+    """`score` is None for a bank that is on alert but has no usable filing.
+
+    alerts: those not closed, worst first. events: of all its alerts, oldest first.
+    """
+
+    bank_id: str
+    bank_name: str
+    assessment: RecordedAssessment
+    model: ModelSummary | None
+    banks_ranked: int
+    amount_unit: int
+    alerts: Sequence[Alert]
+    events: Sequence[AlertEvent]
+    score: Score | None
+    peers: PeerGroup | None
+    trail: Trail
+    has_left: bool = False
+
+    @property
+    def period(self) -> date | None:
+        return self.score.period if self.score else None
+
+    @property
+    def periods(self) -> Sequence[date]:
+        return self.trail.periods
+
+    @property
+    def source(self) -> str | None:
+        return self.trail.source
+
+    @property
+    def severity(self) -> Severity | None:
+        return self.alerts[0].severity if self.alerts else None
+
+    @cached_property
+    def indicators(self) -> dict[str, Indicator]:
+        return {each.key: each for each in self.assessment.indicators}
+
+    @cached_property
+    def figures(self) -> dict[str, list[float | None]]:
+        """Each ratio and key amount in each of `periods`, with None where it is missing."""
+        return {
+            key: [None if math.isnan(value) else value for value in values]
+            for key, values in self.trail.figures.items()
+        }
+
+    @property
+    def headline_ratio(self) -> ScorecardRow | None:
+        capital = self.scorecard.get(Component.CAPITAL, ())
+        filed = {row.key: row for row in capital if row.values[-1] != words.MISSING}
+        return next((filed[key] for key in HEADLINE_RATIOS if key in filed), None)
+
+    @cached_property
+    def components(self) -> dict[Component, ComponentRow]:
+        now = self.score.components if self.score else {}
+        before = self.score.components_year_ago if self.score else {}
+        return {
+            each: ComponentRow(each.label, now.get(each), before.get(each))
+            for each in Component
+            if now.get(each) is not None or each in self.scorecard
+        }
+
+    @property
+    def scorecard_periods(self) -> Sequence[date]:
+        return self.periods[-SCORECARD_PERIODS:]
+
+    @cached_property
+    def scorecard(self) -> dict[Component, list[ScorecardRow]]:
+        """Leave out what the bank has not filed in any of these periods: the caveats name it."""
+        rows: dict[Component, list[ScorecardRow]] = {each: [] for each in Component}
+        for key, indicator in self.indicators.items():
+            values = self.figures.get(key, ())[-SCORECARD_PERIODS:]
+            if self.score and indicator.on_scorecard and any(v is not None for v in values):
+                median = self.quartiles(key, self.score.period)[1]
+                *shown, shown_median = (words.shown(indicator, v) for v in (*values, median))
+                percentile = self.score.percentiles.get(key)
+                row = ScorecardRow(key, indicator.label, shown, shown_median, percentile)
+                rows[indicator.component].append(row)
+        return {component: found for component, found in rows.items() if found}
+
+    @cached_property
+    def amount_scale(self) -> tuple[float, str]:
+        """The unit in which the bank's largest amount has from three to five whole digits."""
+        amounts = (abs(value) for key in KEY_ITEMS for value in self.figures.get(key, ()) if value)
+        largest = max(amounts, default=0) * self.amount_unit
+        return next((each for each in words.SCALES if largest >= 100 * each[0]), (1e3, "thousand"))
+
+    @cached_property
+    def key_figures(self) -> list[tuple[str, list[float | None]]]:
+        """Amounts over the scorecard's periods, in the unit of `amount_scale`."""
+        filed = {key: self.figures.get(key, ())[-SCORECARD_PERIODS:] for key in KEY_ITEMS}
+        factor = self.amount_unit / self.amount_scale[0]
+        return [
+            (
+                ITEMS[key].label + (", as filed" if key == "net_income" else ""),
+                [value and value * factor for value in values],
+            )
+            for key, values in filed.items()
+            if any(value is not None for value in values)
+        ]
+
+    @cached_property
+    def rules(self) -> dict[RuleOutcome, list[RuleRow]]:
+        found: dict[RuleOutcome, list[RuleRow]] = {outcome: [] for outcome in RuleOutcome}
+        results = self.score.rules if self.score else {}
+        for key, rule in self.assessment.rules.items():
+            if result := results.get(key):
+                found[result.outcome].append(RuleRow(rule.title, rule.citation, say(result.detail)))
+        return found
+
+    def peer_periods(self, key: str) -> list[date]:
+        return sorted(self.peers.quartiles.get(key, ())) if self.peers else []
+
+    def quartiles(self, key: str, period: date) -> Sequence[float | None]:
+        by_period = self.peers.quartiles.get(key, {}) if self.peers else {}
+        return by_period.get(period, (None, None, None))

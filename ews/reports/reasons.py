@@ -1,0 +1,278 @@
+"""Every reason, caveat and note in words. A code without a sentence is a type error."""
+
+import math
+from collections.abc import Sequence
+from typing import Final, assert_never
+
+from ews.domain import reasons as codes
+from ews.domain.built_in import BUILT_IN
+from ews.domain.condition import DECIMALS_COMPARED
+from ews.domain.formula import parse_formula
+from ews.domain.indicator import Component, ShownAs, Term
+from ews.domain.items import ITEMS
+from ews.domain.phrases import listed, mid_sentence, ordinal
+from ews.domain.reasons import Reason
+from ews.domain.vocabulary import RuleOutcome
+
+INPUTS_NAMED: Final = 5
+METHOD_NAMES: Final = {"mda": "MDA", "logit": "logit", "probit": "probit"}
+BEYOND_LIMIT: Final = {"<": "under {}", "<=": "{} or less", ">": "over {}", ">=": "{} or more"}
+REOPENED_BECAUSE: Final = {
+    "severity": "the severity is now higher",
+    "reason": "there is a new reason",
+    "review": "its review date has come",
+}
+
+
+def say(reason: Reason) -> str:
+    if isinstance(reason, str):
+        return reason
+    if isinstance(reason, codes.IndicatorCaveat):
+        return _on_indicators(reason)
+    if isinstance(reason, codes.ScoreReason):
+        return _on_score(reason)
+    if isinstance(reason, codes.ScoreCaveat):
+        return _caveat_on_score(reason)
+    if isinstance(reason, codes.AlertReason):
+        return _on_alert(reason)
+    return _on_event(reason)
+
+
+def say_value(term: Term, value: float) -> str:
+    if math.isinf(value):
+        return "at its worst, as capital is negative"
+    return (
+        _points(value) if term.in_points and not math.isnan(value) else term.shown_as.write(value)
+    )
+
+
+def say_move(term: Term, before: float, now: float) -> str:
+    """Write "fell 2.46 points, from 6.09% to 3.63%"."""
+    if math.isinf(now):
+        return f"went from {say_value(term, before)} to its worst, as capital turned negative"
+    if math.isinf(before):
+        return f"recovered to {say_value(term, now)}, as capital is no longer negative"
+    verb = "rose" if now > before else "fell"
+    if term.shown_as == ShownAs.PERCENT and not term.in_points:
+        verb += f" {_points(abs(now - before))},"
+    return f"{verb} from {say_value(term, before)} to {say_value(term, now)}"
+
+
+def _points(change: float) -> str:
+    return f"{change * 100:z,.2f} points"
+
+
+def _on_score(reason: codes.ScoreReason) -> str:
+    match reason:
+        case codes.Driver():
+            return _driver(reason)
+        case codes.Mover(term, before, now, points):
+            effect = "raised" if points > 0 else "lowered"
+            return f"Its {term.phrase} {say_move(term, before, now)}, which {effect} the risk."
+        case codes.EquityIsWorstCase():
+            return "Its equity is negative, which is the worst case."
+        case codes.NothingStandsOut():
+            return "No indicator sets it far apart from its peers."
+        case codes.ClearsPast(term, value, needed):
+            return (
+                f"The flag would clear if its {term.phrase} moved from {say_value(term, value)}"
+                f" past {say_value(term, needed)}, all else unchanged."
+            )
+        case codes.ClearsTogether(share):
+            if share is None:
+                return "No one indicator could move far enough to clear the flag."
+            return (
+                "No one indicator could clear the flag: together they would have to move"
+                f" {share:.0%} of the way to its peers' medians."
+            )
+        case codes.WeakComponent():
+            return _weak_component(reason)
+        case codes.LacksInputs(missing, inputs):
+            names = _first_few(missing)
+            return f"Its filing lacks {len(missing)} of the model's {inputs} inputs: {names}."
+        case codes.NothingToRank():
+            return "No indicator of its soundness can be computed from its filing."
+    assert_never(reason)
+
+
+def _driver(driver: codes.Driver) -> str:
+    term, effect = driver.term, "raises" if driver.points > 0 else "lowers"
+    stated = f"{term.phrase} is {say_value(term, driver.value)}"
+    stated += f" (peer median {say_value(term, driver.peer_median)})"
+    if driver.component == Component.OTHER:
+        return f"Its {stated}, which {effect} the risk."
+    verb = effect.removesuffix("s") if driver.component == Component.EARNINGS else effect
+    return f"{driver.component.label} {verb} the risk: its {stated}."
+
+
+def _weak_component(weak: codes.WeakComponent) -> str:
+    is_own = weak.component is Component.OTHER
+    name = "The supervisor's own measure" if is_own else weak.component.label
+    also = f"{'are' if weak.component is Component.EARNINGS else 'is'} also weak"
+    worst = "worst" if weak.place == 1 else f"{ordinal(weak.place)} worst"
+    place = f"the {worst} of {weak.banks:,} banks" if weak.banks > 1 else "with no bank to compare"
+    evidence = listed([_evidence(each) for each in weak.evidence])
+    return f"{name} {'is its weakest component' if weak.is_weakest else also}, {place}: {evidence}."
+
+
+def _evidence(evidence: codes.Evidence) -> str:
+    term = evidence.term
+    stated = f"its {term.phrase} is {say_value(term, evidence.value)}"
+    median = say_value(term, evidence.sector_median)
+    return stated if math.isinf(evidence.value) else f"{stated} (sector median {median})"
+
+
+def _first_few(terms: Sequence[Term]) -> str:
+    named = [term.phrase for term in terms[:INPUTS_NAMED]]
+    more = len(terms) - len(named)
+    return listed([*named, f"{more} more"] if more else named)
+
+
+def _caveat_on_score(caveat: codes.ScoreCaveat) -> str:
+    match caveat:
+        case codes.OlderFiling(period):
+            return f"The score rests on an older filing, of {period}: most banks have filed since."
+        case codes.CarriedInputs(terms):
+            return (
+                f"The score rests on an older filing for {_first_few(terms)},"
+                " which the latest does not give."
+            )
+        case codes.ImputedInputs(terms):
+            return f"The score imputes a typical bank's value for {_first_few(terms)}."
+        case codes.WrittenCaveat(text):
+            return text
+    assert_never(caveat)
+
+
+def _on_indicators(caveat: codes.IndicatorCaveat) -> str:
+    names = listed([term.phrase for term in caveat.terms])
+    match caveat:
+        case codes.WorstCase():
+            return f"Negative capital makes the worst case of {names}."
+        case codes.NotComputed(wanted):
+            if wanted is None:
+                return f"Not computed, as the denominator is zero: {names}."
+            return f"Not computed for want of {_wanted(wanted)}: {names}."
+        case codes.ReadyRatioOverruled():
+            return (
+                "Computed from the filed items, which belie the safer ratio that was filed:"
+                f" {names}."
+            )
+        case codes.Annualised():
+            return f"Income is annualised from part of a year in {names}."
+        case codes.Substituted(item, formula, is_identity):
+            how = "it is derived as" if is_identity else f"the stand-in, used in {names}, is"
+            return f"No figure is filed for {item.phrase}; {how} {_spelt(formula)}."
+        case codes.NotFiled():
+            return f"Not filed, so derived or stood in for: {names}."
+        case codes.ComputedWithout(item):
+            return f"Computed without {item.phrase}, for which no figure is filed: {names}."
+    assert_never(caveat)
+
+
+def _wanted(want: codes.Want) -> str:
+    if isinstance(want, Term):
+        return want.phrase
+    return f"the figure from {want} months before"
+
+
+def _spelt(formula: str) -> str:
+    def label(name: str) -> str:
+        named = ITEMS.get(name) or BUILT_IN.get(name)
+        return mid_sentence(named.label) if named else name
+
+    words = parse_formula(formula).spelt(label)
+    return words.replace("_", " ").replace("*", "×").replace(" - ", " − ")
+
+
+def _on_alert(reason: codes.AlertReason) -> str:
+    match reason:
+        case codes.AgainstLimit(own_limit=own):
+            return _against_limit(reason) + (f" This limit is its own: {own}." if own else "")
+        case codes.UnsoundBy(methods):
+            return f"Unsound by {_models(methods)}."
+        case codes.RankerAlone():
+            return "At risk by the ranking model alone."
+        case codes.NegativeEquity():
+            return _negative_equity(reason)
+        case codes.FilingSetAside(period, _, message):
+            return f"The filing of {period} was set aside: {message}"
+        case codes.ProfitRestated(period, loaded_on, old, new):
+            return (
+                f"Profit for {period} was restated on {loaded_on}, from {old:,.0f} to {new:,.0f}."
+            )
+        case codes.FilingOverdue(period, due_on):
+            return f"The filing of {period} was due on {due_on} and has not come."
+        case codes.AlsoOverdue(period):
+            return f"The filing of {period} is overdue."
+        case codes.Improved(period, before):
+            return f"Better in the filing of {period}. Before that: {say(before)}"
+        case codes.Several(parts):
+            return " ".join(map(say, parts))
+    assert_never(reason)
+
+
+def _models(methods: Sequence[str]) -> str:
+    if len(methods) == len(METHOD_NAMES):
+        return "all three models"
+    names = " and ".join(METHOD_NAMES[method] for method in methods)
+    return f"the {names} model{'s' if len(methods) > 1 else ''}"
+
+
+def _negative_equity(reason: codes.NegativeEquity) -> str:
+    if reason.is_from_older_filing:
+        return "Equity was negative when last filed, and the latest filing leaves it out."
+    share = reason.share_of_assets
+    return f"Equity is negative, at {share:.2%} of assets." if share else "Equity is negative."
+
+
+def _against_limit(reason: codes.AgainstLimit) -> str:
+    opening = reason.grade
+    if reason.outcome == RuleOutcome.NOT_ASSESSED:
+        wanted = listed([_wanted(want) for want in reason.wanted])
+        opening = f"Cannot be judged without {wanted or 'a denominator other than zero'}"
+    if not reason.figures:
+        return f"{opening or 'A figure that this rule requires is missing'}."
+    clauses = "; ".join(map(_compared, reason.figures))
+    return f"{opening}: {clauses}." if opening else f"{clauses[0].upper()}{clauses[1:]}."
+
+
+def _compared(figure: codes.Compared) -> str:
+    term, value, limit = figure.term, figure.value, _in_full(figure.term, figure.limit)
+    said = say_value(term, value)
+    # Rounded, a narrow breach would read "8.00%, under 8%".
+    if said == say_value(term, figure.limit) and round(value, DECIMALS_COMPARED) != figure.limit:
+        said = _in_full(term, value)
+    against = (
+        f", {BEYOND_LIMIT[figure.sign].format(limit)}" if figure.holds else f" (limit {limit})"
+    )
+    return f"{term.phrase} is {said}{'' if math.isinf(value) else against}"
+
+
+def _in_full(term: Term, value: float) -> str:
+    if term.shown_as != ShownAs.PERCENT:
+        return f"{value:,.10g}"
+    return f"{value * 100:g}{' points' if term.in_points else '%'}"
+
+
+def _on_event(note: codes.EventNote) -> str:
+    match note:
+        case codes.SeverityChanged(before, now):
+            return f"{'Raised' if now.level > before.level else 'Lowered'} from {before}."
+        case codes.Reopened(alert_id, because):
+            return f"Alert {alert_id} was closed by hand, but {REOPENED_BECAUSE[because]}."
+        case codes.SoundFiling(period):
+            return f"Sound on this count in the filing of {period}."
+        case codes.ExitRecorded(ending, day):
+            return f"The bank's {ending} is recorded on {day}."
+        case codes.NewId(bank_id):
+            return f"The register now knows this bank as {bank_id}."
+        case codes.StoppedFiling():
+            return "The bank stopped filing, and no exit is recorded for it."
+        case codes.AssignedTo(assignee):
+            return f"Assigned to {assignee}."
+        case codes.SnoozedUntil(day, remark):
+            return f"Until {day}. {remark or ''}".strip()
+        case codes.SnoozeEnded():
+            return "The snooze ended."
+    assert_never(note)

@@ -1,0 +1,170 @@
+"""Reading back what was known about the sector on a day."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+import pandas as pd
+
+from ews.domain.periods import TREND_MONTHS, month_end
+from ews.domain.reasons import FilingSetAside
+from ews.sector import known
+from ews.sector.calendar import PERIODS_COUNTED, calendar_of, side_periods
+from ews.sector.events import BankEvent, clean_events
+from ews.sector.fiscal_year import CALENDAR_JURISDICTIONS, FEWEST_YEARS, year_end_month
+from ews.sector.register import current_register, distress_from_ratings
+from ews.sector.sector import Restatement, Sector, UnusableFiling
+from ews.settings import Settings
+from ews.store import filings as queries
+from ews.store.database import Connection
+from ews.store.filings.register import last_periods_ever, read_events, read_register
+from ews.store.filings.set_aside import filings_in_doubt
+from ews.store.filings.versions import read_versions
+from ews.store.runs import last_day_assessed
+
+# A quarterly sector's history, and a quarter more for banks that file early.
+MONTHS_READ_FIRST = TREND_MONTHS + 6
+
+
+@dataclass(frozen=True)
+class SectorReader:
+    """Sees nothing that became known after `as_of`, or that was loaded after `load_id`."""
+
+    connection: Connection
+    settings: Settings
+    as_of: date
+    load_id: int | None = None
+
+    def sector(
+        self, since: date | None = None, until: date | None = None, *, as_first_known: bool = False
+    ) -> Sector:
+        """Return every bank, since what holds for one depends on the others.
+
+        `since` and `until` bound the filings' periods, both inclusive, and leave the events whole.
+        `as_first_known` gives each filing as it stood on the day when it became available.
+        """
+        filings = self.filings(self.periods(since, until), as_first_known=as_first_known)
+        if len(thin := side_periods(filings)):
+            filings = filings[~filings["period"].isin(thin)].reset_index(drop=True)
+        sources = queries.sources_loaded(self.connection, self.load_id)
+        loaded_for = queries.jurisdiction_loaded(self.connection, self.load_id)
+        if loaded_for not in CALENDAR_JURISDICTIONS and len(filings):
+            filings = known.with_year_ends(filings, self._year_end_months(filings))
+        return Sector(
+            as_of=self.as_of,
+            filings=filings,
+            events=self.events,
+            register=current_register(self._register_entries),
+            jurisdiction=self.settings.jurisdiction or loaded_for,
+            stand_ins={item: text for each in sources for item, text in each.stand_ins.items()},
+            present_ids=self.present_ids,
+            side_periods=list(thin.date),
+            unusable=self._unusable(),
+            restatements=self._restatements(since or date.min),
+        )
+
+    def recent_sector(self, bank_id: str | None = None) -> Sector:
+        """Return the sector with the history that its current period needs, or a bank's latest."""
+        periods = self.periods()
+        filed = self.filings(periods, [bank_id])["period"].dt.date.tolist() if bank_id else periods
+        if not filed:
+            return self.sector(since=date.max)
+        since = min(month_end(filed[-1], -MONTHS_READ_FIRST), periods[-PERIODS_COUNTED:][0])
+        sector = self.sector(since)
+        needed = _history_from(sector, self.settings, bank_id)
+        return self.sector(needed) if any(needed <= each < since for each in periods) else sector
+
+    def periods(self, since: date | None = None, until: date | None = None) -> list[date]:
+        available = queries.periods_available(self.connection, self.as_of, self.load_id)
+        return [each for each in available if (since or date.min) <= each <= (until or date.max)]
+
+    def filings(
+        self,
+        periods: list[date],
+        bank_ids: Collection[str] | None = None,
+        *,
+        as_first_known: bool = False,
+    ) -> pd.DataFrame:
+        """Return filings as they were filed, side returns included."""
+        versions = read_versions(
+            self.connection,
+            periods,
+            as_of=self.as_of,
+            bank_ids=None if bank_ids is None else self.with_former_ids(set(bank_ids)),
+            load_id=self.load_id,
+        )
+        day = None if as_first_known else self.as_of
+        doubted = filings_in_doubt(self.connection, day, self.load_id)
+        filings = known.known_filings(versions, doubted, self.present_ids, day)
+        if filings["bank_name"].hasnans:
+            names = filings["bank_id"].map(queries.bank_names(self.connection))
+            filings = filings.assign(bank_name=filings["bank_name"].fillna(names))
+        return filings
+
+    @cached_property
+    def present_ids(self) -> dict[str, str]:
+        return queries.known_aliases(self.connection, "id", self.load_id)
+
+    def with_former_ids(self, bank_ids: Collection[str]) -> list[str]:
+        former = (old for old, present in self.present_ids.items() if present in bank_ids)
+        return [*bank_ids, *former]
+
+    @cached_property
+    def events(self) -> pd.DataFrame:
+        last_ever = known.last_periods(last_periods_ever(self.connection), self.present_ids)
+        reported = read_events(self.connection, self.as_of, self.load_id)
+        reported += distress_from_ratings(self._register_entries)
+        events = known.events_of_filers(reported, last_ever, self.present_ids)
+        outlasted = [e for e in events if e.event != "distress" and e.date < last_ever[e.bank_id]]
+        frame = pd.DataFrame(
+            clean_events(events, self._last_periods(outlasted)), columns=BankEvent._fields
+        )
+        return frame.astype({"bank_id": "str", "date": "datetime64[us]", "event": "str"})
+
+    def _last_periods(self, exits: list[BankEvent]) -> dict[str, date]:
+        """Return the latest period that is known yet for each of these exits' banks."""
+        if not exits:
+            return {}
+        periods = self.periods(since=min(event.date for event in exits))
+        filed = self.filings(periods, {event.bank_id for event in exits})
+        return dict(zip(filed["bank_id"], filed["period"].dt.date, strict=True))
+
+    @cached_property
+    def _register_entries(self) -> pd.DataFrame:
+        entries = read_register(self.connection, self.as_of, self.load_id)
+        return known.under_present_ids(entries, self.present_ids)
+
+    def _year_end_months(self, filings: pd.DataFrame) -> pd.Series | int:
+        """A yearly filing closes the year. Other filings show when income starts again."""
+        is_yearly = calendar_of(filings, self.settings).months_per_filing == 12
+        if is_yearly and (self.settings.frequency or len(self.periods()) >= FEWEST_YEARS):
+            return filings["period"].dt.month
+        return year_end_month(queries.sample_filings(self.connection, self.as_of, self.load_id))
+
+    def _unusable(self) -> list[UnusableFiling]:
+        rows = queries.open_rejections(self.connection, self.as_of)
+        names = queries.bank_names(self.connection) if rows else {}
+        return [
+            UnusableFiling(
+                row.bank_id, names[row.bank_id], FilingSetAside(row.period, row.cause, row.message)
+            )
+            for row in rows
+            if row.bank_id and row.period and row.period <= self.as_of
+        ]
+
+    def _restatements(self, since: date) -> list[Restatement]:
+        unseen_from = last_day_assessed(self.connection) or self.as_of
+        return [
+            Restatement(bank_id, reason, is_new=reason.loaded_on >= unseen_from)
+            for bank_id, reason in queries.restatements(self.connection, self.as_of, since)
+        ]
+
+
+def _history_from(sector: Sector, settings: Settings, bank_id: str | None) -> date:
+    filings = sector.filings
+    own = filings.loc[filings["bank_id"] == bank_id, "period"] if bank_id else filings["period"]
+    if own.empty:
+        return date.min
+    needed = calendar_of(filings, settings).history_from
+    return min(needed, month_end(own.max(), -TREND_MONTHS)) if bank_id else needed

@@ -1,0 +1,52 @@
+"""The stable SQL interface, made of the same queries that answer the shell and the pages."""
+
+from datetime import date
+
+import sqlalchemy as sa
+from sqlalchemy.schema import CreateView
+
+from ews.domain.alerts import BANK_FACTS, EVENT_COLUMNS, AlertFilter
+from ews.store.alert_queries import alert_history, alert_timeline, banks_on_alert, matching, only
+from ews.store.database import Connection
+from ews.store.tables.alerts import alert_states
+from ews.store.tables.runs import assessments, scores
+
+OF_AN_ALERT = (
+    "alert_id", "bank_id", "bank_name", "kind", "severity", "status", "opened_on", "closed_on",
+    "closed_as", "review_on", "reason", "period", "assignee", "snoozed_until", "touched_on",
+)  # fmt: skip
+OF_A_SCORE = (
+    "bank_id", "bank_name", "period", "mda", "logit", "probit", "mda_flag", "logit_flag",
+    "probit_flag", "flagged", "score", "probability", "rank", "unscorable", "peer_group",
+    "examiner", "region",
+)  # fmt: skip
+OF_A_WATCHED_BANK = (
+    *("bank_id", "bank_name", "severity", "level", "since", "alerts"),
+    *(name for name in BANK_FACTS if name != "score"),
+)
+
+
+def views() -> list[CreateView]:
+    """docs/queries.md describes each. None reads another, so they can be dropped in any order."""
+    queries = {
+        "alerts_now": only(alert_history, OF_AN_ALERT).where(
+            alert_states.c.valid_until == date.max
+        ),
+        "alert_history": only(alert_history, (*OF_AN_ALERT, "valid_from", "valid_until")),
+        "alert_timeline": only(alert_timeline, EVENT_COLUMNS),
+        "score_history": sa.select(
+            *assessments.c["assessment_id", "as_of", "model_id"], *scores.c[OF_A_SCORE]
+        ).join_from(scores, assessments),
+        "watch_list": sa.select(*banks_on_alert(matching(AlertFilter())).c[OF_A_WATCHED_BANK]),
+    }
+    return [CreateView(query, name) for name, query in queries.items()]
+
+
+def create_views(connection: Connection) -> None:
+    for view in views():
+        connection.execute(view)
+
+
+def drop_views(connection: Connection) -> None:
+    for view in views():
+        connection.exec_driver_sql(f"DROP VIEW IF EXISTS {view.table.name}")
