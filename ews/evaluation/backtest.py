@@ -18,7 +18,7 @@ from ews.sector.sector import Sector
 from ews.settings import Settings
 
 if TYPE_CHECKING:
-    from ews.models.estimators.challengers import Challenger
+    from ews.models.estimators.family import Challenger
 
 BASELINE: Final = "texas_ratio"
 

@@ -23,7 +23,7 @@ from ews.models.linear import plain
 from ews.settings import Settings
 
 if TYPE_CHECKING:
-    from ews.models.estimators.challengers import Challenger
+    from ews.models.estimators.family import Challenger
 
 TOP_SHARE: Final = 0.02
 LIST_SHARES: Final = (0.01, 0.02, 0.05, 0.1, 0.2)

@@ -1,15 +1,15 @@
-"""A fitted equation: all that scoring needs of a discriminant, logit or probit model."""
+"""All that scoring needs of the classical models: equations, their rule, and filling of gaps."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from ews.domain.models import Method, StoredEquation
+from ews.domain.models import METHODS, Method, StoredEquation
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -51,6 +51,71 @@ class LinearScore:
 
     @classmethod
     def from_json(cls, stored: StoredEquation) -> Self:
+        return cls(**stored)
+
+
+@dataclass(frozen=True)
+class IntegratedModel:
+    """Flags a bank if any model does: a Z below its cut-off, or a probability above its own."""
+
+    equations: Mapping[str, LinearScore]
+    cutoffs: Mapping[str, float]
+
+    @property
+    def variables(self) -> list[str]:
+        names = (name for equation in self.equations.values() for name in equation.coefficients)
+        return list(dict.fromkeys(names))
+
+    def assess(self, ratios: pd.DataFrame) -> pd.DataFrame:
+        """Return mda, logit, probit, a flag for each, and flagged. A missing score has no flag."""
+        scores = {kind: equation.score(ratios) for kind, equation in self.equations.items()}
+        return self.judge(scores).set_axis(ratios.index)
+
+    def judge(self, scores: Mapping[str, ArrayLike]) -> pd.DataFrame:
+        flags = {
+            f"{kind}_flag": equation.direction * (np.asarray(scores[kind]) - self.cutoffs[kind]) > 0
+            for kind, equation in self.equations.items()
+        }
+        return pd.DataFrame({**scores, **flags, "flagged": np.any(list(flags.values()), axis=0)})
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        equations = stored["equations"]
+        return cls({k: LinearScore.from_json(equations[k]) for k in METHODS}, stored["cutoffs"])
+
+
+@dataclass(frozen=True)
+class Filling:
+    """A missing value becomes the median; one beyond a bound, infinity too, becomes that bound."""
+
+    medians: Mapping[str, float]
+    lows: Mapping[str, float]
+    highs: Mapping[str, float]
+
+    @classmethod
+    def learn(cls, ratios: pd.DataFrame, clipped_share: float = 0.0) -> Self:
+        """The bounds cut that share off each tail. A ratio that no row has is left out."""
+        finite = ratios.where(np.isfinite(ratios)).dropna(axis=1, how="all")
+        quantiles = finite.quantile([0.5, clipped_share, 1 - clipped_share]).to_dict("records")
+        return cls(*quantiles)
+
+    def apply(self, ratios: pd.DataFrame) -> pd.DataFrame:
+        names = list(self.medians)
+        medians, lows, highs = (
+            [values[name] for name in names] for values in (self.medians, self.lows, self.highs)
+        )
+        values = ratios[names].to_numpy(float)
+        filled = np.clip(np.where(np.isnan(values), medians, values), lows, highs)
+        return pd.DataFrame(filled, ratios.index, names)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
         return cls(**stored)
 
 

@@ -10,9 +10,7 @@ from msgspec import convert
 
 from ews.domain.indicator import Indicator
 from ews.domain.models import METHODS
-from ews.models.filling import Filling
-from ews.models.integrated import IntegratedModel
-from ews.models.linear import Flags, Floats, LinearScore
+from ews.models.linear import Filling, Flags, Floats, IntegratedModel, LinearScore
 from ews.models.ranker import Ranker
 from ews.sector.solvency import NEGATIVE_EQUITY, is_insolvent, negative_equity
 

@@ -7,8 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from ews.models.filling import Filling
-from ews.models.linear import Floats, LinearScore
+from ews.models.linear import Filling, Floats, LinearScore
 
 
 @dataclass(frozen=True)

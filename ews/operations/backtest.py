@@ -22,7 +22,7 @@ from ews.store.sector import SectorReader
 from ews.system.terminal import track
 
 if TYPE_CHECKING:
-    from ews.models.estimators.challengers import Challenger
+    from ews.models.estimators.family import Challenger
 
 PREDICTED = [*METHODS, *FLAGS, "score", "probability", "has_model"]
 ALWAYS_MEASURED = {*METHODS, "score", "integrated", BASELINE}
@@ -75,6 +75,6 @@ def backtest(
 def _challengers_named(names: Sequence[str]) -> dict[str, "Challenger"]:
     if not (wanted := [name for name in names if name not in ALWAYS_MEASURED]):
         return {}
-    from ews.models.estimators.challengers import CHALLENGERS, challenger
+    from ews.models.estimators.family import CHALLENGERS, challenger
 
     return dict(CHALLENGERS) if "all" in wanted else {name: challenger(name) for name in wanted}

@@ -44,7 +44,7 @@ def describe_standard_errors(fit: BinaryStatistics) -> str:
             "No standard errors or p values are given: they would be clustered by bank, and all "
             "the filings of one class are from a single bank."
         )
-    said = f"Standard errors are clustered by bank, over {clusters['banks']:,} banks."
+    said = f"Standard errors are clustered by bank. The sample has {clusters['banks']:,} banks."
     if clusters["support"] == "few":
         said += (
             f" Only {clusters['banks_in_rarer_class']} of them are in the rarer class, so the "

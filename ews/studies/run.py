@@ -1,24 +1,38 @@
 """Running a recipe: hold rows out, fit on the rest, measure, then describe the final fit."""
 
 import warnings
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Generic
 
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from ews.errors import EwsError
-from ews.filings.captions import snake_case
+from ews.filings.captions import quoted, snake_case
 from ews.models.linear import Flags
 from ews.studies import statements
-from ews.studies.cases import Cases, Roles, find_column, label_cases
+from ews.studies.cases import Cases, Roles, find_column, is_text, label_cases
 from ews.studies.equations import PublishedEquation, applicable, apply_equations
-from ews.studies.methods import Fitted, Predictions, Predictor
-from ews.studies.recipe import Recipe
-from ews.studies.results import Study
-from ews.studies.scores import aligned, score_table
+from ews.studies.methods import Fitted, Predictions, Predictor, Procedure
+from ews.studies.results import COUNT, NUMBER, TEXT, Section, Study, StudyTable
 from ews.studies.validation import Evidence, Fold, split
 from ews.system.terminal import track
+
+
+@dataclass(frozen=True)
+class Recipe(Generic[Fitted]):
+    """The folds apply where no time column gives a later holdout."""
+
+    name: str
+    title: str
+    source: str
+    method: Procedure[Fitted]
+    sections: Sequence[Callable[[Evidence[Fitted]], Iterable[Section]]]
+    folds: int = 5
+    repeats: int = 1
+    reads_statements: bool = False
 
 
 def run_study(
@@ -37,7 +51,7 @@ def run_study(
     if not roles.label:
         return _published_only(recipe, table if to_score is None else to_score, roles, notes)
     cases = label_cases(table, roles, notes)
-    new_inputs = None if to_score is None else aligned(to_score, cases.inputs)
+    new_inputs = None if to_score is None else _aligned(to_score, cases.inputs)
     equations = applicable(cases.inputs, notes) if recipe.reads_statements else {}
     held_out, validation = split(cases, recipe.folds, recipe.repeats, seed)
 
@@ -50,7 +64,7 @@ def run_study(
         if to_score is not None:
             on_all_rows = evidence.fitted if len(held_out) > 1 else recipe.method.fit(cases, seed)
             predictions = _predict(on_all_rows, equations, new_inputs)
-            scores = score_table(to_score, roles, predictions, evidence.titles, new_inputs)
+            scores = _score_table(to_score, roles, predictions, evidence.titles, new_inputs)
     if stopped := sum(issubclass(each.category, ConvergenceWarning) for each in raised):
         notes.append(f"Fits that stopped before they converged, and may rank worse: {stopped}.")
 
@@ -116,7 +130,47 @@ def _published_only(
         raise EwsError("Name the column of outcomes with --label COLUMN or --label COLUMN=VALUE.")
     notes.append("With no label nothing is fitted: only the published equations are applied.")
     titles = {name: equation.title for name, equation in equations.items()}
-    scores = score_table(table, roles, apply_equations(equations, table), titles)
+    scores = _score_table(table, roles, apply_equations(equations, table), titles)
     return Study(
         recipe.name, recipe.title, recipe.source, None, len(table), notes=notes, scores=scores
     )
+
+
+def _aligned(table: pd.DataFrame, inputs: pd.DataFrame) -> pd.DataFrame:
+    """Return a table's columns under the names of the inputs that the study was fitted on."""
+    columns = {}
+    for name in inputs:
+        if (found := find_column(table, name)) is None:
+            raise EwsError(
+                f"The table to score has no column {quoted(name)}. Add it, or --exclude it."
+            )
+        if is_text(table[found]) and not is_text(inputs[name]):
+            raise EwsError(f"In the table to score, the column {quoted(name)} must hold numbers.")
+        columns[name] = table[found]
+    return pd.DataFrame(columns)
+
+
+def _score_table(
+    table: pd.DataFrame,
+    roles: Roles,
+    predictions: Predictions,
+    models: Iterable[str],
+    inputs: pd.DataFrame | None = None,
+) -> StudyTable:
+    scores = pd.DataFrame({"row": table.index}, table.index)
+    for key, caption in (("id", roles.id), ("period", roles.time or "year")):
+        if caption and (found := find_column(table, caption)):
+            scores[key] = table[found].astype(str).str.removesuffix(".0")
+    if inputs is not None:
+        scores["missing_inputs"] = inputs.isna().sum(axis=1)
+    shown = {key: COUNT if key == "missing_inputs" else TEXT for key in scores}
+    for name in models:
+        risks = scores[f"{name}_risk"] = predictions.risks[name]
+        scores[f"{name}_flag"] = predictions.flags[name].astype(object).where(risks.notna())
+        shown[f"{name}_risk"] = NUMBER
+    flags = scores.filter(regex="_flag$")
+    scores["models_flagging"] = flags.eq(True).sum(axis=1).astype(object)
+    scores["models_flagging"] = scores["models_flagging"].where(flags.notna().any(axis=1))
+    rows = scores.astype(object).where(scores.notna(), None).to_dict("records")
+    note = "Higher is riskier. Fitted models fill missing inputs; published equations do not."
+    return StudyTable("scores", "Scores", rows, shown | {"models_flagging": COUNT}, note)

@@ -11,8 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from ews.domain.models import Screening
 from ews.models.classical.sample import FitError
 from ews.models.classical.screening import SIGNIFICANCE, screen
-from ews.models.filling import Filling
-from ews.models.linear import Flags
+from ews.models.linear import Filling, Flags
 from ews.studies.cases import is_text
 
 MAX_CATEGORIES = 20

@@ -13,7 +13,7 @@ from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 from ews.domain.models import ErrorRates
 from ews.errors import EwsError
 from ews.models.classical.cutoffs import error_rates
-from ews.models.classical.matching import later_rows
+from ews.models.classical.paper import later_rows
 from ews.models.linear import Flags, Floats
 from ews.studies.cases import MIN_CASES, Cases
 from ews.studies.methods import Fitted, Predictions

@@ -175,7 +175,7 @@ def test_weighted_clustered_errors_are_the_sandwich_of_each_banks_summed_scores(
 
     hessian = [(scores(found + h) - scores(found - h)).sum(axis=0) / 2e-6 for h in 1e-6 * np.eye(3)]
     pulls = pd.DataFrame(scores(found)).groupby(banks).sum().to_numpy() @ np.linalg.inv(hessian)
-    covariance = pulls.T @ pulls * 300 / 299 * 1199 / 1197
+    covariance = pulls.T @ pulls * 300 / 299
     errors = np.sqrt(np.diag(covariance))
     assert column(fit, "standard_error") == pytest.approx(errors, rel=1e-5)
     assert column(fit, "p") == pytest.approx(2 * t(99).sf(abs(found / errors)), rel=1e-3)

@@ -8,10 +8,9 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 from ews.errors import EwsError
-from ews.models.estimators.challengers import CHALLENGERS, challenger
 from ews.models.estimators.classical import Discriminant, Logit, Probit
-from ews.models.estimators.family import NearestNeighbours, training_sample
-from ews.models.estimators.pnn import ProbabilisticNetwork
+from ews.models.estimators.family import CHALLENGERS, challenger, training_sample
+from ews.models.estimators.neighbours import NearestNeighbours, ProbabilisticNetwork
 from ews.models.estimators.trees import CostSensitiveTree, leaves_by_size
 from ews.models.estimators.utadis import Utadis
 

@@ -7,15 +7,18 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from ews.models.classical.clusters import cluster_labels
 from ews.models.classical.cutoffs import CutoffRule, choose_cutoff, error_rates, errors_by_year
-from ews.models.classical.matching import later_rows, match_by_size
-from ews.models.classical.paper import fit_integrated, fit_paper
-from ews.models.classical.published import KAZAKHSTAN
+from ews.models.classical.paper import (
+    KAZAKHSTAN,
+    fit_integrated,
+    fit_paper,
+    later_rows,
+    match_by_size,
+)
 from ews.models.classical.sample import FitError
 from ews.models.classical.screening import screen
-from ews.models.filling import Filling
-from ews.models.integrated import IntegratedModel
+from ews.models.linear import Filling, IntegratedModel
+from ews.models.training.examples import cluster_labels
 
 
 def test_the_kazakh_equations_are_the_published_ones():
@@ -218,7 +221,7 @@ def test_a_model_that_found_nothing_flags_nobody():
 
 def test_scoring_needs_no_scipy_and_a_night_no_study_or_slow_library():
     script = """
-import sys, ews.models.classical.published, ews.models.filling
+import sys, ews.models.model
 assert "scipy" not in sys.modules
 import ews.cli, ews.operations.nightly, ews.operations.assessing
 unwanted = "sklearn", "statsmodels", "scipy.stats", "ews.studies", "ews.models.estim"

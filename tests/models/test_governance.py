@@ -140,7 +140,9 @@ def test_the_commands_print_a_summary_for_people_and_all_of_it_as_json(loaded, c
     shown = json.loads(cli(loaded, "models", "show", "--format", "json").stdout)
 
     assert "Errors on later filings" in printed
-    assert f"clustered by bank, over {shown['logit']['clusters']['banks']} banks" in printed
+    assert (
+        f"clustered by bank. The sample has {shown['logit']['clusters']['banks']} banks" in printed
+    )
     assert f"{shown['unsound_banks']} banks were unsound" in printed
     assert "twelve Kazakh banks" in cli(loaded, "train", "--preset", "kazakhstan").stdout
     assert "retired" in cli(loaded, "models", "list").stdout

@@ -132,7 +132,7 @@ def test_the_model_report_gives_the_stored_statistics(simulated_copy, pages):
     assert f"Constant {logit['coefficients'][-1]['coefficient']:.4f}".replace("-", "−") in text
     for heading in ("Screening", "Probit", "Cut-off curves", "Backtest", "Drift as of", "Limits"):
         assert heading in text
-    assert f"clustered by bank, over {logit['clusters']['banks']} banks" in text
+    assert f"clustered by bank. The sample has {logit['clusters']['banks']} banks" in text
     assert not RAW_VALUE.search(text)
 
 

@@ -141,7 +141,9 @@ def _clustered(
     ordinary = maximum.covariance
     if clusters["support"] == "too few":
         return np.full_like(ordinary, np.nan)
-    sandwich = cov_cluster((maximum.scores, ordinary), banks)
+    sandwich = cov_cluster((maximum.scores, ordinary), banks, use_correction=False)
+    # statsmodels' own correction also counts rows, which takes no account of their weights.
+    sandwich *= clusters["banks"] / (clusters["banks"] - 1)
     if clusters["support"] == "enough" and not firth:
         return sandwich
     design_effects, directions = eigh(sandwich, ordinary)

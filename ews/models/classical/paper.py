@@ -1,5 +1,6 @@
 """The paper's pipeline: match, screen, fit three stepwise models, cut off, and combine."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,13 +18,28 @@ from ews.domain.models import (
 from ews.models.classical.binary import fit_binary
 from ews.models.classical.cutoffs import choose_cutoff, errors_of_model
 from ews.models.classical.discriminant import fit_mda
-from ews.models.classical.matching import match_by_size
 from ews.models.classical.screening import screen
-from ews.models.filling import Filling
-from ews.models.integrated import IntegratedModel
-from ews.models.linear import Fit, LinearScore
+from ews.models.linear import Filling, Fit, Flags, IntegratedModel, LinearScore
 
 FLAG_COLUMNS = {kind: f"{kind}_flag" for kind in METHODS} | {"integrated": "flagged"}
+# The paper tests on two of its seven years.
+LATER_SHARE = 2 / 7
+
+KAZAKHSTAN_CAVEAT = "These published models were fitted on twelve Kazakh banks of 2008-2012."
+# The equations that the paper itself fitted.
+KAZAKHSTAN = IntegratedModel(
+    equations={
+        "mda": LinearScore("mda", -1.925, {"R8": 37.865, "R13": 36.726, "R14": -1.686}),
+        "logit": LinearScore(
+            "logit", 9.794, {"R5": -0.516, "R8": -245.762, "R13": -119.94, "R14": 3.804}
+        ),
+        "probit": LinearScore(
+            "probit", 3.247906, {"R8": -75.34322, "R13": -65.96576, "R14": 2.474162}
+        ),
+    },
+    # The paper's probit, unlike its logit, flags a probability of exactly one half.
+    cutoffs={"mda": 0.0, "logit": 0.5, "probit": math.nextafter(0.5, 0)},
+)
 
 
 def fit_integrated(
@@ -113,3 +129,52 @@ def fit_paper(
 
 def _among(values: ArrayLike | None, rows: np.ndarray) -> np.ndarray | None:
     return None if values is None else np.asarray(values)[rows]
+
+
+def match_by_size(
+    unsound: ArrayLike,
+    sizes: ArrayLike | None = None,
+    periods: ArrayLike | None = None,
+    *,
+    seed: int = 0,
+) -> Flags:
+    """Mark every unsound row and, for each, the unused sound row of its period nearest in size.
+
+    The largest banks choose first, having the fewest peers. An unknown size counts as the median;
+    with no sizes at all the partners are drawn at random.
+    """
+    labels = np.asarray(unsound, dtype=bool)
+    log_sizes = _log_sizes(sizes, len(labels), seed)
+    groups = np.zeros(len(labels)) if periods is None else np.asarray(periods)
+    matched = labels.copy()
+    for rows in pd.Series(labels).groupby(groups).indices.values():
+        sound = rows[~labels[rows]]
+        offered = log_sizes[sound]
+        for wanted in np.sort(log_sizes[rows[labels[rows]]])[::-1][: len(sound)]:
+            nearest = np.abs(offered - wanted).argmin()
+            matched[sound[nearest]] = True
+            offered[nearest] = np.inf
+    return matched
+
+
+def _log_sizes(sizes: ArrayLike | None, rows: int, seed: int) -> np.ndarray:
+    values = np.full(rows, np.nan) if sizes is None else np.asarray(sizes, dtype=float)
+    known = np.isfinite(values) & (values > 0)
+    if not known.any():
+        return np.random.default_rng(seed).random(rows)
+    return np.log(np.where(known, values, np.median(values[known])))
+
+
+def later_rows(periods: ArrayLike, unsound: ArrayLike, share: float = LATER_SHARE) -> Flags:
+    """Mark the latest periods, which hold as near as may be that share of the unsound rows.
+
+    Counting unsound rows rather than years leaves enough of them on both sides of the split.
+    Nothing is marked if they all fall in one period.
+    """
+    _, order = np.unique(np.asarray(periods), return_inverse=True)
+    cases = np.bincount(order, np.asarray(unsound, dtype=float))
+    from_here_on = np.cumsum(cases[::-1])[::-1]
+    starts = np.flatnonzero((from_here_on > 0) & (from_here_on < cases.sum()))
+    if not len(starts):
+        return np.zeros(len(order), dtype=bool)
+    return order >= starts[np.abs(from_here_on[starts] - share * cases.sum()).argmin()]

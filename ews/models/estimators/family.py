@@ -1,29 +1,24 @@
-"""Each method with the settings that challengers and studies both use, and how one is trained."""
+"""The methods that a backtest sets against the main models, with settings that studies share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import LogisticRegression
-from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from ews.models.estimators.base import TwoClassEstimator
-from ews.models.estimators.pnn import ProbabilisticNetwork
+from ews.errors import EwsError, did_you_mean
+from ews.models.estimators.neighbours import NearestNeighbours, ProbabilisticNetwork
+from ews.models.estimators.trees import CostSensitiveTree
+from ews.models.estimators.utadis import Utadis
 from ews.models.linear import Flags, Floats
-
-
-class NearestNeighbours(TwoClassEstimator):
-    """A vote among the nearest rows, as many as the square root of the sample's size."""
-
-    def _fit(self, values: Floats, unsound: Flags) -> None:
-        self.voters_ = KNeighborsClassifier(int(len(values) ** 0.5)).fit(values, unsound)
-
-    def _decide(self, values: Floats) -> Floats:
-        return self.voters_.predict_proba(values)[:, 1] - 0.5
-
 
 PENALISED_LOGIT = make_pipeline(StandardScaler(), LogisticRegression(C=0.1, max_iter=1000))
 NEAREST_NEIGHBOURS = make_pipeline(StandardScaler(), NearestNeighbours())
@@ -63,3 +58,47 @@ def training_sample(
     random = np.random.default_rng(seed)
     drawn = random.permutation(rare)[:places], random.permutation(common)[: max_rows - places]
     return np.sort(np.concatenate(drawn))
+
+
+@dataclass(frozen=True)
+class Challenger:
+    title: str
+    estimator: BaseEstimator
+    max_rows: int
+
+    def describe(self) -> str:
+        return f"{self.title}, trained on at most {self.max_rows:,} filings"
+
+    def fit(self, ratios: pd.DataFrame, unsound: ArrayLike) -> Callable[[pd.DataFrame], Floats]:
+        """Fit on finite ratios, and return the function that ranks others: higher is riskier.
+
+        The sample over-represents unsound banks, so the ranking is not a probability.
+        """
+        labels = np.asarray(unsound, dtype=bool)
+        rows = training_sample(labels, self.max_rows, seed=0)
+        fitted = seeded(self.estimator, 0).fit(ratios.iloc[rows], labels[rows])
+        return partial(risk_of, fitted)
+
+
+CHALLENGERS = {
+    "penalised-logit": Challenger("Penalised logit", PENALISED_LOGIT, 40_000),
+    "knn": Challenger("k-nearest neighbours", NEAREST_NEIGHBOURS, 4_000),
+    "utadis": Challenger("UTADIS", Utadis(), 2_000),
+    "svm": Challenger("RBF support vector machine", SVM, 3_000),
+    "mlp": Challenger("Feed-forward network", FEED_FORWARD_NETWORK, 10_000),
+    "pnn": Challenger("Probabilistic network", PROBABILISTIC_NETWORK, 3_000),
+    "tree": Challenger(
+        "Cost-sensitive tree",
+        CostSensitiveTree("entropy", prior=0.5, max_leaves=32, min_leaf_rows=20, pruned=False),
+        20_000,
+    ),
+}
+
+
+def challenger(name: str) -> Challenger:
+    if name not in CHALLENGERS:
+        raise EwsError(
+            f"There is no challenger called {name!r}.{did_you_mean(name, CHALLENGERS)} "
+            f"The challengers are {', '.join(CHALLENGERS)}."
+        )
+    return CHALLENGERS[name]

@@ -10,12 +10,9 @@ from ews.domain.built_in import CORE_RATIOS, UNDERSTUDIES
 from ews.domain.models import FitStatistics
 from ews.domain.phrases import listed
 from ews.domain.vocabulary import Labels, Preset
-from ews.models.classical.matching import later_rows
-from ews.models.classical.paper import fit_paper
-from ews.models.classical.published import KAZAKHSTAN, KAZAKHSTAN_CAVEAT
+from ews.models.classical.paper import KAZAKHSTAN, KAZAKHSTAN_CAVEAT, fit_paper, later_rows
 from ews.models.classical.sample import FitError
-from ews.models.filling import Filling
-from ews.models.integrated import IntegratedModel
+from ews.models.linear import Filling, IntegratedModel
 from ews.models.model import Model
 from ews.models.ranker import Ranker
 from ews.models.training.examples import Examples, check_indicator, declared_signs, examples_for

@@ -19,8 +19,7 @@ from ews.models.classical.cutoffs import CutoffRule, choose_cutoff
 from ews.models.classical.discriminant import fit_mda
 from ews.models.classical.paper import gather
 from ews.models.classical.stepwise import Selection
-from ews.models.integrated import IntegratedModel
-from ews.models.linear import Flags, Floats, LinearScore
+from ews.models.linear import Flags, Floats, IntegratedModel, LinearScore
 
 # The paper's band ends at 75, which presumes that half the banks are unsound.
 BAND: Final = CutoffRule(25, 99.9)

@@ -5,7 +5,7 @@ from importlib import import_module
 from ews.errors import EwsError, did_you_mean
 from ews.studies import NAMES
 from ews.studies.methods import Predictor
-from ews.studies.recipe import Recipe
+from ews.studies.run import Recipe
 
 
 def recipe_named(name: str) -> Recipe[Predictor]:

@@ -9,7 +9,6 @@ from ews.models.estimators.classical import Discriminant, Logit
 from ews.models.estimators.utadis import Utadis
 from ews.studies import tables
 from ews.studies.methods import Contest, Contestant, FittedContest, least_errors
-from ews.studies.recipe import Recipe
 from ews.studies.results import (
     MAGNITUDE,
     NUMBER,
@@ -21,6 +20,7 @@ from ews.studies.results import (
     Section,
     StudyTable,
 )
+from ews.studies.run import Recipe
 from ews.studies.steps import Fill, KruskalWallisScreen
 from ews.studies.validation import Evidence
 

@@ -10,8 +10,8 @@ from ews.models.estimators.classical import Logit
 from ews.models.linear import LinearScore
 from ews.studies import tables
 from ews.studies.methods import Contest, Contestant, FittedContest, class_share
-from ews.studies.recipe import Recipe
 from ews.studies.results import MAGNITUDE, NUMBER, P_VALUE, TEXT, Chart, Figure, Section, StudyTable
+from ews.studies.run import Recipe
 from ews.studies.steps import Fill
 from ews.studies.validation import Evidence, expected_loss
 

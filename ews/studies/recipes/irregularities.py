@@ -12,8 +12,8 @@ from sklearn.preprocessing import StandardScaler
 from ews.models.estimators import family
 from ews.studies import tables
 from ews.studies.methods import Contest, Contestant, FittedContest
-from ews.studies.recipe import Recipe
 from ews.studies.results import NUMBER, SHARE, TEXT, Section, StudyTable
+from ews.studies.run import Recipe
 from ews.studies.steps import Fill, RecursiveElimination
 from ews.studies.validation import Evidence, expected_loss, model_errors
 

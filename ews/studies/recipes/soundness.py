@@ -6,7 +6,6 @@ from ews.domain.models import METHODS, Link
 from ews.models.classical.cutoffs import errors_by_year
 from ews.studies import tables
 from ews.studies.methods import FittedPaper, PaperPipeline
-from ews.studies.recipe import Recipe
 from ews.studies.results import (
     COUNT,
     MAGNITUDE,
@@ -20,6 +19,7 @@ from ews.studies.results import (
     StudyTable,
     Style,
 )
+from ews.studies.run import Recipe
 from ews.studies.validation import Evidence
 
 STEP = {"step": COUNT, "variable": TEXT, "action": TEXT, "statistic": NUMBER}

@@ -10,8 +10,8 @@ from ews.models.estimators.classical import Discriminant
 from ews.models.estimators.trees import CostSensitiveTree
 from ews.studies import tables
 from ews.studies.methods import Contest, Contestant, FittedContest
-from ews.studies.recipe import Recipe
 from ews.studies.results import NUMBER, SHARE, TEXT, Chart, Figure, Section, StudyTable
+from ews.studies.run import Recipe
 from ews.studies.steps import Fill, GapMarks
 from ews.studies.validation import Evidence, expected_loss, model_errors
 

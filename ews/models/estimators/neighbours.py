@@ -1,10 +1,11 @@
-"""Specht's probabilistic neural network: a Parzen density for each class, and Bayes' rule."""
+"""Classifiers that judge a row by the rows near it: a vote, and Specht's probabilistic network."""
 
 import numpy as np
 from sklearn.metrics import pairwise_distances_chunked
 from sklearn.metrics.pairwise import euclidean_distances
+from sklearn.neighbors import KNeighborsClassifier
 
-from ews.models.estimators.base import ProbabilityEstimator
+from ews.models.estimators.base import ProbabilityEstimator, TwoClassEstimator
 from ews.models.linear import Flags, Floats
 
 # Tried for the smoothing, as multiples of the rows' typical distance from their centre.
@@ -14,8 +15,9 @@ CHUNK_MEGABYTES = 16
 
 
 class ProbabilisticNetwork(ProbabilityEstimator):
-    """`smoothing` is the kernel's width. By default it has the best leave-one-out likelihood.
+    """A Parzen density for each class, and Bayes' rule.
 
+    `smoothing` is the kernel's width. By default it has the best leave-one-out likelihood.
     Distances are Euclidean, so standardise the inputs first.
     """
 
@@ -56,3 +58,13 @@ def _log_sum(logs: Floats) -> Floats:
     """Row by row. This is the network's whole cost, and scipy's logsumexp is far slower."""
     top = logs.max(axis=1)
     return top + np.log(np.exp(logs - top[:, None]).sum(axis=1))
+
+
+class NearestNeighbours(TwoClassEstimator):
+    """A vote among the nearest rows, as many as the square root of the sample's size."""
+
+    def _fit(self, values: Floats, unsound: Flags) -> None:
+        self.voters_ = KNeighborsClassifier(int(len(values) ** 0.5)).fit(values, unsound)
+
+    def _decide(self, values: Floats) -> Floats:
+        return self.voters_.predict_proba(values)[:, 1] - 0.5
