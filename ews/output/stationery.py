@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from ews.errors import EwsError
-from ews.settings.running import ReportSettings
 from ews.system.files import resource_folder
+
+if TYPE_CHECKING:
+    from ews.settings.running import ReportSettings
 
 LOGO_TYPES = (".svg", ".png", ".jpg", ".jpeg")
 
@@ -27,8 +29,6 @@ def find_asset(name: str, overrides: Path | None) -> Path | None:
 
 @dataclass(frozen=True)
 class Stationery:
-    """What makes a report one authority's own."""
-
     authority: str
     marking: str
     paper: str
@@ -36,8 +36,11 @@ class Stationery:
     overrides: Path | None = None
 
     @classmethod
-    def of(cls, settings: ReportSettings | None = None, root: Path | None = None) -> Self:
+    def of(cls, settings: "ReportSettings | None" = None, root: Path | None = None) -> Self:
         """Take a workspace's settings and folder, or the defaults where there is no workspace."""
+        # Imported here, so that a PDF worker starts without pydantic.
+        from ews.settings.running import ReportSettings
+
         settings = settings or ReportSettings()
         logo = settings.logo and (root or Path()) / settings.logo.expanduser()
         if logo and not (logo.is_file() and logo.suffix.lower() in LOGO_TYPES):

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 BANKS_PER_LOAD = 400
 REPORTS_PER_COMMIT = 25
+# Enough waiting work to keep the workers busy while the next banks are loaded.
+REPORTS_AHEAD = 64
 # When nothing gets through, the cause is not any one bank.
 FAILURES_IN_A_ROW = 10
 
@@ -109,16 +111,17 @@ def _make_bank_reports(
     out: Path | None = None,
     run_id: int | None = None,
 ) -> None:
-    from ews.output.pool import Failure, Pool, default_size
+    from ews.output.pdf import pdf_workers
+    from ews.system.workers import Failure
 
     settings, stationery = workspace.settings.reports, stationery_of(workspace)
     archive.check_destination(workspace, out)
-    size = min(len(bank_ids), settings.workers or default_size())
     ready: list[Report] = []
     failed_in_a_row = 0
-    with Pool(stationery, size, settings.timeout_seconds) as pool:
+    # The workers load WeasyPrint while this process loads the first banks.
+    with pdf_workers(stationery, len(bank_ids), settings.workers, settings.timeout_seconds) as pool:
         dossiers = _dossiers(workspace, assessment, bank_ids)
-        printed = pool.print_all(_filled(dossiers, stationery, outcome))
+        printed = pool.do_all(_filled(dossiers, stationery, outcome), ahead=REPORTS_AHEAD)
         for subject, pdf in track(printed, "Bank reports", len(bank_ids)):
             if isinstance(pdf, Failure):
                 failed_in_a_row += 1
@@ -151,7 +154,7 @@ def _dossiers(
 def _filled(
     dossiers: Iterable[tuple[Subject, "Dossier"]], stationery: "Stationery", outcome: Outcome
 ) -> Iterator[tuple[Subject, str]]:
-    """A workspace's own template may fail on one bank's figures and suit the rest."""
+    """A template, or the code that it calls, may fail on one bank's figures and suit the rest."""
     from ews.reports.templates import fill
 
     for subject, dossier in dossiers:

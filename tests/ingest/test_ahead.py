@@ -1,0 +1,34 @@
+import threading
+
+import psutil
+import pytest
+
+from ews.errors import EwsError
+from ews.operations.ingest import ahead, ingest
+from ews.operations.ingest.reception import Reception
+
+
+@pytest.fixture
+def files(sqlite_desk, monkeypatch):
+    monkeypatch.setattr(ahead, "FILES_READ_AT_HOME", 1)
+    return [sqlite_desk.write(sqlite_desk.filing(bank=f"B{number}")) for number in range(8)]
+
+
+def test_files_that_a_second_process_reads_are_stored_in_order(sqlite_desk, files):
+    summary = ingest(sqlite_desk.workspace, files)
+
+    assert [outcome.file for outcome in summary.files] == [file.name for file in files]
+    assert len(sqlite_desk.column("total_assets")) == len(files)
+
+
+def test_a_reader_that_dies_names_its_file(sqlite_desk, files):
+    reception = Reception(sqlite_desk.workspace, None, dry_run=False, from_inbox=False)
+    before = set(psutil.Process().children())
+    arrivals = ahead.read_ahead(reception, files)
+    next(arrivals)
+    [reader] = set(psutil.Process().children()) - before
+    reader.suspend()
+    threading.Timer(0.5, reader.kill).start()
+
+    with pytest.raises(EwsError, match=f"{files[1].name} was not read. .* signal 9. Ingest again"):
+        next(arrivals)
