@@ -5,11 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
-from ews.cli.frames import show_frame
 from ews.cli.model_tables import COUNTS, RATES
 from ews.cli.models import LabelsOption, PresetOption
 from ews.cli.options import FormatOption, OutOption, WorkspaceOption, workspace_at
-from ews.cli.results import Table, show_results
+from ews.cli.output import Table, show_frame, show_results
 from ews.output.words import counted
 
 app = typer.Typer()

@@ -16,7 +16,7 @@ from ews.cli.options import (
     WorkspaceOption,
     workspace_at,
 )
-from ews.cli.output import say
+from ews.cli.output import say, show_frame
 
 app = typer.Typer()
 app.add_typer(set_aside.app, name="set-aside")
@@ -71,7 +71,6 @@ def filings(
     workspace: WorkspaceOption = None,
 ) -> None:
     """List filings as filed, with income for the year to date."""
-    from ews.cli.frames import show_frame
     from ews.operations.filings import list_changes, list_filings
 
     opened = workspace_at(workspace)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ews.cli.results import Table
+from ews.cli.output import Table
 
 Summary = dict[str, Any]
 

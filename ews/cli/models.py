@@ -111,6 +111,6 @@ def activate(
 
 def _show_summary(summary: dict[str, Any], format: Format | None, out: Path | None) -> None:
     from ews.cli.model_tables import model_tables
-    from ews.cli.results import show_results
+    from ews.cli.output import show_results
 
     show_results(summary, model_tables(summary), format, out)

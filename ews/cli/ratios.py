@@ -16,7 +16,7 @@ from ews.cli.options import (
     WorkspaceOption,
     workspace_at,
 )
-from ews.cli.output import TABLE_ROWS, chosen_format, say, show
+from ews.cli.output import TABLE_ROWS, chosen_format, say, show, show_frame
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,7 +43,6 @@ def ratios(
     workspace: WorkspaceOption = None,
 ) -> None:
     """List R1 to R15 and the other indicators, with notes on what is missing and why."""
-    from ews.cli.frames import show_frame
     from ews.operations.ratios import list_ratios
     from ews.ratios.catalogue import indicator_catalogue
 

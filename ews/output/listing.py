@@ -4,9 +4,10 @@ import csv
 import io
 import json
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Self
 
 from ews.errors import EwsError
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 DATE_COLUMNS = ("period", "as_of", "since")
 EXCEL_MAX_ROWS = 1_048_575
+ROWS_AT_A_TIME = 5_000
+# Whole numbers up to here are written without a decimal point.
+LARGEST_WHOLE = 1e15
 
 
 @dataclass(frozen=True)
@@ -52,10 +56,7 @@ class Listing:
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
 
     def to_csv(self) -> bytes:
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerows(map(_csv_cell, row) for row in (self.columns, *self.rows))
-        return text.getvalue().encode()
+        return _csv_lines(map(_csv_cell, row) for row in (self.columns, *self.rows))
 
     def to_json(self) -> bytes:
         return to_json(self.records())
@@ -64,7 +65,22 @@ class Listing:
         return to_workbook({sheet_name: self})
 
 
-def to_json(content: Any) -> bytes:
+def frame_to_csv(frame: "pd.DataFrame") -> Iterator[bytes]:
+    """Yield what its listing's `to_csv` would give, and never hold it all as Python values."""
+    yield Listing(list(frame.columns), []).to_csv()
+    for rows in _slices(frame):
+        yield _csv_lines(zip(*(_csv_cells(column) for _, column in rows.items()), strict=True))
+
+
+def frame_to_json(frame: "pd.DataFrame") -> Iterator[bytes]:
+    """Yield what its listing's `to_json` would give, in pieces likewise."""
+    yield b"["
+    for number, rows in enumerate(_slices(frame)):
+        yield (b", " if number else b"") + Listing.of_frame(rows).to_json().strip()[1:-1]
+    yield b"]\n"
+
+
+def to_json(content: object) -> bytes:
     text = json.dumps(content, default=lambda day: day.isoformat(), ensure_ascii=False)
     return f"{text}\n".encode()
 
@@ -105,15 +121,47 @@ def to_workbook(
     return content.getvalue()
 
 
-def _flat(cell: Any) -> Any:
+def _slices(frame: "pd.DataFrame") -> Iterator["pd.DataFrame"]:
+    for start in range(0, len(frame), ROWS_AT_A_TIME):
+        yield frame.iloc[start : start + ROWS_AT_A_TIME]
+
+
+def _csv_lines(rows: Iterable[Iterable[object]]) -> bytes:
+    lines: list[str] = []
+    # Unless its lines end in one, the writer may leave a carriage return in a cell unquoted.
+    csv.writer(SimpleNamespace(write=lines.append), lineterminator="\r\n").writerows(rows)
+    return "".join([f"{line[:-2]}\n" for line in lines]).encode()
+
+
+def _csv_cells(column: "pd.Series") -> list[object]:
+    """Give `_csv_cell` of each value, and spare millions of calls where the type allows."""
+    if column.dtype == "float64":
+        import numpy as np
+
+        numbers = column.to_numpy()
+        is_whole = (np.trunc(numbers) == numbers) & (abs(numbers) < LARGEST_WHOLE)
+        is_other = np.isfinite(numbers) & ~is_whole
+        cells = np.full(len(numbers), "", object)
+        cells[is_whole], cells[is_other] = numbers[is_whole].astype("int64"), numbers[is_other]
+        return cells.tolist()
+    # Names, dates and notes repeat. A column of objects may hold lists, which cannot be counted.
+    places = None
+    if column.dtype != object:
+        places, distinct = column.factorize(use_na_sentinel=False)
+        column = distinct.to_series()
+    written = [_csv_cell(value) for (value,) in Listing.of_frame(column.to_frame("value")).rows]
+    return written if places is None else [written[place] for place in places.tolist()]
+
+
+def _flat(cell: object) -> object:
     if isinstance(cell, list):
         return " ".join(map(str, cell))
     return json.dumps(cell, ensure_ascii=False) if isinstance(cell, dict) else cell
 
 
-def _csv_cell(cell: Any) -> Any:
+def _csv_cell(cell: object) -> object:
     if isinstance(cell, float):
-        return int(cell) if cell.is_integer() and abs(cell) < 1e15 else cell
+        return int(cell) if cell.is_integer() and abs(cell) < LARGEST_WHOLE else cell
     if isinstance(cell, date | datetime):
         return cell.isoformat()
     cell = _flat(cell)

@@ -1,5 +1,6 @@
 """The settings of the service around them: files, schedule, reports, web and notifications."""
 
+import re
 from datetime import date, time
 from pathlib import Path
 from typing import Annotated, Literal
@@ -115,7 +116,8 @@ class NotifySettings(Section):
     mail_from: MailAddress = Field("ews@localhost", description="Whom the digest is from.")
     smtp_host: str = Field(
         "localhost",
-        pattern=r"^[\w:-]{1,63}(\.[\w-]{1,63})*$",
+        # As text, pydantic's own engine would compile this, which adds 35 ms to every command.
+        pattern=re.compile(r"^[\w:-]{1,63}(\.[\w-]{1,63})*\Z"),
         description="The mail server.",
     )
     smtp_port: int = Field(25, ge=1, le=65535, description="Its port.")

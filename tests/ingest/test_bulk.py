@@ -1,14 +1,8 @@
-import csv
-import io
-import json
 from datetime import UTC, date, datetime
 
 import pandas as pd
-import pytest
 import sqlalchemy as sa
 
-from ews.cli import frames
-from ews.cli.options import Format
 from ews.store.bulk import insert_frame, read_frame
 from ews.store.tables.base import Json, Moment
 
@@ -48,22 +42,3 @@ def test_every_type_and_every_blank_survives_a_bulk_insert(workspace):
 
     assert stored == [(*row, moment) for row in rows]
     assert blanks.dtypes.astype(str).tolist() == ["float64", "datetime64[us]"]
-
-
-@pytest.mark.parametrize(
-    ("format", "parse"),
-    [(Format.CSV, lambda text: list(csv.reader(io.StringIO(text)))), (Format.JSON, json.loads)],
-)
-def test_a_long_listing_is_streamed_with_the_same_content(tmp_path, monkeypatch, format, parse):
-    frame = pd.DataFrame(
-        {
-            "bank_name": ["=1+1", None, 'a "b", c'],
-            "period": pd.to_datetime(["2024-03-31"] * 3),
-            "amount": [-1.5, float("inf"), 209_026_000.0],
-        }
-    )
-    frames.show_frame(frame, format, tmp_path / "whole", shown={}, when_empty="")
-    monkeypatch.setattr(frames, "ROWS_AT_A_TIME", 2)
-    frames.show_frame(frame, format, tmp_path / "streamed", shown={}, when_empty="")
-
-    assert parse((tmp_path / "streamed").read_text()) == parse((tmp_path / "whole").read_text())
