@@ -17,6 +17,7 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/deptry .
 
 bench: $(READY) system-libraries  ## Beside the plain script: see docs/speed.md
 	$(BIN)/python -m benchmarks.against_script --data $(BENCH_DATA) --script $(BENCH_SCRIPT) $(ARGS)

@@ -16,6 +16,14 @@ class DatabaseError(EwsError):
     """The database could not be reached, or could not do what was asked."""
 
 
+class TemplateError(EwsError):
+    """A template could not be filled. `place` names its file and line, and holds no data."""
+
+    def __init__(self, place: str, explanation: str) -> None:
+        super().__init__(f"{place} cannot be filled: {explanation}")
+        self.place = place
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """Return a sentence to append that offers the nearest known word, or nothing."""
     nearest = get_close_matches(word, list(known), n=1)

@@ -48,7 +48,7 @@ OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class Commands(TyperGroup):
-    def list_commands(self, ctx: Any) -> list[str]:
+    def list_commands(self, ctx: object) -> list[str]:
         return list(COMMANDS)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:

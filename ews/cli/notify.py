@@ -56,5 +56,7 @@ def try_settings(workspace: WorkspaceOption = None) -> None:
         try:
             send_trial(opened, destination)
         except EwsError as error:
-            raise EwsError(f"Nothing was sent to {destination}: {error}.") from None
+            raise EwsError(
+                f"Nothing was sent to {destination}: {error}".rstrip(".") + "."
+            ) from None
         say(f"Sent to {destination}.")

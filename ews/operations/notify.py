@@ -3,7 +3,7 @@
 import os
 from uuid import uuid4
 
-from ews.errors import EwsError
+from ews.errors import EwsError, TemplateError
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing, to_json
 from ews.reports.digest import Digest, digest_of
@@ -69,16 +69,21 @@ def list_messages(workspace: Workspace) -> Listing:
 def _deliver_to(workspace: Workspace, destination: str) -> str | None:
     with workspace.database.reading() as connection:
         messages = outbox.waiting(connection, destination)
+    problem = None
     for message in messages:
         try:
             _send(workspace, destination, _digest(workspace, message))
         except EwsError as error:
             with workspace.database.writing() as connection:
                 outbox.record_attempt(connection, message, sent_at=None, problem=str(error))
-            return f"The digest for {destination} waits in the outbox: {error}."
+            problem = f"The digest for {destination} waits in the outbox: {error}".rstrip(".") + "."
+            # A template may fail on one digest and suit the next; a server that is down takes none.
+            if isinstance(error, TemplateError):
+                continue
+            break
         with workspace.database.writing() as connection:
             outbox.record_attempt(connection, message, sent_at=workspace.now(), problem=None)
-    return None
+    return problem
 
 
 def _digest(workspace: Workspace, message: outbox.Message) -> Digest:
@@ -97,17 +102,23 @@ def _digest(workspace: Workspace, message: outbox.Message) -> Digest:
 
 def _send(workspace: Workspace, destination: str, digest: Digest) -> None:
     # Imported here, so that a night with nothing to send pays for none of them.
-    from ews.output.mail import send_mail
-    from ews.output.webhook import post_webhook
-    from ews.reports.templates import environment
+    from ews.output.network import post_webhook, send_mail
+    from ews.reports.templates import render
 
     settings = workspace.settings.notify
     if destination == WEBHOOK:
         body = to_json(vars(digest))
         post_webhook(_webhook_url(workspace), body, allow_http=settings.webhook_allow_http)
     else:
-        template = environment(workspace.templates).get_template("mail/digest.txt")
-        send_mail(settings, destination, digest, template.render(digest=digest))
+        text = render("mail/digest.txt", workspace.templates, {"digest": digest})
+        send_mail(
+            settings,
+            destination,
+            subject=digest.text,
+            body=text,
+            key=digest.id,
+            dated=digest.queued_at,
+        )
 
 
 def _webhook_url(workspace: Workspace) -> str:

@@ -64,7 +64,7 @@ def remove_user(workspace: Workspace, name: str) -> None:
 
 def list_users(workspace: Workspace) -> Listing:
     with workspace.database.reading() as connection:
-        return Listing.of_records(["name", "role", "added_on"], access.list_users(connection))
+        return Listing.of(["name", "role", "added_on"], access.list_users(connection))
 
 
 def find_user(workspace: Workspace, name: str) -> User | None:
@@ -106,7 +106,7 @@ def issue_token(workspace: Workspace, name: str, *, label: str = "", days: int) 
 def revoke_token(workspace: Workspace, token_id: int) -> None:
     now = workspace.now()
     with workspace.database.writing() as connection:
-        if token_id not in {token["token_id"] for token in access.list_tokens(connection, now)}:
+        if token_id not in {token.token_id for token in access.list_tokens(connection, now)}:
             raise NotFoundError(f"No token {token_id} is in use. See `ews users tokens`.")
         access.expire_token(connection, token_id, now)
 
@@ -114,7 +114,7 @@ def revoke_token(workspace: Workspace, token_id: int) -> None:
 def list_tokens(workspace: Workspace) -> Listing:
     columns = ["token_id", "name", "label", "issued_at", "expires_at"]
     with workspace.database.reading() as connection:
-        return Listing.of_records(columns, access.list_tokens(connection, workspace.now()))
+        return Listing.of(columns, access.list_tokens(connection, workspace.now()))
 
 
 def user_with_token(workspace: Workspace, secret: str) -> User | None:

@@ -101,9 +101,10 @@ def _bring_up_to_date(workspace: Workspace, revision: str | None) -> None:
     if revision == migrations.known_revisions()[-1]:
         return
     if revision:
-        from ews.operations.backup import back_up
+        from ews.operations.backup_file import write_backup
 
-        log.info("Upgrading the database, after a backup to %s.", back_up(workspace))
+        backup = write_backup(workspace.root, workspace.database, workspace.now())
+        log.info("Upgrading the database, after a backup to %s.", backup)
     if workspace.database.file:
         workspace.database.file.touch(OWNER_ONLY_FILE)
     with workspace.database.writing() as connection:

@@ -1,21 +1,35 @@
 """Filling the templates of reports, pages and mail."""
 
+import traceback
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 
 import jinja2
 
-from ews.errors import EwsError
+from ews.errors import TemplateError
 from ews.output import axes, charts, words
 from ews.output.stationery import Stationery, template_folders
 from ews.version import __version__
+
+
+class _Loader(jinja2.FileSystemLoader):
+    def get_source(
+        self, environment: jinja2.Environment, template: str
+    ) -> tuple[str, str, Callable[[], bool]]:
+        try:
+            return super().get_source(environment, template)
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            file = next(filter(Path.is_file, (Path(each, template) for each in self.searchpath)))
+            raise jinja2.TemplateSyntaxError("it is not UTF-8", line, template, str(file)) from None
 
 
 @cache
 def environment(overrides: Path | None = None) -> jinja2.Environment:
     """Escape every value, except in templates whose names end in .txt."""
     made = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(template_folders(overrides)),
+        loader=_Loader(template_folders(overrides)),
         autoescape=jinja2.select_autoescape(disabled_extensions=["txt"], default=True),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -28,11 +42,30 @@ def environment(overrides: Path | None = None) -> jinja2.Environment:
 
 def fill(template: str, stationery: Stationery, **context: object) -> str:
     """Return the HTML of a template that extends report.html."""
+    return render(template, stationery.overrides, {"stationery": stationery, **context})
+
+
+def render(template: str, overrides: Path | None, context: Mapping[str, object]) -> str:
+    """Fill any template. Whatever goes wrong is a `TemplateError`, so it costs one document."""
     try:
-        page = environment(stationery.overrides).get_template(template)
-        return page.render(stationery=stationery, **context)
-    except jinja2.TemplateError as error:
-        raise EwsError(
-            f"The template {template} cannot be filled: {error}."
-            " Mend or remove any copy in the workspace's templates folder."
-        ) from error
+        return environment(overrides).get_template(template).render(context)
+    except Exception as error:
+        raise _explained(error, template, overrides) from error
+
+
+def _explained(error: Exception, template: str, overrides: Path | None) -> TemplateError:
+    """Blame the last line reached in a workspace's own template, else in a built-in one."""
+    is_jinjas = isinstance(error, jinja2.TemplateError)
+    cause = (str(error) if is_jinjas else f"{type(error).__name__}: {error}").rstrip(".")
+    # Jinja puts each template's file and line into the traceback, those of a syntax error too.
+    frames = traceback.extract_tb(error.__traceback__)
+    for folder in template_folders(overrides):
+        for frame in reversed(frames):
+            if (file := Path(frame.filename).absolute()).is_relative_to(folder.absolute()):
+                at = f"{file.relative_to(folder.absolute()).as_posix()}, line {frame.lineno},"
+                if folder == overrides:
+                    fix = "Mend or remove that file in the workspace's templates folder."
+                    return TemplateError(f"The template {at}", f"{cause}. {fix}")
+                fix = "This is a fault in ews, unless a template of the workspace's led to it."
+                return TemplateError(f"The built-in template {at}", f"{cause}. {fix}")
+    return TemplateError(f"The template {template}", f"{cause}.")

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any
 
 import sqlalchemy as sa
 
 from ews.domain.vocabulary import Role
-from ews.store.database import Connection, Record, records
+from ews.store.database import Connection, fetch, fetch_one
 from ews.store.tables.people import tokens, users
 
 
@@ -19,18 +18,28 @@ class User:
     added_on: date
 
 
+@dataclass(frozen=True)
+class Token:
+    """All that is known of an API token, except its hash."""
+
+    token_id: int
+    name: str
+    label: str
+    issued_at: datetime
+    expires_at: datetime
+
+
 def find_user(connection: Connection, name: str) -> User | None:
-    return _one_user(connection, users.select().where(users.c.name == name))
+    return fetch_one(connection, User, users.select().where(users.c.name == name))
 
 
 def find_token_holder(connection: Connection, token_hash: str, now: datetime) -> User | None:
     valid = sa.and_(tokens.c.token_hash == token_hash, tokens.c.expires_at > now)
-    return _one_user(connection, sa.select(users).join(tokens).where(valid))
+    return fetch_one(connection, User, sa.select(users).join(tokens).where(valid))
 
 
-def list_users(connection: Connection) -> list[Record]:
-    query = sa.select(*users.c["name", "role", "added_on"]).order_by(users.c.name)
-    return records(connection, query)
+def list_users(connection: Connection) -> list[User]:
+    return fetch(connection, User, users.select().order_by(users.c.name))
 
 
 def insert_user(connection: Connection, user: User) -> None:
@@ -50,20 +59,15 @@ def insert_token(connection: Connection, **token: str | datetime) -> int:
     return connection.execute(tokens.insert().values(token).returning(tokens.c.token_id)).one()[0]
 
 
-def list_tokens(connection: Connection, now: datetime) -> list[Record]:
+def list_tokens(connection: Connection, now: datetime) -> list[Token]:
     """Return the tokens that still work."""
     query = (
         sa.select(*tokens.c["token_id", "name", "label", "issued_at", "expires_at"])
         .where(tokens.c.expires_at > now)
         .order_by(tokens.c.token_id)
     )
-    return records(connection, query)
+    return fetch(connection, Token, query)
 
 
 def expire_token(connection: Connection, token_id: int, now: datetime) -> None:
     connection.execute(tokens.update().where(tokens.c.token_id == token_id).values(expires_at=now))
-
-
-def _one_user(connection: Connection, query: sa.Select[Any]) -> User | None:
-    row = connection.execute(query).one_or_none()
-    return User(row.name, Role(row.role), row.password_hash, row.added_on) if row else None

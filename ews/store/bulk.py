@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import sqlalchemy as sa
 from pyarrow import csv
-from pydantic_core import to_json
+from pydantic import TypeAdapter
 
 from ews.store.database import Connection
 
@@ -73,7 +73,7 @@ def _constant(value: Any, sql_type: sa.types.TypeEngine[Any], connection: Connec
         return (
             value
             if value is None or isinstance(value, str)
-            else to_json(value, inf_nan_mode="null").decode()
+            else TypeAdapter(Any).dump_json(value).decode()
         )
     process = sql_type.dialect_impl(connection.dialect).bind_processor(connection.dialect)
     return process(value) if process else value

@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from ews.errors import DatabaseError, EwsError, NotFoundError
+from ews.errors import DatabaseError, EwsError, NotFoundError, TemplateError
 from ews.web.guards import SignInNeeded
 from ews.web.headers import HEADERS
 from ews.web.inputs import address, address_with
@@ -24,6 +24,7 @@ def handle_errors(app: FastAPI) -> None:
     app.exception_handler(RequestValidationError)(_malformed)
     app.exception_handler(EwsError)(_impossible)
     app.exception_handler(DatabaseError)(_unavailable)
+    app.exception_handler(TemplateError)(_unfilled)
     app.exception_handler(HTTPStatus.INTERNAL_SERVER_ERROR)(_broken)
 
 
@@ -58,9 +59,16 @@ def _unavailable(request: Request, error: DatabaseError) -> Response:
     return _answer(request, HTTPStatus.SERVICE_UNAVAILABLE, message)
 
 
+def _unfilled(request: Request, error: TemplateError) -> Response:
+    # The cause may quote a bank's figures, and this visitor may not have signed in.
+    log.error("%s", error)
+    message = f"{error.place} cannot be filled. The server's log has the cause."
+    return _answer(request, HTTPStatus.INTERNAL_SERVER_ERROR, message)
+
+
 def _broken(request: Request, _: Exception) -> Response:
     """The server logs the error once this has been sent."""
-    message = "This is a fault in ews or in a template. The server's log has the cause."
+    message = "This is a fault in ews. The server's log has the cause."
     return _answer(request, HTTPStatus.INTERNAL_SERVER_ERROR, message, HEADERS)
 
 
@@ -69,7 +77,11 @@ def _answer(
 ) -> Response:
     if request.scope["path"].startswith("/api/"):
         return JSONResponse({"detail": message}, status, headers)
-    response = page(request, "error", status=status, message=message)
+    try:
+        response = page(request, "error", status=status, message=message)
+    except TemplateError as error:
+        log.error("%s", error)
+        response = page(request, "error", built_in=True, status=status, message=message)
     response.status_code = status
     response.headers.update(headers or {})
     return response

@@ -33,15 +33,15 @@ class Input(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _drop_blanks(cls, given: Any) -> Any:
+    def _drop_blanks(cls, given: object) -> object:
         """A form sends its empty fields, and a token that has been checked by now."""
         if not isinstance(given, dict):
             return given
-        given = {key: value for key, value in given.items() if value != "" and key != "csrf_token"}
+        kept = {key: value for key, value in given.items() if value != "" and key != "csrf_token"}
         # A misspelt filter must not pass for no filter.
-        for key in given.keys() - cls.model_fields.keys():
+        for key in kept.keys() - cls.model_fields.keys():
             raise ValueError(f"{key!r} means nothing here.{did_you_mean(key, cls.model_fields)}")
-        return given
+        return kept
 
 
 class Page(BaseModel, Generic[Row]):
@@ -70,12 +70,12 @@ class Paging(Input):
         )
 
 
-def address_with(request: Request, **changes: Any) -> str:
+def address_with(request: Request, **changes: object) -> str:
     """Return this request's path and query with some filters changed. Blank ones are dropped."""
     return address(request.scope["raw_path"].decode(), **{**request.query_params, **changes})
 
 
-def address(path: str, /, **filters: Any) -> str:
+def address(path: str, /, **filters: object) -> str:
     query = urlencode({key: value for key, value in filters.items() if value})
     return f"{path}?{query}" if query else path
 

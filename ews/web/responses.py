@@ -4,7 +4,6 @@ import mimetypes
 from datetime import date, datetime
 from functools import partial
 from http import HTTPStatus
-from typing import Any
 from urllib.parse import quote
 
 from fastapi import Request, Response
@@ -13,7 +12,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from ews.domain.vocabulary import Role
 from ews.operations.workspace import Workspace
 from ews.output import words
-from ews.reports.templates import environment
+from ews.reports.templates import render
 from ews.web.guards import csrf_form
 from ews.web.inputs import address, address_with
 
@@ -21,8 +20,10 @@ from ews.web.inputs import address, address_with
 mimetypes.add_type("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", ".xlsx")
 
 
-def page(request: Request, template: str, /, **context: Any) -> Response:
-    """Fill a template that extends web/layout.html."""
+def page(
+    request: Request, template: str, /, *, built_in: bool = False, **context: object
+) -> Response:
+    """Fill a template that extends web/layout.html. `built_in` passes over the workspace's own."""
     workspace: Workspace = request.app.state.workspace
     user = getattr(request.state, "user", None)
 
@@ -43,8 +44,8 @@ def page(request: Request, template: str, /, **context: Any) -> Response:
         "bank_address": bank_address,
         "moment": moment,
     }
-    found = environment(workspace.templates).get_template(f"web/{template}.html")
-    return HTMLResponse(found.render(shared | context))
+    overrides = None if built_in else workspace.templates
+    return HTMLResponse(render(f"web/{template}.html", overrides, shared | context))
 
 
 def bank_address(bank_id: str, as_of: date | None = None, part: str = "") -> str:

@@ -8,7 +8,7 @@ import uvicorn
 from ews.errors import EwsError
 from ews.operations.users import list_users
 from ews.operations.workspace import Workspace
-from ews.system.network import is_loopback
+from ews.output.network import is_loopback
 from ews.web.app import create_app
 
 log = logging.getLogger(__name__)

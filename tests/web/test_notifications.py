@@ -16,8 +16,7 @@ from aiosmtpd.smtp import AuthResult
 
 from ews.errors import EwsError
 from ews.operations import notify, workflow
-from ews.output.mail import security_of
-from ews.output.webhook import checked_url
+from ews.output.network import checked_url, security_of
 from ews.settings.running import NotifySettings
 from ews.store import runs
 from tests.operation.conftest import SmallSector

@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ews.errors import EwsError
+from ews.errors import EwsError, TemplateError
 from ews.operations.reports import archive
 from ews.operations.reports.archive import Report, Subject, stationery_of
 from ews.operations.reports.due import banks_due, bases_of
@@ -160,7 +160,7 @@ def _filled(
     for subject, dossier in dossiers:
         try:
             yield subject, fill("bank.html", stationery, dossier=dossier)
-        except EwsError as error:
+        except TemplateError as error:
             outcome.fail(subject, str(error))
 
 
