@@ -18,17 +18,17 @@ from ews.version import __version__
 
 # Each command and its module, in the order that --help lists them.
 COMMANDS = {
-    "demo": "demo",
+    "demo": "workspaces",
     "init": "runs",
-    "fetch": "fetch",
+    "fetch": "ingest",
     "ingest": "ingest",
     "train": "models",
     "run": "runs",
     "schedule": "runs",
     "status": "runs",
-    "set-aside": "ingest",
+    "set-aside": "corrections",
     "filings": "ingest",
-    "events": "events",
+    "events": "corrections",
     "ratios": "ratios",
     "scores": "runs",
     "alerts": "alerts",
@@ -38,9 +38,9 @@ COMMANDS = {
     "study": "study",
     "serve": "serve",
     "users": "serve",
-    "notify": "serve",
-    "backup": "backup",
-    "restore": "backup",
+    "notify": "notify",
+    "backup": "workspaces",
+    "restore": "workspaces",
 }
 PLAIN: dict[str, Any] = {"add_completion": False, "rich_markup_mode": None}
 # Imports and score sheets make many objects that all stay; collecting at every 700 finds nothing.

@@ -1,11 +1,11 @@
-"""Commands that take files in and show what was taken."""
+"""Commands that download files, take them in and show what was taken."""
 
+from datetime import date
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ews.cli import set_aside
 from ews.cli.options import (
     SOME_INPUT_SET_ASIDE,
     AsOfOption,
@@ -14,12 +14,20 @@ from ews.cli.options import (
     OutOption,
     PeriodOption,
     WorkspaceOption,
+    date_option,
     workspace_at,
 )
 from ews.cli.output import say, show_frame
 
 app = typer.Typer()
-app.add_typer(set_aside.app, name="set-aside")
+fetch = typer.Typer(no_args_is_help=True)
+app.add_typer(
+    fetch,
+    name="fetch",
+    help="Download filings and failures into the inbox.",
+    epilog="Example: ews fetch fdic",
+)
+
 
 FILES_NAMED = 30
 HEADLINE_ITEMS = ("total_assets", "total_equity", "gross_loans", "total_deposits", "net_income")
@@ -91,3 +99,23 @@ def _headline_columns(columns: list[str]) -> dict[str, str]:
     amounts = {item: ",.0f" for item in HEADLINE_ITEMS if item in columns}
     others = dict.fromkeys(columns[3 : columns.index("version")][: len(HEADLINE_ITEMS)], "")
     return {"bank_id": "", "bank_name": "", "period": "", **(amounts or others), "version": ""}
+
+
+@fetch.command(epilog="Example: ews fetch fdic --from 2019-01-01")
+def fdic(
+    first: Annotated[
+        date | None, date_option("--from", help="Default: `since` under [fetch] in ews.toml.")
+    ] = None,
+    last: Annotated[date | None, date_option("--to", help="Default: today.")] = None,
+    again: Annotated[
+        bool, typer.Option("--again", help="Also the quarters that were fetched before.")
+    ] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Download US banks' filings and failures: whatever is new or lately amended."""
+    from ews.operations.fetch import fetch_fdic
+
+    summary = fetch_fdic(workspace_at(workspace), first, last, again=again)
+    typer.echo(summary.describe())
+    if summary.new or summary.amended:
+        typer.echo("Load and score them with `ews run`.")

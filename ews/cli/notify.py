@@ -12,7 +12,9 @@ from ews.errors import EwsError
 if TYPE_CHECKING:
     from ews.operations.workspace import Workspace
 
-app = typer.Typer(no_args_is_help=True, help="See and send the digests by mail and webhook.")
+app = typer.Typer()
+notify = typer.Typer(no_args_is_help=True, help="See and send the digests by mail and webhook.")
+app.add_typer(notify, name="notify")
 
 
 def _with_notifications(folder: Path | None) -> "Workspace":
@@ -24,7 +26,7 @@ def _with_notifications(folder: Path | None) -> "Workspace":
     return workspace
 
 
-@app.command("list", epilog="Example: ews notify list")
+@notify.command("list", epilog="Example: ews notify list")
 def list_(
     format: FormatOption = None, out: OutOption = None, workspace: WorkspaceOption = None
 ) -> None:
@@ -34,7 +36,7 @@ def list_(
     show(list_messages(workspace_at(workspace)), format, out, when_empty="The outbox is empty.")
 
 
-@app.command(epilog="Example: ews notify send")
+@notify.command(epilog="Example: ews notify send")
 def send(workspace: WorkspaceOption = None) -> None:
     """Send what is new or waiting, as every run does at its end."""
     from ews.operations.notify import deliver, queue_news
@@ -46,7 +48,7 @@ def send(workspace: WorkspaceOption = None) -> None:
     say("Nothing is left waiting.")
 
 
-@app.command("test", epilog="Example: ews notify test")
+@notify.command("test", epilog="Example: ews notify test")
 def try_settings(workspace: WorkspaceOption = None) -> None:
     """Send an empty digest to each destination, to try the settings."""
     from ews.operations.notify import destinations, send_trial
@@ -56,7 +58,6 @@ def try_settings(workspace: WorkspaceOption = None) -> None:
         try:
             send_trial(opened, destination)
         except EwsError as error:
-            raise EwsError(
-                f"Nothing was sent to {destination}: {error}".rstrip(".") + "."
-            ) from None
+            cause = str(error).rstrip(".")
+            raise EwsError(f"Nothing was sent to {destination}: {cause}.") from None
         say(f"Sent to {destination}.")

@@ -17,6 +17,7 @@ from ews.cli.options import (
     workspace_at,
 )
 from ews.cli.output import TABLE_ROWS, chosen_format, say, show, show_frame
+from ews.output.listing import Listing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,7 +60,6 @@ def ratios(
 
 def _show_banks(frame: "pd.DataFrame", indicators: "list[Indicator]", out: Path | None) -> None:
     from ews.domain.built_in import CORE_RATIOS
-    from ews.output.listing import Listing
 
     headlines = sorted(indicators, key=lambda each: each.key not in HEADLINES)[: len(HEADLINES)]
     # The newest first, or a long history would open with banks that are long gone.
@@ -76,7 +76,6 @@ def _show_banks(frame: "pd.DataFrame", indicators: "list[Indicator]", out: Path 
 
 def _show_one_bank(frame: "pd.DataFrame", indicators: "list[Indicator]", out: Path | None) -> None:
     from ews.domain.built_in import CORE_RATIOS
-    from ews.output.listing import Listing
 
     rows, latest = frame.tail(PERIODS_SHOWN), frame.iloc[-1]
     periods = [str(day) for day in rows["period"].dt.date]

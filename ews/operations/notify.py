@@ -76,7 +76,7 @@ def _deliver_to(workspace: Workspace, destination: str) -> str | None:
         except EwsError as error:
             with workspace.database.writing() as connection:
                 outbox.record_attempt(connection, message, sent_at=None, problem=str(error))
-            problem = f"The digest for {destination} waits in the outbox: {error}".rstrip(".") + "."
+            problem = f"The digest for {destination} waits in the outbox: {str(error).rstrip('.')}."
             # A template may fail on one digest and suit the next; a server that is down takes none.
             if isinstance(error, TemplateError):
                 continue

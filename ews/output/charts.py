@@ -7,7 +7,6 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
 
 from markupsafe import Markup, escape
 
@@ -248,7 +247,7 @@ def _finite(series: Iterable[Values]) -> list[float]:
     ]
 
 
-def _unbroken(*columns: Values) -> list[list[Any]]:
+def _unbroken(*columns: Values) -> list[list[tuple[float, ...]]]:
     """Split points into the runs that have no missing coordinate."""
     runs = groupby(zip(*columns, strict=True), lambda point: all(map(_is_known, point)))
     return [list(run) for complete, run in runs if complete]

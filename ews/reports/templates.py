@@ -55,17 +55,22 @@ def render(template: str, overrides: Path | None, context: Mapping[str, object])
 
 def _explained(error: Exception, template: str, overrides: Path | None) -> TemplateError:
     """Blame the last line reached in a workspace's own template, else in a built-in one."""
-    is_jinjas = isinstance(error, jinja2.TemplateError)
-    cause = (str(error) if is_jinjas else f"{type(error).__name__}: {error}").rstrip(".")
-    # Jinja puts each template's file and line into the traceback, those of a syntax error too.
-    frames = traceback.extract_tb(error.__traceback__)
+    # Jinja puts each template's file and line into the traceback.
+    places = [(each.filename, each.lineno) for each in traceback.extract_tb(error.__traceback__)]
+    cause = f"{type(error).__name__}: {error}"
+    if isinstance(error, jinja2.TemplateError):
+        cause = error.message or cause
+    if isinstance(error, jinja2.TemplateSyntaxError) and error.filename:
+        places.append((error.filename, error.lineno))
+    cause = cause.rstrip(".")
     for folder in template_folders(overrides):
-        for frame in reversed(frames):
-            if (file := Path(frame.filename).absolute()).is_relative_to(folder.absolute()):
-                at = f"{file.relative_to(folder.absolute()).as_posix()}, line {frame.lineno},"
-                if folder == overrides:
-                    fix = "Mend or remove that file in the workspace's templates folder."
-                    return TemplateError(f"The template {at}", f"{cause}. {fix}")
-                fix = "This is a fault in ews, unless a template of the workspace's led to it."
-                return TemplateError(f"The built-in template {at}", f"{cause}. {fix}")
+        for file, line in reversed(places):
+            if not Path(file).is_relative_to(folder):
+                continue
+            at = f"{Path(file).relative_to(folder).as_posix()}, line {line},"
+            if folder == overrides:
+                fix = "Mend or remove that file in the workspace's templates folder."
+                return TemplateError(f"The template {at}", f"{cause}. {fix}")
+            fix = "This is a fault in ews, unless one of the workspace's templates led to it."
+            return TemplateError(f"The built-in template {at}", f"{cause}. {fix}")
     return TemplateError(f"The template {template}", f"{cause}.")

@@ -15,6 +15,8 @@ from ews.store.database import Connection
 # SQLite runs one statement of many rows much faster than many statements of one.
 ROWS_PER_STATEMENT = 100
 ROWS_PER_CHUNK = 10_000
+# It writes NaN and infinity as null.
+_ANY_JSON: TypeAdapter[object] = TypeAdapter(Any)
 
 
 def insert_frame(
@@ -73,7 +75,7 @@ def _constant(value: Any, sql_type: sa.types.TypeEngine[Any], connection: Connec
         return (
             value
             if value is None or isinstance(value, str)
-            else TypeAdapter(Any).dump_json(value).decode()
+            else _ANY_JSON.dump_json(value).decode()
         )
     process = sql_type.dialect_impl(connection.dialect).bind_processor(connection.dialect)
     return process(value) if process else value

@@ -1,19 +1,28 @@
-"""The application: which routes there are, and what guards each."""
+"""The application: which routes there are, what guards each, and listening for requests."""
 
+import logging
 import secrets
+import socket
 
+import uvicorn
 from fastapi import APIRouter, Depends, FastAPI
 from starlette.middleware.sessions import SessionMiddleware
 
+from ews.errors import EwsError
+from ews.operations.users import list_users
 from ews.operations.workspace import Workspace
+from ews.output.network import is_loopback
 from ews.version import __version__
 from ews.web import guards
 from ews.web.api import actions, queries
 from ews.web.api.shapes import Problem
 from ews.web.errors import handle_errors
-from ews.web.headers import add_headers
-from ews.web.pages import accounts, assets, banks, login, records, sector, workflow
+from ews.web.pages import accounts, banks, public, records, sector, workflow
+from ews.web.responses import add_headers
 from ews.web.sessions import Sessions
+
+log = logging.getLogger(__name__)
+
 
 LARGEST_REQUEST_BYTES = 128 * 1024
 
@@ -50,8 +59,7 @@ def create_app(workspace: Workspace) -> FastAPI:
 
 def _pages() -> APIRouter:
     router, form = APIRouter(), Depends(guards.genuine_form)
-    router.include_router(assets.router)
-    router.include_router(login.router, dependencies=[form])
+    router.include_router(public.router, dependencies=[form])
     for readable in (sector.router, banks.router, records.router, accounts.own):
         router.include_router(readable, dependencies=[Depends(guards.signed_in), form])
     router.include_router(workflow.router, dependencies=[Depends(guards.examiner), form])
@@ -64,3 +72,40 @@ def _api() -> APIRouter:
     router.include_router(queries.router, dependencies=[Depends(guards.token_holder)])
     router.include_router(actions.router, dependencies=[Depends(guards.examiner_by_token)])
     return router
+
+
+def serve_until_stopped(workspace: Workspace, host: str | None, port: int | None) -> None:
+    settings = workspace.settings.web
+    host = host or settings.host
+    with _listen(host, settings.port if port is None else port) as listener:
+        config = uvicorn.Config(
+            create_app(workspace),
+            log_level="warning",
+            # A request's address shows which bank someone is looking at.
+            access_log=False,
+            server_header=False,
+            forwarded_allow_ips=settings.trusted_proxies,
+            timeout_graceful_shutdown=10,
+        )
+        if not is_loopback(host):
+            log.warning("Other machines can connect, without TLS. Put a TLS proxy in front.")
+        if not list_users(workspace).rows:
+            log.warning("Nobody can sign in yet. Run `ews users add NAME --role admin`.")
+        shown_host = f"[{host}]" if ":" in host else host
+        log.info(
+            "Serving at http://%s:%d. Stop with Ctrl+C.", shown_host, listener.getsockname()[1]
+        )
+        uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise EwsError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port or --host."
+        ) from None
+    # Connections inherit this. Without it each answer's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

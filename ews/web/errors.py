@@ -11,9 +11,8 @@ from starlette.exceptions import HTTPException
 
 from ews.errors import DatabaseError, EwsError, NotFoundError, TemplateError
 from ews.web.guards import SignInNeeded
-from ews.web.headers import HEADERS
 from ews.web.inputs import address, address_with
-from ews.web.responses import go_to, page
+from ews.web.responses import HEADERS, go_to, page
 
 log = logging.getLogger(__name__)
 

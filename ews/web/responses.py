@@ -1,6 +1,7 @@
-"""The three things that a page's route returns: a page, a redirect or a file."""
+"""What a page's route returns (a page, a redirect or a file), and the headers on every answer."""
 
 import mimetypes
+from collections.abc import Awaitable, Callable
 from datetime import date, datetime
 from functools import partial
 from http import HTTPStatus
@@ -15,6 +16,22 @@ from ews.output import words
 from ews.reports.templates import render
 from ews.web.guards import csrf_form
 from ews.web.inputs import address, address_with
+
+# Load nothing from outside, and keep nothing. The pages have no script. Style attributes size the
+# bars in tables, and can load nothing.
+POLICY = (
+    "default-src 'none'; style-src 'self'; style-src-attr 'unsafe-inline'; font-src 'self';"
+    " img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+HEADERS = {
+    "Content-Security-Policy": POLICY,
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
+
 
 # Python knows this type only where the system lists it.
 mimetypes.add_type("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", ".xlsx")
@@ -62,3 +79,12 @@ def go_to(request: Request, where: str, notice: str | None = None) -> Response:
 def download(name: str, content: bytes) -> Response:
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
     return Response(content, media_type=mimetypes.guess_type(name)[0], headers=headers)
+
+
+async def add_headers(
+    request: Request, answer: Callable[[Request], Awaitable[Response]]
+) -> Response:
+    response = await answer(request)
+    for name, value in HEADERS.items():
+        response.headers.setdefault(name, value)
+    return response

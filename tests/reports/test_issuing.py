@@ -1,9 +1,11 @@
 import hashlib
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from jinja2 import pass_context
 
 from ews.domain.alerts import AlertFilter
 from ews.errors import EwsError, NotFoundError
@@ -12,6 +14,7 @@ from ews.operations.alerts import list_alerts
 from ews.operations.ingest import ingest
 from ews.operations.nightly import run_night
 from ews.operations.reports import archive, issued_file, list_reports, report_on_banks
+from ews.reports.templates import environment
 
 
 def on_disk(workspace):
@@ -86,19 +89,38 @@ def test_an_unwritable_folder_gives_one_message_and_the_next_run_catches_up(smal
     assert on_disk(small) == on_record(small) != {}
 
 
-def test_one_banks_failure_costs_no_other_report_and_is_tried_again(small):
+@pytest.mark.parametrize("mistake", ["nothing", "1 / 0"])
+def test_one_banks_failure_costs_no_other_report_and_is_tried_again(small, mistake):
     unlucky, *others = sorted({alert["bank_id"] for alert in alerts(small)})
     small.templates.mkdir()
     template = small.templates / "bank.html"
-    template.write_text(f"{{{{ nothing if dossier.bank_id == '{unlucky}' else dossier.bank_id }}}}")
+    template.write_text(
+        f"{{{{ {mistake} if dossier.bank_id == '{unlucky}' else dossier.bank_id }}}}"
+    )
 
-    with pytest.raises(EwsError, match=rf"\({unlucky}\) was not made"):
+    with pytest.raises(EwsError, match=rf"\({unlucky}\) was not made. .* bank.html, line 1,"):
         run_night(small)
     assert len(on_disk(small)) == len(others) > 0
 
     template.unlink()
     run_night(small)
     assert len(on_disk(small)) == len(others) + 1
+
+
+def test_a_fault_in_our_own_code_costs_only_that_banks_report(small, monkeypatch):
+    unlucky, *others = sorted({alert["bank_id"] for alert in alerts(small)})
+    filters = environment(small.templates).filters
+
+    @pass_context
+    def day(context, value):
+        return 1 / (context["dossier"].bank_id != unlucky)
+
+    monkeypatch.setitem(filters, "day", day)
+    outcome = report_on_banks(small)
+
+    assert outcome.made == len(others) > 0
+    [failure] = outcome.failures
+    assert re.search(rf"\({unlucky}\) .* built-in template .*ZeroDivisionError", failure)
 
 
 def test_a_crash_after_recording_is_finished_by_whoever_comes_next(workspace, monkeypatch):

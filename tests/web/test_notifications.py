@@ -297,3 +297,23 @@ def test_the_shell_tries_the_settings_and_says_when_there_are_none(sqlite_worksp
     (sqlite_workspace.root / "ews.toml").write_text(settings)
     assert cli(sqlite_workspace, "notify", "test").stderr == "Sent to webhook.\n"
     assert hook.received[0]["text"] == "Early warning: nothing to report"
+
+
+@one_database
+def test_a_digest_that_its_template_fails_on_holds_up_no_other(sector, mail, hook):
+    template = sector.workspace.templates / "mail/digest.txt"
+    template.parent.mkdir(parents=True)
+    template.write_text("{{ digest.text }}\n{{ 1 / (digest.new.critical == 0) }}")
+    turn_on(sector, mail, hook)
+
+    [warning] = [each for each in sector.run("2024-06-01").warnings if "outbox" in each]
+    assert "The template mail/digest.txt, line 2, cannot be filled: ZeroDivisionError" in warning
+    assert (len(mail.received), len(hook.received)) == (0, 1)
+
+    workflow.open_alert(sector.workspace, "B01", "A tip-off", by="Olena")
+    sector.run("2024-06-02")
+    assert len(mail.received) == 1
+
+    template.unlink()
+    sector.run("2024-06-03")
+    assert len(mail.received) == 2

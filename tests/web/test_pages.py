@@ -5,6 +5,7 @@ import re
 from datetime import date
 
 import openpyxl
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pypdf import PdfReader
@@ -180,6 +181,19 @@ def test_a_broken_template_shows_no_traceback(sqlite_workspace):
     page = Visitor(Site(sqlite_workspace).app, raise_server_exceptions=False).get("/login")
     assert (page.status_code, "Something went wrong" in page.text) == (500, True)
     assert "nonesuch" not in page.text
+
+
+@pytest.mark.parametrize("broken", ["login", "layout"])
+def test_a_broken_page_names_its_template_and_line(sqlite_workspace, broken, caplog):
+    (sqlite_workspace.templates / "web").mkdir(parents=True)
+    (sqlite_workspace.templates / f"web/{broken}.html").write_text("\n{{ 1 / 0 }}")
+
+    page = Visitor(Site(sqlite_workspace).app).get("/login")
+
+    assert page.status_code == 500
+    assert f"The template web/{broken}.html, line 2, cannot be filled" in page.text
+    assert "Content-Security-Policy" in page.headers
+    assert "division by zero" in caplog.text
 
 
 def test_the_model_pages_show_the_stored_cutoffs_and_backtest(sqlite_workspace, tmp_path):

@@ -9,7 +9,7 @@ from ews.errors import EwsError
 from ews.operations import users
 from ews.web.guards import SignedIn, TheSessions, TheWorkspace
 from ews.web.inputs import Id
-from ews.web.pages.login import FormText, client_address
+from ews.web.pages.public import FormText, client_address
 from ews.web.responses import go_to, page
 
 FormRole = Annotated[Role, Form()]

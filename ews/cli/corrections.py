@@ -1,5 +1,6 @@
-"""Commands for the rows and files that are set aside."""
+"""Commands that list and put right what came in: set-aside rows and files, and events."""
 
+from datetime import date
 from typing import Annotated
 
 import typer
@@ -11,12 +12,23 @@ from ews.cli.options import (
     OutOption,
     WorkspaceOption,
     actor,
+    date_option,
     workspace_at,
 )
 from ews.cli.output import show
 from ews.domain.vocabulary import SetAsideStatus
 
-app = typer.Typer(no_args_is_help=True, help="See and decide on rows and files that did not load.")
+app = typer.Typer()
+rows = typer.Typer(no_args_is_help=True, help="See and decide on rows and files that did not load.")
+app.add_typer(rows, name="set-aside")
+events = typer.Typer(no_args_is_help=True)
+app.add_typer(
+    events,
+    name="events",
+    help="List the events that were loaded, or withdraw one.",
+    epilog="Example: ews events list",
+)
+
 
 IdsArgument = Annotated[
     list[int] | None, typer.Argument(metavar="[ID]...", help="From `ews set-aside list`.")
@@ -27,7 +39,7 @@ FileOption = Annotated[
 ReasonOption = Annotated[str, typer.Option("--reason", help="Why. It stays on record.")]
 
 
-@app.command("list", epilog="Example: ews set-aside list --file returns-2024q1.csv")
+@rows.command("list", epilog="Example: ews set-aside list --file returns-2024q1.csv")
 def list_rows(
     everything: Annotated[
         bool, typer.Option("--all", help="Also what was accepted, dismissed or made good.")
@@ -49,7 +61,7 @@ def list_rows(
     show(listing, format, out, shown=dict.fromkeys(columns, ""), when_empty="Nothing is set aside.")
 
 
-@app.command(epilog='Example: ews set-aside accept 12 --reason "Confirmed by the bank"')
+@rows.command(epilog='Example: ews set-aside accept 12 --reason "Confirmed by the bank"')
 def accept(
     reason: ReasonOption,
     ids: IdsArgument = None,
@@ -65,7 +77,7 @@ def accept(
     typer.echo(f"Accepted {count:,}. The next run will use the figures.")
 
 
-@app.command(epilog='Example: ews set-aside dismiss --file notes.txt --reason "Not a filing"')
+@rows.command(epilog='Example: ews set-aside dismiss --file notes.txt --reason "Not a filing"')
 def dismiss(
     reason: ReasonOption,
     ids: IdsArgument = None,
@@ -79,3 +91,35 @@ def dismiss(
     opened, who = workspace_at(workspace), actor(by)
     count = set_aside.dismiss(opened, ids or (), file=file, reason=reason, by=who)
     typer.echo(f"Dismissed {count:,}.")
+
+
+@events.command("list", epilog="Example: ews events list --bank 24735")
+def list_all(
+    bank: BankOption = None,
+    format: FormatOption = None,
+    out: OutOption = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """List failures, distress, mergers and closures as they were reported."""
+    from ews.operations.events import list_events
+
+    show(list_events(workspace_at(workspace), bank), format, out, when_empty="No events.")
+
+
+@events.command(epilog='Example: ews events withdraw 025 --date 2024-08-16 --reason "Wrong bank"')
+def withdraw(
+    bank: Annotated[str, typer.Argument(help="A bank's id, or part of its name.")],
+    day: Annotated[date, date_option("--date", help="The event's date.")],
+    reason: ReasonOption,
+    event: Annotated[
+        str | None, typer.Option("--event", help="Which, if that day has several.")
+    ] = None,
+    by: ByOption = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Withdraw an event that was loaded by mistake."""
+    from ews.operations.events import withdraw_event
+
+    who = actor(by)
+    gone = withdraw_event(workspace_at(workspace), bank, day, event=event, reason=reason, by=who)
+    typer.echo(f"Withdrew the {gone.event} of {gone.bank_id}. The next run will do without it.")

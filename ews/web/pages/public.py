@@ -1,16 +1,20 @@
-"""Signing in and out."""
+"""All that needs no session: signing in and out, and the stylesheets, fonts and icon."""
 
 import re
 from http import HTTPStatus
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Form, HTTPException, Request, Response
+from fastapi.responses import FileResponse
 
-from ews.web.guards import TheSessions
+from ews.output.stationery import find_asset
+from ews.web.guards import TheSessions, TheWorkspace
 from ews.web.responses import go_to, page
 
 # A path on this site. A browser would take //host or /\host to be another.
 LOCAL_PATH = re.compile(r"/\w[\w/.?&=%+~-]*", re.ASCII)
+ASSET = re.compile(r"(\w{1,50}/)?[\w-]{1,100}\.(css|ttf|woff2|svg)", re.ASCII)
+
 
 FormText = Annotated[str, Form(max_length=2000)]
 
@@ -53,3 +57,11 @@ def client_address(request: Request) -> str:
 def _forget_session(request: Request, sessions: TheSessions) -> None:
     sessions.end(request.session.get("key", ""))
     request.session.clear()
+
+
+@router.get("/static/{name:path}")
+def asset(workspace: TheWorkspace, name: str) -> Response:
+    path = find_asset(name, workspace.templates) if ASSET.fullmatch(name) else None
+    if path is None:
+        raise HTTPException(HTTPStatus.NOT_FOUND)
+    return FileResponse(path, headers={"Cache-Control": "max-age=3600"})
