@@ -158,7 +158,7 @@ def as_table(
     records = listing.records()
     columns = [
         Column(
-            heading=_printable(key.replace("_", " ")),
+            heading="\n".join(map(_printable, key.replace("_", " ").split("\n"))),
             cells=[_cell(record[key], spec) for record in records],
             is_number=any(type(record[key]) in (int, float) for record in records),
         )

@@ -13,7 +13,9 @@ from typing import TYPE_CHECKING, Any, Self
 from ews.errors import EwsError
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
+    from numpy.typing import NDArray
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 DATE_COLUMNS = ("period", "as_of", "since")
@@ -21,6 +23,8 @@ EXCEL_MAX_ROWS = 1_048_575
 ROWS_AT_A_TIME = 5_000
 # Whole numbers up to here are written without a decimal point.
 LARGEST_WHOLE = 1e15
+# Python writes anything smaller with an exponent.
+SMALLEST_DECIMAL = 1e-4
 
 
 @dataclass(frozen=True)
@@ -136,14 +140,7 @@ def _csv_lines(rows: Iterable[Iterable[object]]) -> bytes:
 def _csv_cells(column: "pd.Series") -> list[object]:
     """Give `_csv_cell` of each value, and spare millions of calls where the type allows."""
     if column.dtype == "float64":
-        import numpy as np
-
-        numbers = column.to_numpy()
-        is_whole = (np.trunc(numbers) == numbers) & (abs(numbers) < LARGEST_WHOLE)
-        is_other = np.isfinite(numbers) & ~is_whole
-        cells = np.full(len(numbers), "", object)
-        cells[is_whole], cells[is_other] = numbers[is_whole].astype("int64"), numbers[is_other]
-        return cells.tolist()
+        return _csv_numbers(column.to_numpy())
     # Names, dates and notes repeat. A column of objects may hold lists, which cannot be counted.
     places = None
     if column.dtype != object:
@@ -151,6 +148,23 @@ def _csv_cells(column: "pd.Series") -> list[object]:
         column = distinct.to_series()
     written = [_csv_cell(value) for (value,) in Listing.of_frame(column.to_frame("value")).rows]
     return written if places is None else [written[place] for place in places.tolist()]
+
+
+def _csv_numbers(numbers: "NDArray[np.float64]") -> list[object]:
+    import msgspec
+    import numpy as np
+
+    is_small = abs(numbers) < LARGEST_WHOLE
+    is_whole = is_small & (np.trunc(numbers) == numbers)
+    is_decimal = is_small & ~is_whole & (abs(numbers) >= SMALLEST_DECIMAL)
+    is_other = np.isfinite(numbers) & ~is_whole & ~is_decimal
+    cells = np.full(len(numbers), "", object)
+    cells[is_whole], cells[is_other] = numbers[is_whole].astype("int64"), numbers[is_other]
+    if is_decimal.any():
+        # msgspec finds the same shortest digits as `repr`, several times as fast.
+        decimals = msgspec.json.encode(numbers[is_decimal].tolist()).decode()[1:-1]
+        cells[is_decimal] = np.array(decimals.split(","), object)
+    return cells.tolist()
 
 
 def _flat(cell: object) -> object:

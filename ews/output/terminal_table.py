@@ -62,7 +62,9 @@ def _row(widths: dict[Column, int], texts: Sequence[Text]) -> Table:
 def _widths(columns: Sequence[Column], room: int) -> dict[Column, int]:
     """Give a width to each column that stays in the row: wrap headings first, and then text."""
     longest = {each: max(map(cell_len, each.cells), default=0) for each in columns}
-    widths = {each: max(longest[each], cell_len(each.heading)) for each in columns}
+    widths = {
+        each: max(longest[each], *map(cell_len, each.heading.split("\n"))) for each in columns
+    }
     least = {each: max(min(longest[each], NARROWEST_TEXT), _longest_word(each)) for each in columns}
     for column in reversed(columns[1:]):
         is_prose = longest[column] > PROSE_WIDTH

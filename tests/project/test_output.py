@@ -4,12 +4,14 @@ import math
 
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from ews.cli.options import Format
 from ews.cli.output import as_table, show_frame
 from ews.output import listing
-from ews.output.listing import Listing
+from ews.output.listing import Listing, frame_to_csv
 from ews.output.terminal_table import Column, draw_table
 
 REASON = "Unsound by all three models, with bad loans at five times the median of its peers."
@@ -83,6 +85,19 @@ def test_a_frame_is_streamed_with_the_bytes_of_its_listing(
     show_frame(frame, format, tmp_path / "streamed", shown={}, when_empty="")
 
     assert (tmp_path / "streamed").read_bytes() == write(Listing.of_frame(frame))
+
+
+@given(st.lists(st.floats() | st.floats(-1e15, 1e15) | st.floats(-1e-3, 1e-3), min_size=1))
+def test_any_number_is_written_alike_from_a_frame_and_from_a_listing(numbers):
+    frame = pd.DataFrame({"bank_id": "A", "amount": numbers})
+
+    assert b"".join(frame_to_csv(frame)) == Listing.of_frame(frame).to_csv()
+
+
+def test_a_heading_keeps_its_own_line_breaks():
+    table = as_table(Listing(["Chi-\nsquare", "df"], [[26, 1]]))
+
+    assert table.splitlines() == ["  Chi-  df", "square", "─" * 10, "    26   1"]
 
 
 def test_a_line_break_in_a_cell_starts_no_row():
