@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from ews.cli.results import Table
+from ews.cli.output import Table
 from ews.domain.models import METHODS, ModelErrors, ModelHealth, ModelSummary
 from ews.reports.model_review import describe_standard_errors
 

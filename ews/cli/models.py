@@ -54,7 +54,7 @@ def train(
 ) -> None:
     """Fit the models on the outcomes known by a day, and activate them."""
     from ews.cli.model_tables import model_tables
-    from ews.cli.results import show_results
+    from ews.cli.output import show_results
     from ews.domain.models import ModelHealth
     from ews.operations.train import train
 
@@ -93,7 +93,7 @@ def show_(
 ) -> None:
     """Show a model's data, equations, errors, drift and challengers. JSON gives every statistic."""
     from ews.cli.model_tables import model_tables
-    from ews.cli.results import show_results
+    from ews.cli.output import show_results
     from ews.operations.models import show_model
 
     shown = show_model(workspace_at(workspace), model_id)

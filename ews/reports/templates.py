@@ -1,23 +1,37 @@
 """Filling the templates of reports, pages and mail."""
 
+import traceback
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 
 import jinja2
 
 from ews.domain.reasons import Reason
-from ews.errors import EwsError
+from ews.errors import TemplateError
 from ews.output import axes, charts, words
 from ews.output.stationery import Stationery, template_folders
 from ews.reports.reasons import say
 from ews.version import __version__
 
 
+class _Loader(jinja2.FileSystemLoader):
+    def get_source(
+        self, environment: jinja2.Environment, template: str
+    ) -> tuple[str, str, Callable[[], bool]]:
+        try:
+            return super().get_source(environment, template)
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            file = next(filter(Path.is_file, (Path(each, template) for each in self.searchpath)))
+            raise jinja2.TemplateSyntaxError("it is not UTF-8", line, template, str(file)) from None
+
+
 @cache
 def environment(overrides: Path | None = None) -> jinja2.Environment:
     """Escape every value, except in templates whose names end in .txt."""
     made = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(template_folders(overrides)),
+        loader=_Loader(template_folders(overrides)),
         autoescape=jinja2.select_autoescape(disabled_extensions=["txt"], default=True),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -31,14 +45,38 @@ def environment(overrides: Path | None = None) -> jinja2.Environment:
 
 def fill(template: str, stationery: Stationery, **context: object) -> str:
     """Return the HTML of a template that extends report.html."""
+    return render(template, stationery.overrides, {"stationery": stationery, **context})
+
+
+def render(template: str, overrides: Path | None, context: Mapping[str, object]) -> str:
+    """Fill any template. Whatever goes wrong is a `TemplateError`, so it costs one document."""
     try:
-        page = environment(stationery.overrides).get_template(template)
-        return page.render(stationery=stationery, **context)
-    except jinja2.TemplateError as error:
-        raise EwsError(
-            f"The template {template} cannot be filled: {error}."
-            " Mend or remove any copy in the workspace's templates folder."
-        ) from error
+        return environment(overrides).get_template(template).render(context)
+    except Exception as error:
+        raise _explained(error, template, overrides) from error
+
+
+def _explained(error: Exception, template: str, overrides: Path | None) -> TemplateError:
+    """Blame the last line reached in a workspace's own template, else in a built-in one."""
+    # Jinja puts each template's file and line into the traceback.
+    places = [(each.filename, each.lineno) for each in traceback.extract_tb(error.__traceback__)]
+    cause = f"{type(error).__name__}: {error}"
+    if isinstance(error, jinja2.TemplateError):
+        cause = error.message or cause
+    if isinstance(error, jinja2.TemplateSyntaxError) and error.filename:
+        places.append((error.filename, error.lineno))
+    cause = cause.rstrip(".")
+    for folder in template_folders(overrides):
+        for file, line in reversed(places):
+            if not Path(file).is_relative_to(folder):
+                continue
+            at = f"{Path(file).relative_to(folder).as_posix()}, line {line},"
+            if folder == overrides:
+                fix = "Mend or remove that file in the workspace's templates folder."
+                return TemplateError(f"The template {at}", f"{cause}. {fix}")
+            fix = "This is a fault in ews, unless one of the workspace's templates led to it."
+            return TemplateError(f"The built-in template {at}", f"{cause}. {fix}")
+    return TemplateError(f"The template {template}", f"{cause}.")
 
 
 def _in_words(value: object) -> object:
