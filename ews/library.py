@@ -50,7 +50,7 @@ class Supervision:
         region: str | None = None,
     ) -> pd.DataFrame:
         """Alerts, worst first. Closed ones need `status="closed"` or `status="all"`."""
-        question = AlertFilter(
+        wanted = AlertFilter(
             as_of=_day(as_of),
             bank=_bank(bank),
             status=status,
@@ -62,12 +62,12 @@ class Supervision:
             examiner=examiner,
             region=region,
         )
-        return alerts.list_alerts(self._workspace, question).to_frame()
+        return alerts.list_alerts(self._workspace, wanted).to_frame()
 
     def watch_list(self, *, as_of: Day | None = None) -> pd.DataFrame:
         """One row for each bank on alert, worst first, with its reasons."""
-        question = AlertFilter(as_of=_day(as_of))
-        return alerts.watch_list(self._workspace, question).to_frame()
+        wanted = AlertFilter(as_of=_day(as_of))
+        return alerts.watch_list(self._workspace, wanted).to_frame()
 
     def timeline(self, bank: str) -> pd.DataFrame:
         """All that runs and people did about one bank, oldest first."""

@@ -79,7 +79,7 @@ def list_(
     """List alerts, worst first."""
     from ews.operations.alerts import list_alerts
 
-    question = AlertFilter(
+    wanted = AlertFilter(
         as_of=as_of,
         bank=bank,
         status=status,
@@ -91,7 +91,7 @@ def list_(
         examiner=examiner,
         region=region,
     )
-    listing = list_alerts(workspace_at(workspace), question)
+    listing = list_alerts(workspace_at(workspace), wanted)
     shown = ALERT_TABLE
     if status in (StatusFilter.CLOSED, StatusFilter.ALL):
         shown = {**ALERT_TABLE, "closed_on": "", "closed_as": ""}
@@ -111,8 +111,8 @@ def watch_list(
     """List the banks on alert, one row each, worst first."""
     from ews.operations.alerts import watch_list
 
-    question = AlertFilter(as_of=as_of, severity=severity, examiner=examiner, region=region)
-    listing = watch_list(workspace_at(workspace), question)
+    wanted = AlertFilter(as_of=as_of, severity=severity, examiner=examiner, region=region)
+    listing = watch_list(workspace_at(workspace), wanted)
     show(listing, format, out, shown=WATCH_TABLE, when_empty="No bank is on alert.")
 
 

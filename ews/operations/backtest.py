@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING
 
-import msgspec
 import pandas as pd
 
-from ews.domain.models import METHODS, BacktestResults, Refit
+from ews.domain.models import METHODS, BacktestResults
 from ews.domain.vocabulary import Labels, Preset
 from ews.errors import EwsError
 from ews.evaluation.backtest import BASELINE, predict_year, years_with_filings
@@ -63,7 +62,7 @@ def backtest(
     predicted = pd.concat(year.predictions for year in walked)
     predicted = predicted.reindex(columns=[*PREDICTED, *rivals, BASELINE])
     rows = history.outcomes(horizon_months).join(predicted, how="inner")
-    refits = msgspec.convert([year.refit for year in walked], list[Refit])
+    refits = [year.refit for year in walked]
     results = backtest_results(rows, refits, settings, rivals)
     with workspace.database.writing() as connection:
         models.add_backtest(connection, workspace.now(), results)

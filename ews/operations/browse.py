@@ -14,8 +14,8 @@ from ews.errors import NotFoundError
 from ews.operations.alerts import alert_kinds, banks_by_severity, count_alerts, watched_banks
 from ews.operations.dossier import load_dossier
 from ews.operations.workspace import Workspace
+from ews.reports.alert_history import title_of
 from ews.reports.dossier import Dossier
-from ews.reports.history import title_of
 from ews.store import alert_queries, browse, models, reports, runs, scores
 from ews.store.database import Record
 from ews.store.filings import search_banks

@@ -85,7 +85,14 @@ def rehearse_night(workspace: Workspace, as_of: date | None = None) -> Listing:
         key=lambda each: (-each.severity.level, rank.get(each.bank_id, len(rank) + 1)),
     )
     rows = [
-        (each.bank_id, bank.bank_name, bank.period, each.kind, each.severity, say(each.reason))
+        (
+            each.bank_id,
+            bank.bank_name,
+            bank.period,
+            str(each.kind),
+            str(each.severity),
+            say(each.reason),
+        )
         for each in worst_first
         for bank in [assessment.banks[each.bank_id]]
     ]

@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from enum import Enum
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -41,7 +42,8 @@ class Listing:
     @classmethod
     def of(cls, columns: Sequence[str], rows: Iterable[object]) -> Self:
         """Take each row's attributes of those names."""
-        return cls(columns, [[getattr(row, column) for column in columns] for row in rows])
+        cells = ([getattr(row, column) for column in columns] for row in rows)
+        return cls(columns, [[c.value if isinstance(c, Enum) else c for c in row] for row in cells])
 
     @classmethod
     def of_frame(cls, frame: "pd.DataFrame") -> Self:

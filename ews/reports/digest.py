@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
+from ews.domain.runs import AlertNews, FailedRun
 from ews.domain.vocabulary import Action, Severity
 
 MOST_ALERTS_LISTED = 200
@@ -21,13 +21,13 @@ class Digest:
     url: str | None
     new: Mapping[str, int]
     escalated: Mapping[str, int]
-    alerts: Sequence[Mapping[str, Any]]
-    failed_runs: Sequence[Mapping[str, Any]]
+    alerts: Sequence[AlertNews]
+    failed_runs: Sequence[FailedRun]
 
 
 def digest_of(
-    events: Sequence[Mapping[str, Any]],
-    failed_runs: Sequence[Mapping[str, Any]],
+    events: Sequence[AlertNews],
+    failed_runs: Sequence[FailedRun],
     *,
     key: str,
     queued_at: datetime,
@@ -35,7 +35,7 @@ def digest_of(
     name_banks: bool,
 ) -> Digest:
     new, escalated = _count(events, Action.OPENED), _count(events, Action.ESCALATED)
-    worst_first = sorted(events, key=lambda event: -Severity(event["severity"]).level)
+    worst_first = sorted(events, key=lambda event: -event["severity"].level)
     return Digest(
         id=key,
         queued_at=queued_at,
@@ -49,7 +49,7 @@ def digest_of(
     )
 
 
-def _count(events: Sequence[Mapping[str, Any]], action: Action) -> dict[str, int]:
+def _count(events: Sequence[AlertNews], action: Action) -> dict[str, int]:
     counts = Counter(event["severity"] for event in events if event["action"] == action)
     return {severity.value: counts[severity] for severity in reversed(Severity)}
 

@@ -8,8 +8,8 @@ from ews.domain.periods import SCORECARD_PERIODS
 from ews.domain.vocabulary import SCORE_KINDS, AlertKind, Preset
 from ews.output import words
 from ews.reports.advice import first_steps
+from ews.reports.alert_history import Entry, entries, title_of
 from ews.reports.bank_record import BankRecord
-from ews.reports.history import Entry, entries, title_of
 from ews.reports.reasons import say
 from ews.reports.trends import Trend, largest_moves, trends_of
 from ews.reports.verdict import ModelRow, Verdict, model_rows, verdict_on

@@ -18,7 +18,7 @@ from ews.domain.scores import Figures, ScoreFigures
 from ews.domain.vocabulary import ABOUT_THE_FILING, Action, AlertKind, AlertStatus, Ending, Severity
 from ews.output import charts, words
 from ews.output.axes import Axis, time_axis
-from ews.reports.history import ending_in_words
+from ews.reports.alert_history import ending_in_words
 from ews.reports.reasons import say
 from ews.reports.snapshot import Snapshot
 

@@ -15,7 +15,7 @@ from ews.domain.alerts import Alert, BankFacts, WatchedBank
 from ews.domain.runs import RecordedAssessment
 from ews.domain.scores import ScoreFigures
 from ews.domain.vocabulary import AlertStatus, Severity
-from ews.reports.history import title_of
+from ews.reports.alert_history import title_of
 from ews.reports.reasons import say
 
 

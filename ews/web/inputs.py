@@ -84,7 +84,7 @@ class LookBack(Input):
     as_of: Day | None = Field(None, description="As things stood on this day.")
 
 
-class AlertFilters(Paging, LookBack):
+class AlertQuery(Paging, LookBack):
     bank: Text | None = Field(None, description="A bank's id, or part of a name.")
     status: Literal["open", "acknowledged", "snoozed", "closed", "all"] | None = Field(
         None, description="Unset: every alert that is not closed."
@@ -99,7 +99,7 @@ class AlertFilters(Paging, LookBack):
     order: Order = "severity"
     reverse: bool = False
 
-    def question(self, **changes: Any) -> AlertFilter:
+    def as_filter(self, **changes: Any) -> AlertFilter:
         return AlertFilter(**self.model_dump() | self.window | changes)
 
 

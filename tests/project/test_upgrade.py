@@ -2,18 +2,24 @@
 
 import json
 import shutil
+import sqlite3
 from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
 
+from ews.domain.alerts import AlertFilter
 from ews.errors import EwsError
+from ews.operations.alerts import list_alerts
 from ews.operations.backup import back_up, restore
+from ews.operations.dossier import load_dossier
 from ews.operations.nightly import run_night
+from ews.operations.ratios import list_ratios
+from ews.operations.reports import list_reports
 from ews.operations.workspace import open_workspace
 from ews.store import migrations
 from ews.system.files import resource_folder
-from scripts.format_fixture import FIXTURES, answers
+from scripts.format_fixture import FIXTURES, NOW, answers
 
 RELEASED = sorted(FIXTURES.glob("format-*.zip"))
 LATER_MIGRATION = """
@@ -68,6 +74,51 @@ def test_a_released_workspace_opens_whole_and_runs_on(released):
 
     assert_whole(workspace, released)
     assert "Scored" in run_night(workspace, reports=False).summary
+
+
+def test_a_released_backup_restores_whole_on_either_database(released, database_url, tmp_path):
+    open_workspace(released).database.close()
+    [made_before_the_upgrade] = (released / "backups").glob("*.zip")
+
+    moved = restore(made_before_the_upgrade, tmp_path / "moved", database_url=database_url)
+
+    assert_whole(moved, released)
+    assert {row["file"] for row in list_reports(moved, verify=True).records()} == {"intact"}
+    moved.database.close()
+
+
+def test_the_upgrade_closes_and_reopens_no_alert(released):
+    """Format 0001 had sentences as the causes of these two kinds."""
+    with sqlite3.connect(released / "ews.db") as database:
+        for table in ("alerts", "alert_states"):
+            closed = database.execute(
+                f"UPDATE {table} SET status = 'closed', closed_as = 'by hand',"
+                " closed_on = '2025-01-15' WHERE kind IN ('unscorable', 'restatement')"
+            )
+            assert closed.rowcount == 2
+    workspace = open_workspace(released, clock=lambda: NOW)
+    before = list_alerts(workspace, AlertFilter(status="all"))
+
+    night = run_night(workspace, reports=False)
+
+    assert "Alerts: 0 opened, 0 escalated, 0 closed." in night.summary
+    assert list_alerts(workspace, AlertFilter(status="all")).to_csv() == before.to_csv()
+
+
+def test_a_report_on_a_released_run_keeps_its_figures_and_its_verdict(released):
+    on_score, on_ratios = "The score rests on an older filing.", "Income is annualised."
+    with sqlite3.connect(released / "ews.db") as database:
+        database.execute("DROP TRIGGER no_update_scores")
+        database.execute("UPDATE scores SET caveats = ?", [json.dumps([on_score, on_ratios])])
+    workspace = open_workspace(released, clock=lambda: NOW)
+
+    dossier = load_dossier(workspace, "B003")
+
+    assert dossier.caveats[:2] == [on_score, on_ratios]
+    assert on_score in dossier.verdict.summary
+    assert on_ratios not in dossier.verdict.summary
+    filed = list_ratios(workspace, "all", "B003").tail(12)
+    assert dossier.figures["R9"] == pytest.approx(filed["R9"].tolist())
 
 
 def test_an_older_database_is_backed_up_and_migrated(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from jinja2 import pass_context
+from msgspec import structs
 
 from ews.domain.alerts import AlertFilter
 from ews.domain.runs import ReportSubject
@@ -195,3 +196,12 @@ def test_a_script_with_no_main_guard_can_make_reports_from_a_thread(simulated, t
     done = subprocess.run([sys.executable, script], capture_output=True, text=True)
 
     assert (done.stdout, done.stderr) == ("1\n", "")
+
+
+def test_reports_that_come_out_alike_each_reach_the_disk(sqlite_workspace):
+    first = subject(sqlite_workspace)
+    twins = [(first, b"alike"), (structs.replace(first, series="models/model_2.pdf"), b"alike")]
+
+    paths = archive.hand_out(sqlite_workspace, twins, None)
+
+    assert [path.read_bytes() for path in paths] == [b"alike", b"alike"]

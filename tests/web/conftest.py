@@ -51,8 +51,8 @@ class Site:
         return visitor
 
     def alert_on(self, bank):
-        question = AlertFilter(bank=bank, kind="negative_equity")
-        return list_alerts(self.workspace, question).records()[0]["alert_id"]
+        wanted = AlertFilter(bank=bank, kind="negative_equity")
+        return list_alerts(self.workspace, wanted).records()[0]["alert_id"]
 
 
 def configured(workspace, **sections):

@@ -46,8 +46,8 @@ def test_each_field_on_a_day_is_the_last_one_set_by_then_in_any_order_of_dates(s
     for as_of in (*DAYS, None):
         by_then = (sets for day, sets in recorded if day <= (as_of or date.max))
         expected = {name: value for sets in by_then for name, value in sets.items()}
-        question = AlertFilter(as_of=as_of, bank="B20", kind="manual")
-        [alert] = list_alerts(workspace, question).records()
+        wanted = AlertFilter(as_of=as_of, bank="B20", kind="manual")
+        [alert] = list_alerts(workspace, wanted).records()
         assert {name: alert[name] for name in expected} == expected
 
 

@@ -15,7 +15,7 @@ from ews.operations.backtest import backtest
 from ews.operations.ingest import ingest
 from ews.operations.nightly import run_night
 from ews.simulation.sector import simulate_sector
-from ews.web.inputs import AlertFilters
+from ews.web.inputs import AlertQuery
 from tests.web.conftest import FORMULA, PASSWORD, SCRIPT, Site, Visitor, one_database
 
 SECTIONS = ("/", "/watchlist", "/banks", "/reports", "/runs", "/set-aside", "/models", "/users")
@@ -148,7 +148,7 @@ def test_whatever_is_typed_into_a_filter_gets_an_answer_or_a_refusal(site):
     typed = st.text(max_size=20) | st.dates().map(str) | st.integers().map(str)
 
     @settings(max_examples=60, derandomize=True, deadline=None, database=None)
-    @given(st.dictionaries(st.sampled_from(list(AlertFilters.model_fields)), typed, max_size=2))
+    @given(st.dictionaries(st.sampled_from(list(AlertQuery.model_fields)), typed, max_size=2))
     def check(filters):
         assert viewer.get("/watchlist", params=filters).status_code in (200, 400, 422)
 

@@ -128,8 +128,11 @@ def _stage(
 
 
 def _put_in_place(workspace: Workspace, connection: Connection, staged: Path) -> None:
-    for report in store.find_reports(connection, sha256=staged.name, limit=1):
-        if not (path := workspace.reports / report.path).exists():
-            path.parent.mkdir(OWNER_ONLY_FOLDER, parents=True, exist_ok=True)
-            staged.replace(path)
+    """Several reports can have one content, if a workspace's template says little."""
+    paths = (workspace.reports / r.path for r in store.find_reports(connection, sha256=staged.name))
+    if missing := [path for path in paths if not path.exists()]:
+        for path in missing[1:]:
+            write_whole(path, staged.read_bytes())
+        missing[0].parent.mkdir(OWNER_ONLY_FOLDER, parents=True, exist_ok=True)
+        staged.replace(missing[0])
     staged.unlink(missing_ok=True)

@@ -11,7 +11,7 @@ from ews.operations.status import status
 from ews.web.api import shapes
 from ews.web.guards import TheWorkspace
 from ews.web.inputs import (
-    AlertFilters,
+    AlertQuery,
     BankFilters,
     BankId,
     Id,
@@ -31,10 +31,10 @@ router = APIRouter(tags=["Queries"])
 
 @router.get("/alerts", response_model=Page[shapes.ListedAlert])
 def list_alerts(
-    request: Request, workspace: TheWorkspace, filters: Annotated[AlertFilters, Query()]
-) -> Any:
+    request: Request, workspace: TheWorkspace, filters: Annotated[AlertQuery, Query()]
+) -> Page[object]:
     """Alerts, worst first."""
-    return filters.page_of(alerts.find_alerts(workspace, filters.question()), request)
+    return filters.page_of(alerts.find_alerts(workspace, filters.as_filter()), request)
 
 
 @router.get("/alerts/{alert_id}")
@@ -48,16 +48,16 @@ def get_alert(workspace: TheWorkspace, alert_id: Id) -> shapes.AlertWithEvents:
 
 @router.get("/watchlist", response_model=Page[shapes.WatchedBank])
 def watch_list(
-    request: Request, workspace: TheWorkspace, filters: Annotated[AlertFilters, Query()]
-) -> Any:
+    request: Request, workspace: TheWorkspace, filters: Annotated[AlertQuery, Query()]
+) -> Page[object]:
     """One row for each bank on alert, worst first."""
-    return filters.page_of(alerts.watched_banks(workspace, filters.question()), request)
+    return filters.page_of(alerts.watched_banks(workspace, filters.as_filter()), request)
 
 
 @router.get("/timeline", response_model=Page[shapes.Event])
 def timeline(
     request: Request, workspace: TheWorkspace, filters: Annotated[TimelineFilters, Query()]
-) -> Any:
+) -> Page[object]:
     """All that runs and people did about one bank, oldest first."""
     events = alerts.timeline(workspace, filters.bank, filters.as_of).records()
     return filters.page_of(events[filters.offset :], request)
@@ -66,7 +66,7 @@ def timeline(
 @router.get("/banks", response_model=Page[shapes.Bank])
 def list_banks(
     request: Request, workspace: TheWorkspace, filters: Annotated[BankFilters, Query()]
-) -> Any:
+) -> Page[object]:
     """The live banks, or any that a search finds, riskiest first."""
     found = browse.list_banks(workspace, filters.search, filters.as_of, **filters.window)
     return filters.page_of(found, request)
@@ -83,7 +83,7 @@ def bank_report(
 @router.get("/scores", response_model=Page[shapes.Score])
 def list_scores(
     request: Request, workspace: TheWorkspace, filters: Annotated[ScoreFilters, Query()]
-) -> Any:
+) -> Page[object]:
     """The scores that runs recorded, with their reasons."""
     found = scores.list_scores(
         workspace, filters.period, filters.bank, filters.as_of, **filters.window
@@ -94,7 +94,7 @@ def list_scores(
 @router.get("/reports", response_model=Page[shapes.Report])
 def list_reports(
     request: Request, workspace: TheWorkspace, filters: Annotated[ReportFilters, Query()]
-) -> Any:
+) -> Page[object]:
     """The reports that were issued, newest first."""
     found = reports.list_reports(
         workspace, kind=filters.kind, bank_id=filters.bank, **filters.window
@@ -109,19 +109,19 @@ def issued_report(workspace: TheWorkspace, report_id: Id) -> Response:
 
 
 @router.get("/runs", response_model=Page[shapes.Run])
-def list_runs(request: Request, workspace: TheWorkspace, paging: Paged) -> Any:
+def list_runs(request: Request, workspace: TheWorkspace, paging: Paged) -> Page[object]:
     """Runs, newest first."""
     return paging.page_of(browse.list_runs(workspace, **paging.window), request)
 
 
 @router.get("/set-aside", response_model=Page[shapes.SetAside])
-def list_set_aside(request: Request, workspace: TheWorkspace, paging: Paged) -> Any:
+def list_set_aside(request: Request, workspace: TheWorkspace, paging: Paged) -> Page[object]:
     """The rows and files that wait for an analyst, newest first."""
     return paging.page_of(browse.list_set_aside(workspace, **paging.window), request)
 
 
 @router.get("/models", response_model=Page[shapes.ModelVersion])
-def list_models(request: Request, workspace: TheWorkspace, paging: Paged) -> Any:
+def list_models(request: Request, workspace: TheWorkspace, paging: Paged) -> Page[object]:
     """Model versions, newest first."""
     return paging.page_of(models.list_models(workspace).records()[paging.offset :], request)
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 
 from ews.operations import alerts, browse, reports
-from ews.reports.history import title_of
+from ews.reports.alert_history import title_of
 from ews.web.guards import TheWorkspace
 from ews.web.inputs import BankFilters, BankId, Id, LookBack
 from ews.web.responses import bank_address, download, go_to, page

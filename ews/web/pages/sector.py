@@ -8,10 +8,10 @@ from ews.errors import NotFoundError
 from ews.operations import alerts, browse
 from ews.operations.status import status
 from ews.web.guards import TheWorkspace
-from ews.web.inputs import AlertFilters, LookBack
+from ews.web.inputs import AlertQuery, LookBack
 from ews.web.responses import download, page
 
-Filters = Annotated[AlertFilters, Query()]
+Filters = Annotated[AlertQuery, Query()]
 
 router = APIRouter()
 
@@ -33,10 +33,10 @@ def overview(
 
 @router.get("/watchlist")
 def watch_list(request: Request, workspace: TheWorkspace, filters: Filters) -> Response:
-    question, no_such_bank = filters.question(), None
+    wanted, no_such_bank = filters.as_filter(), None
     try:
-        found = alerts.watched_banks(workspace, question)
-        counts = alerts.banks_by_severity(workspace, question)
+        found = alerts.watched_banks(workspace, wanted)
+        counts = alerts.banks_by_severity(workspace, wanted)
     except NotFoundError as error:
         found, counts, no_such_bank = [], {}, str(error)
     return page(
@@ -53,6 +53,6 @@ def watch_list(request: Request, workspace: TheWorkspace, filters: Filters) -> R
 
 @router.get("/watchlist.{format}")
 def export(workspace: TheWorkspace, filters: Filters, format: Literal["csv", "xlsx"]) -> Response:
-    listing = alerts.watch_list(workspace, filters.question(limit=None, offset=0))
+    listing = alerts.watch_list(workspace, filters.as_filter(limit=None, offset=0))
     content = listing.to_csv() if format == "csv" else listing.to_xlsx("Watch list")
     return download(f"watch-list-{filters.as_of or workspace.today()}.{format}", content)

@@ -1,0 +1,212 @@
+"""Each question has one answer, whoever asks and whatever is edited later."""
+
+import subprocess
+import sys
+from datetime import date
+
+import pytest
+import sqlalchemy as sa
+
+from ews.domain.alerts import AlertFilter
+from ews.operations.alerts import list_alerts, watch_list
+from ews.operations.dossier import load_dossier, load_dossiers
+from ews.operations.ingest import ingest
+from ews.operations.nightly import rehearse_night
+from ews.operations.ratios import list_ratios
+from ews.operations.reports.monthly import monthly_report, monthly_review
+from ews.output.stationery import Stationery
+from ews.reports.templates import fill
+from ews.store import runs
+from tests.operation.conftest import BANKS
+
+PROFILE = """
+[columns]
+bank_id = "code"
+period = "day"
+[items]
+total_assets = "assets"
+total_equity = "capital"
+gross_loans = "loans"
+past_due_30_89 = "overdue"
+[stand_ins]
+nonperforming_loans = "{stand_in}"
+"""
+
+
+def kinds_of(workspace, bank):
+    alerts = list_alerts(workspace, AlertFilter(bank=bank)).records()
+    return {alert["kind"]: alert["severity"] for alert in alerts}
+
+
+def report_on(workspace, bank, as_of=None):
+    return fill("bank.html", Stationery.of(), dossier=load_dossier(workspace, bank, as_of))
+
+
+def test_reports_follow_a_bank_on_alert_to_its_new_id(insolvent):
+    insolvent.workspace.clock.set("2024-06-02")
+    insolvent.load("bank_id,other_ids,examiner\nN05,B05,ana")
+    insolvent.run("2024-06-03")
+
+    assert all(path.is_file() for path in monthly_report(insolvent.workspace))
+    closed = monthly_review(insolvent.workspace).closed
+    assert {(line["bank_id"], line["ending"]) for line in closed} == {("B05", "Moved to a new id")}
+    assert kinds_of(insolvent.workspace, "N05")["negative_equity"] == "critical"
+
+
+@pytest.mark.parametrize(
+    "figures",
+    [
+        {"R4": -0.05, "R5": -20},
+        {"R4": -0.05},
+        {"R5": -20},
+        {"R1": -0.05},
+        {"total_equity": -5},
+        {"total_assets": 100, "total_liabilities": 105},
+    ],
+    ids=" and ".join,
+)
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_insolvency_is_critical_whichever_figures_show_it(sector, figures):
+    sector.file("2024-03-31")
+    cells = ",".join(map(str, figures.values()))
+    sector.load(f"bank_id,period,R6,{','.join(figures)}\nX,2024-03-31,0.01,{cells}")
+    sector.run("2024-06-01")
+
+    kinds = kinds_of(sector.workspace, "X")
+    assert (kinds["negative_equity"], kinds["weak_component"]) == ("critical", "critical")
+    assert load_dossier(sector.workspace, "X").score.components["capital"] == 1
+
+
+def test_editing_a_stand_in_changes_no_past_report(sector, tmp_path):
+    workspace = sector.workspace
+    workspace.profiles.mkdir(exist_ok=True)
+
+    def load(period, stand_in):
+        (workspace.profiles / "own.toml").write_text(PROFILE.format(stand_in=stand_in))
+        rows = (f"{bank},{period},1000,{100 + n},600,30" for n, bank in enumerate(BANKS))
+        (tmp_path / "own.csv").write_text(
+            "\n".join(["code,day,assets,capital,loans,overdue", *rows])
+        )
+        assert not ingest(workspace, [tmp_path / "own.csv"]).problems
+
+    load("2023-12-31", "past_due_30_89")
+    load("2024-03-31", "past_due_30_89")
+    sector.run("2024-06-01")
+    then = report_on(workspace, "B01")
+    workspace.clock.set("2024-08-15")
+    load("2024-06-30", "2 * past_due_30_89")
+    sector.run("2024-09-01")
+
+    assert load_dossier(workspace, "B01", date(2024, 6, 1)).figures["R6"] == [0.05, 0.05]
+    assert report_on(workspace, "B01", date(2024, 6, 1)) == then
+    assert load_dossier(workspace, "B01").figures["R6"] == [0.1, 0.1, 0.1]
+
+
+@pytest.fixture
+def with_side_returns(sector):
+    """Two full quarters, each followed by a month in which the banks filed only their cash.
+
+    B01 alone added its capital to the first of those.
+    """
+    sector.workspace.clock.set("2024-05-01")
+    for quarter, month in (("2023-12-31", "2024-01-31"), ("2024-03-31", "2024-04-30")):
+        sector.file(quarter)
+        sector.load("\n".join(["bank_id,period,cash", *(f"{bank},{month},50" for bank in BANKS)]))
+    sector.load("bank_id,period,total_assets,total_liabilities\nB01,2024-01-31,1000,900")
+    sector.run("2024-07-15")
+    return sector.workspace
+
+
+def test_a_report_shows_the_same_periods_alone_and_in_a_batch(with_side_returns):
+    workspace = with_side_returns
+    with workspace.database.reading() as connection:
+        batch = load_dossiers(workspace, connection, runs.assessment_on(connection), BANKS)
+
+    assert batch[0].periods == [date(2023, 12, 31), date(2024, 3, 31)]
+    assert load_dossier(workspace, "B01").periods == batch[0].periods
+
+
+@pytest.mark.parametrize("period", [None, "all", "2024-03-31", "2024-01-31"])
+def test_a_banks_ratios_are_the_same_alone_and_among_all(with_side_returns, period):
+    among_all = list_ratios(with_side_returns, period, percentiles=True).drop(columns="notes")
+    alone = list_ratios(with_side_returns, period, "B01", percentiles=True).drop(columns="notes")
+
+    assert len(alone) == {"all": 2, "2024-01-31": 0}.get(period, 1)
+    assert alone.equals(among_all[among_all["bank_id"] == "B01"].reset_index(drop=True))
+
+
+def test_the_listing_the_view_and_the_monthly_report_have_one_watch_list(insolvent):
+    workspace, columns = insolvent.workspace, ("bank_id", "bank_name", "severity", "rank")
+    insolvent.load("bank_id,bank_name,examiner\nB05,Renamed Since,ana")
+    listed = [
+        tuple(map(row.get, columns)) for row in watch_list(workspace, AlertFilter()).records()
+    ]
+    with workspace.database.reading() as connection:
+        query = f"SELECT {', '.join(columns)} FROM watch_list ORDER BY level DESC, rank"
+        in_sql = connection.exec_driver_sql(query).all()
+    reported = monthly_review(workspace).now.watch_list
+
+    assert len(listed) == 3
+    assert listed == in_sql == [tuple(getattr(row, key) for key in columns) for row in reported]
+
+
+def test_a_dry_run_finds_what_the_night_then_records(sector):
+    sector.file("2023-12-31")
+    sector.file("2024-03-31", equity={"B05": -20}, without=["B09"])
+    sector.workspace.clock.set("2024-06-01")
+    rehearsed = rehearse_night(sector.workspace)
+    sector.run("2024-06-01")
+    recorded = list_alerts(sector.workspace, AlertFilter()).records()
+
+    assert {"negative_equity", "overdue"} <= {alert["kind"] for alert in recorded}
+    assert sorted(rehearsed.rows) == sorted(tuple(map(a.get, rehearsed.columns)) for a in recorded)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE filings SET total_equity = 1",
+        "DELETE FROM filings",
+        "UPDATE filing_blocks SET period = '2001-03-31'",
+        "DELETE FROM filing_blocks",
+        "UPDATE loads SET loaded_on = '2001-03-31'",
+        "UPDATE alerts SET severity = 'watch'",
+        "UPDATE alert_states SET severity = 'watch'",
+        "DELETE FROM alert_states",
+        "DELETE FROM trails",
+    ],
+)
+def test_no_sql_parts_a_second_copy_from_its_first(insolvent, statement):
+    refused = pytest.raises(sa.exc.DBAPIError, match="permanent")
+    with refused, insolvent.workspace.database.writing() as connection:
+        connection.exec_driver_sql(statement)
+
+
+def test_an_unchanged_bank_adds_no_trail(insolvent):
+    insolvent.load("bank_id,period,net_income\nB07,2024-03-31,2.5")
+    insolvent.run("2024-06-02")
+
+    with insolvent.workspace.database.reading() as connection:
+        assert connection.exec_driver_sql("SELECT count(*) FROM trails").scalar() == len(BANKS) + 1
+
+
+WITH_A_NEW_ITEM = """
+import sys
+from ews.domain import items
+items.ITEMS["fee_income"] = items.Item("fee_income", "Fee income", items.ItemKind.INCOME)
+import ews
+with ews.open(sys.argv[1]) as supervision:
+    supervision.ingest(sys.argv[2])
+    print(supervision.ratios(bank="A")["fees"].item())
+    print(supervision.filings(bank="A")["fee_income"].item())
+"""
+
+
+def test_a_new_item_is_one_declaration_and_no_migration(sqlite_workspace, tmp_path):
+    root = sqlite_workspace.root
+    (root / "ews.toml").write_text('indicators.fees.formula = "fee_income / total_assets"')
+    (tmp_path / "a.csv").write_text("bank_id,period,total_assets,Fee income\nA,2024-06-30,1000,5")
+
+    command = [sys.executable, "-c", WITH_A_NEW_ITEM, root, tmp_path / "a.csv"]
+
+    assert subprocess.check_output(command, text=True).split() == ["0.01", "5.0"]
