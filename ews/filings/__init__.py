@@ -1,1 +1,1 @@
-"""Files in, canonical items and events out."""
+"""From a file's bytes to good rows and explained rejections, knowing nothing of what is stored."""

@@ -4,22 +4,26 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 from datetime import date
-from typing import Any, Final
+from typing import Final
 
 import httpx
 import tenacity
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, JsonValue, ValidationError
 
+from ews.domain.periods import month_end, months_between
 from ews.errors import EwsError
-from ews.filings.limits import MAX_ROWS
 from ews.filings.profiles.lookup import built_in_profile
+from ews.filings.sheet import MAX_ROWS
 from ews.settings.running import FetchSettings
 
 PAGE_ROWS: Final = 10_000
 LONGEST_PAUSE_SECONDS: Final = 60
+FIRST_PUBLISHED: Final = date(1984, 3, 31)
 FAILURE_FIELDS: Final = ("CERT", "NAME", "FAILDATE", "RESTYPE")
 
-Record = dict[str, Any]
+# A filing or a failure, by the service's field names.
+Fields = dict[str, JsonValue]
+Query = dict[str, str | int]
 
 
 class _Meta(BaseModel):
@@ -27,7 +31,7 @@ class _Meta(BaseModel):
 
 
 class _Hit(BaseModel):
-    data: Record
+    data: Fields
 
 
 class _Reply(BaseModel):
@@ -47,6 +51,16 @@ def financial_fields() -> list[str]:
     """The fields to ask for: those that the profile reads."""
     identity = ["CERT", "REPDTE", "NAME", "NAMEFULL", "BKCLASS"]
     return identity + built_in_profile("fdic_api").figure_captions
+
+
+def quarters_between(first: date, last: date) -> list[date]:
+    """The quarter ends that the service can have."""
+    start = max(first, FIRST_PUBLISHED)
+    months = (month_end(start, later) for later in range(months_between(start, last) + 1))
+    periods = [month for month in months if month.month % 3 == 0 and month <= last]
+    if not periods:
+        raise EwsError(f"No quarter ended between {first} and {last}. Check --from and --to.")
+    return periods
 
 
 class BankFind:
@@ -84,10 +98,15 @@ class BankFind:
         rows.sort(key=lambda row: [str(row.get(field)) for field in FAILURE_FIELDS])
         return _as_csv(FAILURE_FIELDS, rows) if rows else None
 
-    def _all(self, endpoint: str, fields: Sequence[str], **filters: str) -> list[Record]:
+    def _all(self, endpoint: str, fields: Sequence[str], **filters: str) -> list[Fields]:
         # Without sort_order the service ignores sort_by, and pages may overlap.
-        query = {**filters, "fields": ",".join(fields), "sort_by": "CERT", "sort_order": "ASC"}
-        records: list[Record] = []
+        query: Query = {
+            **filters,
+            "fields": ",".join(fields),
+            "sort_by": "CERT",
+            "sort_order": "ASC",
+        }
+        records: list[Fields] = []
         while True:
             reply = self._page(endpoint, query | {"limit": PAGE_ROWS, "offset": len(records)})
             records += [hit.data for hit in reply.data]
@@ -99,7 +118,7 @@ class BankFind:
                     f"{len(records):,}. Fetch again later."
                 )
 
-    def _page(self, endpoint: str, query: Record) -> _Reply:
+    def _page(self, endpoint: str, query: Query) -> _Reply:
         attempts = self._settings.attempts
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(_PassingTroubleError),
@@ -120,7 +139,7 @@ class BankFind:
         asked = getattr(state.outcome and state.outcome.exception(), "pause_seconds", 0)
         return min(max(backoff, asked), LONGEST_PAUSE_SECONDS)
 
-    def _request(self, endpoint: str, query: Record) -> _Reply:
+    def _request(self, endpoint: str, query: Query) -> _Reply:
         # The library's own messages are left out: they may hold the key or a proxy's password.
         try:
             response = self._client.get(endpoint, params=query)
@@ -140,7 +159,7 @@ class BankFind:
             raise _PassingTroubleError("sent something other than BankFind's JSON") from None
 
 
-def _as_csv(fields: Sequence[str], rows: Iterable[Record]) -> bytes:
+def _as_csv(fields: Sequence[str], rows: Iterable[Fields]) -> bytes:
     text = io.StringIO()
     writer = csv.DictWriter(text, fields, extrasaction="ignore")
     writer.writeheader()

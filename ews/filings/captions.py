@@ -1,15 +1,45 @@
-"""Matching captions, whatever their case, spacing, punctuation and accents."""
+"""Reading captions: which are the same, which figure one names, and what unit it states.
+
+Case, spacing, punctuation and accents make no difference.
+"""
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import lru_cache
+from typing import Final
 
-from ews.filings.units import units_in
+from ews.domain.built_in import BUILT_IN
+from ews.domain.items import ITEMS
+from ews.errors import EwsError
 
 LAST_BRACKETS = re.compile(r"(?<=\w) ?[(\[][^()\[\]]*[)\]]\s*$")
 # What marks an account code that a workbook stores as a number.
 EXPONENT = re.compile(r"(?<=\d)e0$")
+
+# A stated unit, as in "USD millions", "(в тыс. грн)" or "in €bn".
+CURRENCY: Final = r"(?:(?-i:[A-Z]{3})|[A-Z]{0,2}[$€£¥₴₹]|rs\.?|dollars|euros?|pounds)"
+# Larger units first, so that "miles de millones" is not taken for "miles".
+WORDS_BY_UNIT: Final = {
+    10**9: r"billions?|thousands of millions|miles de millones|milliard\w*|(?-i:bn|Bn)|mrd|млрд",
+    10**7: r"crores?",
+    # In capitals, MN is Minnesota, or Peru's "moneda nacional".
+    10**6: r"million\w*|millones|milh[õo]es|(?-i:mn|Mn)|mln|mio|млн|мільйон\w*|миллион\w*"
+    r"|(?<=[$€£¥])mm?|(?<=(?-i:[A-Z]{3}) )(?-i:m)",
+    10**5: r"lakhs?",
+    10**3: r"thousands?|(?<!\d,)['’]?000['’]?s?|miles|milhares|milliers|tausend|tsd"
+    r"|т[иы]с(?:яч\w*)?|(?<=[$€£¥])k",
+    1: rf"whole (?:units|{CURRENCY})|(?<=in )units(?! of)",
+}
+UNIT: Final = "|".join(f"(?P<_{unit}>{words})" for unit, words in WORDS_BY_UNIT.items())
+# A unit comes after "in" or a currency, or else stands apart from the words around it.
+# Anywhere else it is part of a name or of an amount: "Million Oaks Bank", "over $1 billion".
+INTRODUCED: Final = rf"(?P<introduced>\b(?:in|en|em|в|у) |(?<!\w){CURRENCY} ?)"
+STARTS_APART: Final = r"^|[(\[:,] ?"
+ENDS_APART: Final = rf"(?= ?(?:$|[^\w\s]|(?:{CURRENCY}|of|de|d|грн|руб\w*)(?!\w)))"
+STATEMENT: Final = re.compile(
+    rf"(?:{INTRODUCED}|{STARTS_APART})(?:{UNIT})(?!\w)(?(introduced)|{ENDS_APART})", re.IGNORECASE
+)
 
 
 def without_unit(caption: str) -> str:
@@ -42,3 +72,29 @@ def quoted(text: object, longest: int = 40) -> str:
     """Show a piece of a file in a message: short, and on one line."""
     shown = " ".join(str(text).split())
     return repr(shown if len(shown) <= longest else f"{shown[:longest]}…")
+
+
+def units_in(text: str) -> set[int]:
+    return {int(str(found.lastgroup)[1:]) for found in STATEMENT.finditer(text)}
+
+
+def stated_unit(texts: Iterable[str]) -> float | None:
+    """Return the currency units in one amount, if these titles or captions say."""
+    units = [unit for text in texts for unit in units_in(text)]
+    return only_unit(units) if units else None
+
+
+def only_unit(units: Iterable[float]) -> float:
+    smallest, *others = sorted(set(units))
+    if others:
+        raise EwsError(
+            f"It states more than one unit for the same amounts: {smallest:,.0f} and "
+            f"{others[0]:,.0f}. Leave one, or set `unit` in a profile."
+        )
+    return smallest
+
+
+# The figures that a file can give by name: items, and indicators worked out beforehand.
+READY_RATIOS: Final = BUILT_IN
+KNOWN_FIGURES: Final = (*READY_RATIOS, *ITEMS)
+FIGURE_BY_CAPTION_KEY: Final = {caption_key(name): name for name in KNOWN_FIGURES}

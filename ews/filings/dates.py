@@ -10,10 +10,8 @@ import numpy as np
 from ews.domain.periods import month_end
 from ews.errors import EwsError
 from ews.filings.captions import quoted
-from ews.filings.options import DateOrder
-from ews.filings.sheet import Days
+from ews.filings.cells import DateOrder, Days, read_text
 from ews.filings.table import Table
-from ews.filings.text import read_text
 
 MONTHS = (
     "january", "february", "march", "april", "may", "june",

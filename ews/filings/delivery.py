@@ -1,21 +1,27 @@
-"""What reading one file gives: good rows and explained failures, together."""
+"""What reading one file takes, and what it gives: good rows and explained failures together."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal
+from pathlib import Path
 
 import pandas as pd
 
+from ews.domain.loads import FileKind, Source
+from ews.filings.cells import DateOrder, DecimalMark
 
-@dataclass(frozen=True)
-class Source:
-    """A layout of filings. Where two sources give one item, the higher rank wins."""
 
-    name: str
-    rank: int
-    jurisdiction: str | None = None
-    stand_ins: Mapping[str, str] = field(default_factory=dict)
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """What a workspace tells the readers. Whatever is None is found from the file."""
+
+    today: date
+    profile: str | None = None
+    profiles_folder: Path | None = None
+    encoding: str | None = None
+    amount_unit: int = 1000
+    decimal_mark: DecimalMark | None = None
+    date_order: DateOrder | None = None
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,7 @@ class Delivery:
         other_ids, other_names (the last two are lists).
     """
 
-    kind: Literal["filings", "events", "register"]
+    kind: FileKind
     source: Source
     rows: pd.DataFrame
     rejections: list[Rejection] = field(default_factory=list)

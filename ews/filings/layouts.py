@@ -11,12 +11,11 @@ import pyarrow.compute as pc
 
 from ews.errors import EwsError
 from ews.filings.captions import caption_key, quoted
+from ews.filings.cells import Mask, as_strings, is_empty, matches
 from ews.filings.dates import is_period, period_parser
-from ews.filings.limits import MAX_COLUMNS, check_shape
 from ews.filings.profiles.profile import Profile
-from ews.filings.sheet import Mask, Sheet
+from ews.filings.sheet import MAX_COLUMNS, Sheet, check_shape
 from ews.filings.table import BANK, MISALIGNED, PERIOD, Table
-from ews.filings.text import as_strings, is_empty, matches
 
 HEADER_WITHIN_ROWS = 50
 DATE_IN_TITLE = re.compile(

@@ -9,10 +9,8 @@ import pyarrow.compute as pc
 
 from ews.errors import EwsError
 from ews.filings.captions import quoted
-from ews.filings.options import DecimalMark
-from ews.filings.sheet import Floats, Mask
+from ews.filings.cells import DecimalMark, Floats, Mask, matches
 from ews.filings.table import Table
-from ews.filings.text import matches
 
 MISSING = r"^(|[-.]+|#?n[/.]?[ad]\.?|<na>|nan|null|none|\\n|conf|н/д|not available)$"
 NEGATIVE = r"^(-[^-+()]+|[^-+()]+-|\([^-+()]+\)%?|-[\d.,]+e[-+]\d+)$"

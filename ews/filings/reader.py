@@ -4,18 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from ews.errors import EwsError
-from ews.filings.clutter import is_clutter
-from ews.filings.delivery import Delivery
+from ews.filings.delivery import Delivery, ReadOptions
 from ews.filings.formats.detect import read_sheets
-from ews.filings.options import ReadOptions
 from ews.filings.profiles.lookup import candidate_profiles
-from ews.filings.profiles.recognise import recognise
-from ews.filings.profiles.starter import unrecognised
 from ews.filings.reading.events import read_events
 from ews.filings.reading.filings import read_filings
 from ews.filings.reading.register import read_register
-
-__all__ = ["ReadOptions", "is_clutter", "read_file"]
+from ews.filings.recognise import recognise
+from ews.filings.unrecognised import unrecognised
 
 READERS = {"filings": read_filings, "events": read_events, "register": read_register}
 

@@ -1,22 +1,24 @@
-"""A sheet: the cells of a file, before anything is known of their meaning."""
+"""A sheet: the cells of a file before anything is known of their meaning, and how many can be."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date
 from itertools import zip_longest
-from typing import Self
+from pathlib import Path
+from typing import Final, Self
 
-import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
-from ews.filings.limits import check_shape
-from ews.filings.options import DecimalMark
+from ews.errors import EwsError
+from ews.filings.cells import DecimalMark, Integers, text_column
 
-Mask = NDArray[np.bool_]
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
-Days = NDArray[np.datetime64]
+# Thirty years of every US bank are 220 MB and 943,615 rows.
+MAX_FILE_BYTES: Final = 1_000_000_000
+MAX_UNPACKED_BYTES: Final = 1_000_000_000
+MAX_XML_BYTES: Final = 20_000_000
+MAX_ROWS: Final = 5_000_000
+MAX_COLUMNS: Final = 5_000
+MAX_CELLS: Final = 150_000_000
+MAX_SET_ASIDE_ROWS: Final = 50_000
 
 
 @dataclass(frozen=True)
@@ -48,16 +50,16 @@ class Sheet:
         return [column[index].as_py() or "" for column in self.columns]
 
 
-def text_column(cells: Iterable[object]) -> pa.Array:
-    return pa.array([_cell_text(cell) for cell in cells], pa.string())
+def check_limit(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise EwsError(f"It has {count:,} {what}, and the limit is {limit:,}. Split it up.")
 
 
-def _cell_text(cell: object) -> str | None:
-    if cell is None or isinstance(cell, str):
-        return cell or None
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    if isinstance(cell, float) and "." in repr(cell) and "e" not in repr(cell):
-        # The exponent shows that the point in a true number is no thousands separator.
-        return f"{cell!r}e0"
-    return cell.isoformat() if isinstance(cell, date) else str(cell)
+def check_file_size(path: Path) -> None:
+    check_limit(path.stat().st_size, MAX_FILE_BYTES, "bytes")
+
+
+def check_shape(rows: int, columns: int) -> None:
+    check_limit(rows, MAX_ROWS, "rows")
+    check_limit(columns, MAX_COLUMNS, "columns")
+    check_limit(rows * columns, MAX_CELLS, "cells")

@@ -9,9 +9,7 @@ import pyarrow as pa
 
 from ews.errors import EwsError
 from ews.filings.captions import matching_keys, quoted
-from ews.filings.options import DecimalMark
-from ews.filings.sheet import Integers, Mask
-from ews.filings.text import read_text
+from ews.filings.cells import DecimalMark, Integers, Mask, read_text
 
 # Keys of columns that the layout supplies. No caption's key has an underscore.
 BANK, PERIOD, SHEET, MISALIGNED = "_bank", "_period", "_sheet", "_misaligned"

@@ -5,6 +5,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from ews.domain.alerts import AlertFilter
+from ews.domain.loads import SetAsideRow
 from ews.domain.vocabulary import AlertStatus, Severity
 from ews.errors import NotFoundError
 from ews.operations.alerts import alert_kinds, banks_by_severity, count_alerts, watch_list
@@ -131,6 +132,6 @@ def list_runs(workspace: Workspace, *, limit: int, offset: int) -> list[Record]:
         return runs.recent_runs(connection, limit, offset)
 
 
-def list_set_aside(workspace: Workspace, *, limit: int, offset: int) -> list[Record]:
+def list_set_aside(workspace: Workspace, *, limit: int, offset: int) -> list[SetAsideRow]:
     with workspace.database.reading() as connection:
         return browse.open_set_aside(connection, limit, offset)

@@ -2,16 +2,16 @@
 
 from datetime import date
 
-from ews.domain.vocabulary import WITHDRAWN, SetAsideStatus
-from ews.errors import EwsError, NotFoundError
+from ews.domain.loads import InputFile
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
-from ews.sector.events import BankEvent, filers_meant
+from ews.sector.decisions import check_reason, event_meant, withdrawal
+from ews.sector.events import BankEvent, events_counting_for
 from ews.store.database import Connection
 from ews.store.filings import bank_names, find_bank, known_aliases
-from ews.store.filings.loads import Origin, add_load
+from ews.store.filings.loads import add_load
 from ews.store.filings.register import read_events
-from ews.store.filings.set_aside import add_set_aside
+from ews.store.filings.set_aside import change_set_aside
 
 COLUMNS = ("bank_id", "bank_name", "date", "event")
 
@@ -29,30 +29,12 @@ def withdraw_event(
     workspace: Workspace, bank: str, day: date, *, event: str | None = None, reason: str, by: str
 ) -> BankEvent:
     """Set a bank's event aside. It stays on record, and accepting it there puts it back."""
-    if not reason.strip():
-        raise EwsError("Give a reason: it stays on record.")
+    check_reason(reason)
     now = workspace.now()
     with workspace.database.writing() as connection:
-        of_day = [each for each in _events_of(connection, bank) if each.date == day]
-        found = [each for each in of_day if event in (None, each.event)]
-        if not found:
-            raise NotFoundError(f"{bank} has no such event on {day}. See `ews events list`.")
-        if len(found) > 1:
-            raise EwsError(f"{bank} has several events on {day}. Give --event, and the id listed.")
-        (mistaken,) = found
-        load = add_load(connection, "decision", now, Origin("events"))
-        row = {
-            "cause": WITHDRAWN,
-            "message": f"The {mistaken.event} of {mistaken.bank_id} on {day} was withdrawn.",
-            "figures": mistaken._asdict() | {"date": day.isoformat()},
-            "available_on": load.loaded_on,
-            "status": SetAsideStatus.DISMISSED,
-            "closed_load_id": load.load_id,
-            "closed_from": load.loaded_on,
-            "closed_by": by,
-            "reason": reason,
-        }
-        add_set_aside(connection, load.load_id, [row])
+        mistaken = event_meant(_events_of(connection, bank), bank, day, event)
+        load = add_load(connection, "decision", now, InputFile("events"))
+        change_set_aside(connection, load, [withdrawal(mistaken, load, by=by, reason=reason)])
     return mistaken
 
 
@@ -63,7 +45,5 @@ def _events_of(connection: Connection, bank: str | None) -> list[BankEvent]:
         return events
     if under_that_id := [each for each in events if each.bank_id == bank]:
         return under_that_id
-    bank_id, known = find_bank(connection, bank), bank_names(connection).keys()
-    meant = filers_meant({each.bank_id for each in events} - known, known)
-    meant |= known_aliases(connection, "id")
-    return [each for each in events if meant.get(each.bank_id, each.bank_id) == bank_id]
+    banks, former_ids = bank_names(connection).keys(), known_aliases(connection, "id")
+    return events_counting_for(find_bank(connection, bank), events, banks, former_ids)

@@ -11,7 +11,6 @@ from typing import Final
 
 from pydantic import TypeAdapter, ValidationError
 
-from ews.domain.periods import month_end, months_between
 from ews.errors import EwsError
 from ews.operations.workspace import Workspace
 from ews.store.filings import jurisdiction_loaded
@@ -22,7 +21,6 @@ log = logging.getLogger(__name__)
 
 # Files leave the inbox once loaded, so this keeps the digest of each that was fetched.
 RECORD: Final = "fetched.json"
-FIRST_PUBLISHED: Final = date(1984, 3, 31)
 
 
 @dataclass
@@ -52,11 +50,11 @@ def fetch_fdic(
 
     Each quarter is recorded as it arrives, so a fetch that was cut short resumes.
     """
-    from ews.filings.bankfind import BankFind
+    from ews.filings.bankfind import BankFind, quarters_between
 
     settings, today = workspace.settings.fetch, workspace.today()
     _check_jurisdiction(workspace)
-    periods = _quarters(first or settings.since, min(last or today, today))
+    periods = quarters_between(first or settings.since, min(last or today, today))
     digests, summary = _read_record(workspace), FetchSummary()
 
     def deliver(name: str, content: bytes | None) -> None:
@@ -78,15 +76,6 @@ def fetch_fdic(
 
 def _file_name(period: date) -> str:
     return f"fdic_financials_{period:%Y%m%d}.csv"
-
-
-def _quarters(first: date, last: date) -> list[date]:
-    start = max(first, FIRST_PUBLISHED)
-    months = (month_end(start, later) for later in range(months_between(start, last) + 1))
-    periods = [month for month in months if month.month % 3 == 0 and month <= last]
-    if not periods:
-        raise EwsError(f"No quarter ended between {first} and {last}. Check --from and --to.")
-    return periods
 
 
 def _check_jurisdiction(workspace: Workspace) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from ews.errors import EwsError
-from ews.filings.options import ReadOptions
+from ews.filings.delivery import ReadOptions
 from ews.operations.workspace import find_root, system_clock
 from ews.output.pdf import to_pdf
 from ews.output.stationery import Stationery

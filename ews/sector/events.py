@@ -1,7 +1,7 @@
 """Turning the events that were reported into the events that happened."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from datetime import date, timedelta
 from itertools import groupby
 from typing import Final, NamedTuple
@@ -44,6 +44,14 @@ def filers_meant(unknown_ids: Collection[str], filers: Iterable[str]) -> dict[st
     for filer in filers if unknown_ids else ():
         alike[bare_id(filer)].append(filer)
     return {each: alike[bare_id(each)][0] for each in unknown_ids if len(alike[bare_id(each)]) == 1}
+
+
+def events_counting_for(
+    bank_id: str, events: Collection[BankEvent], banks: Set[str], former_ids: Mapping[str, str]
+) -> list[BankEvent]:
+    """Return the events under a bank's id, under a former one, or under one that can mean it."""
+    meant = {**filers_meant({each.bank_id for each in events} - banks, banks), **former_ids}
+    return [each for each in events if meant.get(each.bank_id, each.bank_id) == bank_id]
 
 
 def _join_twins(exits: Iterable[BankEvent]) -> Iterator[BankEvent]:

@@ -1,4 +1,4 @@
-"""One filing out of all that was supplied for a bank and period, and as it was known on a day."""
+"""One filing out of all that files said of a bank and period, and as it was known on a day."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -24,7 +24,7 @@ RESTATED_BEYOND: Final = 0.05
 
 
 @dataclass(frozen=True)
-class Supply:
+class Submission:
     """What one file said about one bank and period. Blanks are absent from `figures`."""
 
     source: str
@@ -38,57 +38,74 @@ def figure_columns(rows: pd.DataFrame) -> list[str]:
     return [column for column in rows.columns if column not in DESCRIPTIVE]
 
 
+def figures_in(rows: pd.DataFrame) -> list[dict[str, float]]:
+    """Return each row's figures without its blanks."""
+    columns = figure_columns(rows)
+    return [
+        {key: value for key, value in zip(columns, row, strict=True) if not math.isnan(value)}
+        for row in rows[columns].to_numpy("float64").tolist()
+    ]
+
+
+def submissions_in(rows: pd.DataFrame, ranks: Mapping[str, int]) -> list[Submission]:
+    described = rows[["source", "bank_name", "caveat"]].to_numpy(object, na_value=None)
+    return [
+        Submission(source, ranks[source], figures, bank_name, caveat)
+        for (source, bank_name, caveat), figures in zip(described, figures_in(rows), strict=True)
+    ]
+
+
 def same_figures(one: Figures, other: Figures) -> bool:
     return one.keys() == other.keys() and all(
         math.isclose(value, other[key], rel_tol=SAME_WITHIN) for key, value in one.items()
     )
 
 
-def already_supplied(new: Supply, earlier: Sequence[Supply]) -> bool:
+def already_submitted(new: Submission, earlier: Sequence[Submission]) -> bool:
     return any(
         each.source == new.source and same_figures(each.figures, new.figures) for each in earlier
     )
 
 
-def merged(supplies: Sequence[Supply]) -> Supply:
-    """Per item the higher rank wins, then the later load. Give supplies in order of loading."""
-    result, *stronger = _in_one_unit(sorted(supplies, key=lambda supply: supply.rank))
-    for supply in stronger:
+def merged(submissions: Sequence[Submission]) -> Submission:
+    """Per item the higher rank wins, then the later load. Give submissions in order of loading."""
+    result, *stronger = _in_one_unit(sorted(submissions, key=lambda submission: submission.rank))
+    for submission in stronger:
         # A caveat is about the balance sheet, and goes when that is replaced.
-        kept_caveat = None if "total_assets" in supply.figures else result.caveat
-        result = Supply(
-            supply.source,
-            supply.rank,
-            {**_comparable(result, supply), **supply.figures},
-            supply.bank_name or result.bank_name,
-            supply.caveat or kept_caveat,
+        kept_caveat = None if "total_assets" in submission.figures else result.caveat
+        result = Submission(
+            submission.source,
+            submission.rank,
+            {**_comparable(result, submission), **submission.figures},
+            submission.bank_name or result.bank_name,
+            submission.caveat or kept_caveat,
         )
     return result
 
 
-def changes_the_filing(before: Supply, after: Supply) -> bool:
+def changes_the_filing(before: Submission, after: Submission) -> bool:
     described_alike = (before.bank_name, before.caveat) == (after.bank_name, after.caveat)
     return not (described_alike and same_figures(before.figures, after.figures))
 
 
-def restated_from(new: Supply, earlier: Sequence[Supply]) -> float | None:
+def restated_from(new: Submission, earlier: Sequence[Submission]) -> float | None:
     """Return the source's former profit if this moves it by over 5%, as any change of sign does."""
-    *own, _ = _in_one_unit([supply for supply in (*earlier, new) if supply.source == new.source])
+    *own, _ = _in_one_unit([each for each in (*earlier, new) if each.source == new.source])
     old = merged(own).figures.get("net_income") if own else None
     if old is None or "net_income" not in new.figures:
         return None
     return old if abs(new.figures["net_income"] - old) > RESTATED_BEYOND * abs(old) else None
 
 
-def _in_one_unit(supplies: Sequence[Supply]) -> list[Supply]:
-    """Leave out the supplies whose total assets are a thousand-fold off the last ones given."""
-    sizes = [supply.figures.get("total_assets") for supply in supplies]
+def _in_one_unit(submissions: Sequence[Submission]) -> list[Submission]:
+    """Leave out the submissions whose total assets are a thousand-fold off the last ones given."""
+    sizes = [submission.figures.get("total_assets") for submission in submissions]
     last = next(filter(None, reversed(sizes)), None)
-    return [each for each, size in zip(supplies, sizes, strict=True) if not is_jump(size, last)]
+    return [each for each, size in zip(submissions, sizes, strict=True) if not is_jump(size, last)]
 
 
-def _comparable(weaker: Supply, stronger: Supply) -> Figures:
-    """Return the weaker supply's figures, less income that covers other months."""
+def _comparable(weaker: Submission, stronger: Submission) -> Figures:
+    """Return the weaker submission's figures, less income that covers other months."""
     if weaker.source == stronger.source or stronger.figures.keys().isdisjoint(INCOME):
         return weaker.figures
     if all(weaker.figures.get(key) == stronger.figures.get(key) for key in INCOME_BASIS):

@@ -5,6 +5,7 @@ from typing import Final
 
 import pandas as pd
 
+from ews.domain.loads import Alias, AliasKind
 from ews.sector.events import BankEvent
 
 ATTRIBUTES: Final = ["examiner", "region", "peer_group", "systemic"]
@@ -25,12 +26,18 @@ def distress_from_ratings(entries: pd.DataFrame) -> list[BankEvent]:
     return [BankEvent(bank_id, day.date(), "distress") for bank_id, day in weak]
 
 
-def aliases_in(entries: pd.DataFrame) -> dict[tuple[str, str], str]:
-    """Map the kind and text of each other id or name to its bank."""
-    found = {}
+def dated_entries(rows: pd.DataFrame) -> pd.DataFrame:
+    """Return one entry for each bank and date. An entry without a date has always held."""
+    dated = rows.assign(valid_from=rows["valid_from"].fillna(pd.Timestamp(ALWAYS)))
+    return dated.groupby(["bank_id", "valid_from"], as_index=False).last()
+
+
+def aliases_in(entries: pd.DataFrame) -> list[Alias]:
+    """Return each other id or name once, for the last bank that lists it."""
+    banks: dict[tuple[AliasKind, str], str] = {}
     for entry in entries.itertuples():
         for other_id in entry.other_ids:
-            found["scheme_id" if ":" in other_id else "id", other_id] = entry.bank_id
+            banks["scheme_id" if ":" in other_id else "id", other_id] = entry.bank_id
         for other_name in entry.other_names:
-            found["name", other_name] = entry.bank_id
-    return found
+            banks["name", other_name] = entry.bank_id
+    return [Alias(kind, alias, bank_id) for (kind, alias), bank_id in banks.items()]

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from itertools import product
 from pathlib import Path
 from random import Random
-from typing import Any, Final
+from typing import Final
 
 from ews.domain.periods import month_end
 from ews.simulation.bank import Economy, SimulatedBank
@@ -36,7 +36,7 @@ KINDS: Final = (
 )
 REGIONS: Final = ("North", "East", "South", "West")
 
-Row = dict[str, Any]
+Row = dict[str, str | date | int]
 
 
 @dataclass
@@ -76,7 +76,7 @@ def simulate_sector(
                 year_to_date[bank_id] = Counter()
             year_to_date[bank_id].update(bank.income)
             if quarter >= 0:
-                heading = {"bank_id": bank_id, "bank_name": names[bank_id], "period": period}
+                heading: Row = {"bank_id": bank_id, "bank_name": names[bank_id], "period": period}
                 sector.filings.append(heading | _as_filed(bank, year_to_date[bank_id]))
         if 0 <= quarter < QUARTERS - 1:
             for bank_id, event in _exits(alive, quarter, luck):
@@ -107,7 +107,7 @@ def _exits(alive: dict[str, SimulatedBank], quarter: int, luck: Random) -> list[
 
 def _as_filed(bank: SimulatedBank, income: Counter[str]) -> Row:
     figures = {item: round(amount) for item, amount in (bank.balance_sheet() | income).items()}
-    return figures | {"total_liabilities": figures["total_assets"] - figures["total_equity"]}
+    return {**figures, "total_liabilities": figures["total_assets"] - figures["total_equity"]}
 
 
 def _names(banks: int, luck: Random) -> dict[str, str]:

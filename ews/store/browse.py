@@ -5,10 +5,11 @@ from datetime import date
 
 import sqlalchemy as sa
 
-from ews.domain.vocabulary import Action, SetAsideStatus
+from ews.domain.loads import SetAsideRow
+from ews.domain.vocabulary import Action
 from ews.store.alert_queries import alert_timeline, level_of
-from ews.store.database import Connection, Record, records
-from ews.store.filings.queries import set_aside_rows
+from ews.store.database import Connection, Record, fetch, records
+from ews.store.filings.set_aside import IS_OPEN, SET_ASIDE_ROWS
 from ews.store.runs import assessment_id_on
 from ews.store.tables.filings import banks, set_aside
 from ews.store.tables.runs import scores
@@ -54,9 +55,6 @@ def latest_changes(connection: Connection, until: date | None, limit: int) -> li
     return records(connection, query.limit(limit))
 
 
-def open_set_aside(connection: Connection, limit: int, offset: int) -> list[Record]:
-    name = sa.select(banks.c.bank_name).where(banks.c.bank_id == set_aside.c.bank_id)
-    query = set_aside_rows().add_columns(name.scalar_subquery().label("known_as"))
-    query = query.where(set_aside.c.status == SetAsideStatus.OPEN)
-    newest_first = query.order_by(None).order_by(set_aside.c.set_aside_id.desc())
-    return records(connection, newest_first.limit(limit).offset(offset))
+def open_set_aside(connection: Connection, limit: int, offset: int) -> list[SetAsideRow]:
+    newest_first = SET_ASIDE_ROWS.order_by(None).order_by(set_aside.c.set_aside_id.desc())
+    return fetch(connection, SetAsideRow, newest_first.where(IS_OPEN).limit(limit).offset(offset))

@@ -10,15 +10,14 @@ import pyarrow.compute as pc
 
 from ews.errors import EwsError
 from ews.filings.captions import caption_key, quoted
+from ews.filings.cells import as_strings, is_empty
 from ews.filings.dates import period_parser, read_dates
+from ews.filings.delivery import ReadOptions
 from ews.filings.formats.detect import read_sheets
 from ews.filings.layouts import possible_headers, table_below
-from ews.filings.limits import check_limit
 from ews.filings.numbers import MISSING, Numbers, read_numbers
-from ews.filings.options import ReadOptions
-from ews.filings.sheet import Sheet
+from ews.filings.sheet import Sheet, check_limit
 from ews.filings.table import MISALIGNED, Table
-from ews.filings.text import as_strings, is_empty
 
 MAX_ROWS = 200_000
 MAX_COLUMNS = 300

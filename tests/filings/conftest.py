@@ -5,7 +5,8 @@ from datetime import date
 import openpyxl
 import pytest
 
-from ews.filings.reader import ReadOptions, read_file
+from ews.filings.delivery import ReadOptions
+from ews.filings.reader import read_file
 
 TODAY = date(2026, 6, 30)
 

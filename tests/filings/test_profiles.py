@@ -11,8 +11,8 @@ import pytest
 from ews.errors import EwsError
 from ews.filings.profiles.lookup import built_in_profile, candidate_profiles
 from ews.filings.profiles.profile import Profile
-from ews.filings.profiles.starter import UnrecognisedFileError
 from ews.filings.reading.triage import CAUSES
+from ews.filings.unrecognised import UnrecognisedFileError
 
 DOCS = Path(__file__).parents[2] / "docs"
 COLUMNS = '[columns]\nbank_id = "Código"\nperiod = "Fecha"\n'
@@ -164,7 +164,7 @@ def test_an_unrecognised_file_is_explained_and_its_starting_profile_works(read):
 
     assert "Columns recognised: 'Report date', 'Total Assets'." in str(refusal.value)
     assert "Not recognised: 'Bank code', 'Equity capital'" in str(refusal.value)
-    assert read(content, {"mine": refusal.value.starter}).rows.total_assets.tolist() == [9]
+    assert read(content, {"mine": refusal.value.starting_profile}).rows.total_assets.tolist() == [9]
 
 
 def test_a_file_with_no_known_figure_loads_only_if_its_names_look_deliberate(read):

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from ews.errors import EwsError
-from ews.filings.clutter import is_clutter
+from ews.filings.folders import is_clutter
 
 PLAIN = """bank_id,period,bank_name,total_assets,net_income
 007,2024-03-31,Ощадбанк,1234567.5,-1200.25

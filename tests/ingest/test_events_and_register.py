@@ -3,14 +3,14 @@ from datetime import date
 import pandas as pd
 import pytest
 
+from ews.domain.loads import InputFile, Source
 from ews.errors import EwsError, NotFoundError
-from ews.filings.delivery import Delivery, Source
+from ews.filings.delivery import Delivery
 from ews.operations.events import list_events, withdraw_event
-from ews.operations.ingest.intake import Intake
+from ews.operations.ingest.writer import LoadWriter
 from ews.operations.set_aside import accept
 from ews.sector.events import BankEvent, clean_events
 from ews.store import filings as queries
-from ews.store.filings.loads import Origin
 
 
 def event(day, what, bank="A"):
@@ -104,7 +104,7 @@ def test_a_filing_under_an_unmapped_id_waits_for_its_mapping(desk):
     rows = pd.DataFrame([row]).assign(bank_name="Hancock", caveat=None)
     delivery = Delivery("filings", Source("xbrl", 40), rows, id_scheme="rssd")
     with desk.workspace.database.writing() as connection:
-        Intake(desk.workspace, connection).take(Origin("37.xml", sha256="0"), delivery)
+        LoadWriter(desk.workspace, connection).store(InputFile("37.xml", sha256="0"), delivery)
     assert desk.sector().filings.empty
     assert "rssd:37" in desk.set_aside()[0]["message"]
 

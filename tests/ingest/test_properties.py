@@ -63,16 +63,17 @@ KILLED_LOAD = """
 import os, signal, sys
 from itertools import count
 from pathlib import Path
-from ews.operations.ingest import batches, ingest, intake
+from ews.operations.ingest import batches, ingest
 from ews.operations.workspace import open_workspace
+from ews.store.filings import versions
 
-write, writes = intake.write_versions, count(1)
+write, writes = versions.write_versions, count(1)
 def write_then_die(*arguments):
     write(*arguments)
     if next(writes) == 3:
         os.kill(os.getpid(), signal.SIGKILL)
 
-intake.write_versions, batches.SECONDS_PER_TRANSACTION = write_then_die, 0
+versions.write_versions, batches.SECONDS_PER_TRANSACTION = write_then_die, 0
 ingest(open_workspace(Path(sys.argv[1])), sys.argv[2:])
 """
 

@@ -5,7 +5,7 @@ import pytest
 
 from ews.operations.filings import list_changes, list_filings
 from ews.operations.ingest import ingest
-from ews.sector.merge import Supply, merged, restated_from
+from ews.sector.merge import Submission, merged, restated_from
 from ews.store import filings as queries
 
 
@@ -65,10 +65,10 @@ def test_a_higher_source_that_only_agreed_still_outranks_a_later_amendment(sqlit
 
 
 def test_income_over_different_months_is_never_mixed():
-    per_quarter = Supply(
+    per_quarter = Submission(
         "low", 1, {"cash": 5, "provisions": 1, "net_income": 3, "income_months": 3}
     )
-    year_to_date = Supply("high", 2, {"net_income": 9})
+    year_to_date = Submission("high", 2, {"net_income": 9})
 
     assert merged([year_to_date, per_quarter]).figures == {"cash": 5, "net_income": 9}
 
@@ -78,7 +78,7 @@ def test_income_over_different_months_is_never_mixed():
     [(100, 105, False), (100, 106, True), (100, 94, True), (1, -1, True), (-100, -103, False)],
 )
 def test_a_profit_is_restated_by_over_five_percent_or_a_change_of_sign(old, new, is_restated):
-    earlier, later = (Supply("generic", 1, {"net_income": each}) for each in (old, new))
+    earlier, later = (Submission("generic", 1, {"net_income": each}) for each in (old, new))
 
     assert restated_from(later, [earlier]) == (old if is_restated else None)
 

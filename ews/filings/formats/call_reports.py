@@ -1,17 +1,24 @@
-"""The FFIEC's bulk Call Reports: a zip of tab-separated schedules, joined on IDRSSD."""
+"""The FFIEC's Call Reports: a bulk zip of tab-separated schedules, or one bank's in XBRL."""
 
 import re
 import zipfile
 from collections.abc import Collection, Mapping
 from datetime import date
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException, ElementTree
 
 from ews.errors import EwsError
-from ews.filings.sheet import Sheet, text_column
+from ews.filings.cells import text_column
+from ews.filings.sheet import MAX_XML_BYTES, Sheet, check_limit
 
 PANEL_OF_REPORTERS = re.compile(r"Call Bulk POR (\d\d)(\d\d)(\d{4})\.txt$")
 SCHEDULE = re.compile(r"(^|/)FFIEC CDR Call Schedule .*\.txt$")
 # A bare code means the first of these that a bank fills: the whole bank before domestic offices.
 PREFIXES = ("RCFD", "RCON", "RCFA", "RCOA", "RCFW", "RIAD")
+
+INSTANCE = "{http://www.xbrl.org/2003/instance}"
+XBRL_CODE = re.compile(r"\}(R[CI][A-Z]{2}\w{4})$")
 
 # For each column, its text for each IDRSSD.
 Facts = dict[str, dict[str, str]]
@@ -35,10 +42,10 @@ def read_call_reports(archive: zipfile.ZipFile, captions: Collection[str]) -> Sh
         for code, values in _read_schedule(archive, name, codes).items():
             facts[code] = values | facts.get(code, {})
     month, day, year = panels[0].groups()
-    return call_report_sheet(banks, f"{year}-{month}-{day}", facts)
+    return _call_report_sheet(banks, f"{year}-{month}-{day}", facts)
 
 
-def call_report_sheet(banks: list[str], day: date | str, facts: Facts) -> Sheet:
+def _call_report_sheet(banks: list[str], day: date | str, facts: Facts) -> Sheet:
     columns: dict[str, Mapping[str, object]] = {
         "IDRSSD": {bank: bank for bank in banks},
         "Report date": dict.fromkeys(banks, day),
@@ -65,3 +72,43 @@ def _read_schedule(archive: zipfile.ZipFile, name: str, codes: set[str] | None) 
         header[n]: {row[0]: row[n] for row in rows if row[0] and row[n] not in ("", "CONF")}
         for n in wanted
     }
+
+
+def read_xbrl(text: str) -> Sheet:
+    """Give the facts of the report date as the bulk files do: in thousands of dollars."""
+    root = _parse_xml(text)
+    contexts = {
+        context.get("id"): (
+            context.findtext(f".//{INSTANCE}identifier", "").strip(),
+            (
+                context.findtext(f".//{INSTANCE}instant")
+                or context.findtext(f".//{INSTANCE}endDate", "")
+            ).strip(),
+        )
+        for context in root.iter(f"{INSTANCE}context")
+    }
+    report_date = max((day for _, day in contexts.values()), default="")
+    units = root.iter(f"{INSTANCE}unit")
+    dollars = {unit.get("id") for unit in units if "".join(unit.itertext()).strip().endswith("USD")}
+    facts: Facts = {}
+    for element in root:
+        bank, day = contexts.get(element.get("contextRef"), ("", None))
+        if (code := XBRL_CODE.search(element.tag)) and day == report_date and element.text:
+            in_thousands = "e-3" if element.get("unitRef") in dollars else ""
+            facts.setdefault(code[1], {})[bank] = element.text.strip() + in_thousands
+    if not facts:
+        raise EwsError("It is XML, but not a Call Report in XBRL. Save the table as CSV or xlsx.")
+    banks = sorted({bank for values in facts.values() for bank in values})
+    return _call_report_sheet(banks, report_date, facts)
+
+
+def _parse_xml(text: str) -> Element:
+    check_limit(len(text), MAX_XML_BYTES, "characters of XML")
+    if re.search(r"<html|<table", text[:2000], re.IGNORECASE):
+        raise EwsError("It is a web page. Open it in a spreadsheet and save it as CSV or xlsx.")
+    try:
+        return ElementTree.fromstring(text.lstrip(), forbid_dtd=True)
+    except DefusedXmlException:
+        raise EwsError("The XML declares a document type or entities, as no filing does.") from None
+    except ParseError as error:
+        raise EwsError(f"The XML is cut short or damaged: {error}.") from None

@@ -10,8 +10,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from ews.errors import EwsError
-from ews.filings.limits import MAX_ROWS, check_limit, check_shape
-from ews.filings.sheet import Sheet
+from ews.filings.sheet import MAX_ROWS, Sheet, check_limit, check_shape
 
 DELIMITERS = "\t;,|"
 SAMPLE_CHARACTERS = 20_000

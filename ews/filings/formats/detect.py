@@ -10,7 +10,7 @@ from pathlib import Path
 import chardet
 
 from ews.errors import EwsError
-from ews.filings.formats.call_reports import is_call_reports, read_call_reports
+from ews.filings.formats.call_reports import is_call_reports, read_call_reports, read_xbrl
 from ews.filings.formats.delimited import read_delimited
 from ews.filings.formats.records import is_json, read_json, read_parquet
 from ews.filings.formats.workbook import (
@@ -19,9 +19,7 @@ from ews.filings.formats.workbook import (
     padded_numbers,
     read_workbook,
 )
-from ews.filings.formats.xbrl import read_xbrl
-from ews.filings.limits import MAX_UNPACKED_BYTES, check_file_size, check_limit
-from ews.filings.sheet import Sheet
+from ews.filings.sheet import MAX_UNPACKED_BYTES, Sheet, check_file_size, check_limit
 
 PARQUET, ZIP, OLD_EXCEL = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 # What spreadsheets write. Rarer encodings would only be wrong guesses for a few accented names.

@@ -9,10 +9,11 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from ews.errors import EwsError
-from ews.filings.limits import MAX_UNPACKED_BYTES, check_limit, check_shape
-from ews.filings.sheet import Sheet, text_column
+from ews.filings.cells import text_column
+from ews.filings.sheet import MAX_UNPACKED_BYTES, Sheet, check_limit, check_shape
 
-Record = dict[str, Any]
+# Whatever the file holds: its shape is what this module finds out.
+JsonObject = dict[str, Any]
 
 
 def read_parquet(path: Path) -> Sheet:
@@ -81,15 +82,15 @@ def _values(text: str) -> list[Any]:
     return values
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> Record:
-    record: Record = {}
+def _without_repeats(pairs: list[tuple[str, Any]]) -> JsonObject:
+    record: JsonObject = {}
     for key, value in pairs:
         if record.setdefault(key, value) is not value and record[key] != value:
             raise EwsError(f"An object in the JSON gives {key!r} twice, with different values.")
     return record
 
 
-def _records(value: Any) -> list[Record]:
+def _records(value: Any) -> list[JsonObject]:
     match value:
         case {"columns": [*captions], "data": [[*_], *_] as rows} | [[*captions], *rows]:
             return [dict(zip(map(str, captions), _a_list(row), strict=True)) for row in rows]
@@ -109,7 +110,7 @@ def _records(value: Any) -> list[Record]:
     return [value]
 
 
-def _an_object(value: Any) -> Record:
+def _an_object(value: Any) -> JsonObject:
     if not isinstance(value, dict):
         raise ValueError("not an object")
     return value
@@ -121,9 +122,9 @@ def _a_list(value: Any) -> list[Any]:
     return value
 
 
-def _flat(record: Record) -> Record:
+def _flat(record: JsonObject) -> JsonObject:
     """Lift the fields of inner objects, as in the FDIC's `{"data": {...}, "score": 0}`."""
-    flat: Record = {}
+    flat: JsonObject = {}
     for key, value in record.items():
         flat |= _flat(value) if isinstance(value, dict) else {key: _flat_value(value)}
     return flat

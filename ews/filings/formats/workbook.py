@@ -15,8 +15,7 @@ from python_calamine import (
 )
 
 from ews.errors import EwsError
-from ews.filings.limits import check_shape
-from ews.filings.sheet import Sheet
+from ews.filings.sheet import Sheet, check_shape
 
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 FILLED_CELL = re.compile(rb'[<:]c [^<>]*?\br="([A-Z]{1,9})(\d{1,12})"[^<>]*(?<!/)>')

@@ -1,1 +1,1 @@
-"""Profiles: how each layout of file is declared, found and matched to a file."""
+"""Profiles: how each layout of file is declared, and where the declarations are found."""

@@ -8,7 +8,7 @@ from typing import Any, Self
 from pydantic import model_validator
 
 from ews.errors import EwsError, did_you_mean
-from ews.filings.clutter import is_clutter
+from ews.filings.folders import is_clutter
 from ews.filings.profiles.profile import Profile
 
 BUILT_IN = Path(__file__).parents[1] / "builtin"

@@ -1,17 +1,19 @@
 """A profile: how one layout of file maps to items, declared in TOML."""
 
 import re
+from collections.abc import Mapping
+from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
+import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
-from ews.domain.formula import parse_formula
+from ews.domain.formula import Formula, FormulaError, parse_formula
 from ews.domain.items import ITEMS
-from ews.filings.delivery import Source
-from ews.filings.options import DateOrder, DecimalMark
-from ews.filings.profiles.cell_formula import CellFormula, cell_formula
+from ews.domain.loads import FileKind, Source
+from ews.filings.cells import DateOrder, DecimalMark, Floats
 from ews.settings.section import Section
 
 OWN_RANK = 50
@@ -23,6 +25,51 @@ Choices = Annotated[
     tuple[str, ...], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)
 ]
 EventKind = Literal["failure", "distress", "merger", "closure"]
+
+
+@dataclass(frozen=True)
+class CellFormula:
+    """Where a figure is: under a caption, or `=` and arithmetic on [captions]."""
+
+    formula: Formula
+    caption_by_name: Mapping[str, str]
+
+    @property
+    def captions(self) -> list[str]:
+        return list(self.caption_by_name.values())
+
+    def evaluate(self, columns: Mapping[str, Floats]) -> Floats | None:
+        """Compute it from columns by caption. None if it reads none that the file has."""
+        present = [columns[caption] for caption in self.captions if caption in columns]
+        if not present:
+            return None
+        absent = np.broadcast_to(np.nan, len(present[0]))
+        values = self.formula.evaluate(lambda name: columns.get(self.caption_by_name[name], absent))
+        infinite = np.isinf(values)
+        return np.where(infinite, np.nan, values) if infinite.any() else values
+
+
+def cell_formula(text: str) -> CellFormula:
+    if not text.startswith("="):
+        return CellFormula(parse_formula("column"), {"column": text})
+    bracketed: dict[str, str] = {}
+
+    def name_it(caption: re.Match[str]) -> str:
+        name = f"_{len(bracketed)}"
+        bracketed[name] = caption[1]
+        return name
+
+    try:
+        formula = parse_formula(re.sub(r"\[([^\[\]]+)\]", name_it, text[1:]))
+        formula.evaluate(lambda name: np.nan)
+    except FormulaError as error:
+        raise FormulaError(
+            f"{' '.join(text.split())!r} is not arithmetic on captions, "
+            "such as '=[Net loans] + [Allowance]'."
+        ) from error
+    if not formula.names:
+        raise FormulaError(f"{text!r} names no column. Write a caption as [Caption].")
+    return CellFormula(formula, {name: bracketed.get(name, name) for name in formula.names})
 
 
 class Columns(Section):
@@ -50,7 +97,7 @@ class Profile(Section):
 
     name: str = ""
     extends: str | None = None
-    kind: Literal["filings", "events", "register"] = "filings"
+    kind: FileKind = "filings"
     rank: int = OWN_RANK
     jurisdiction: str | None = Field(None, pattern="^[A-Z]{2}$")
 

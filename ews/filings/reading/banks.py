@@ -10,11 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ews.filings.captions import snake_case
+from ews.filings.cells import Mask, is_empty, map_distinct, matches, text_column, tidy
 from ews.filings.profiles.profile import Profile
 from ews.filings.reading.triage import Triage
-from ews.filings.sheet import Mask, text_column
 from ews.filings.table import BANK, Table
-from ews.filings.text import is_empty, map_distinct, matches, tidy
 
 LONGEST_ID = 64
 WHOLE_SECTOR = r"(?i)^(total|all banks|(total |whole )?banking (system|sector)|system total)$"

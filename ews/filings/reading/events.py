@@ -6,14 +6,13 @@ import pyarrow as pa
 
 from ews.domain.vocabulary import EVENTS
 from ews.filings.captions import caption_key, quoted
+from ews.filings.cells import as_strings, is_empty, map_distinct, matches
 from ews.filings.dates import read_dates
-from ews.filings.delivery import Delivery
-from ews.filings.options import ReadOptions
+from ews.filings.delivery import Delivery, ReadOptions
 from ews.filings.profiles.profile import Profile
 from ews.filings.reading.banks import read_banks
 from ews.filings.reading.triage import Triage
 from ews.filings.table import Table
-from ews.filings.text import as_strings, is_empty, map_distinct, matches
 
 
 def read_events(table: Table, profile: Profile, options: ReadOptions) -> Delivery:

@@ -1,27 +1,34 @@
-"""From a table's columns to named figures, as its profile says."""
+"""From a table's columns to named figures, with notes on what may not be as it was meant."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 
 import numpy as np
 
 from ews.domain.items import ITEMS, ItemKind
-from ews.filings.captions import quoted, snake_case, without_unit
-from ews.filings.figure_names import FIGURE_BY_CAPTION_KEY, KNOWN_FIGURES, READY_RATIOS
+from ews.filings.captions import (
+    FIGURE_BY_CAPTION_KEY,
+    KNOWN_FIGURES,
+    READY_RATIOS,
+    only_unit,
+    quoted,
+    snake_case,
+    stated_unit,
+    without_unit,
+)
+from ews.filings.cells import DecimalMark, Floats, Mask
 from ews.filings.numbers import Numbers, read_numbers
-from ews.filings.options import DecimalMark
 from ews.filings.profiles.profile import RESERVED, Profile
 from ews.filings.reading.validation import PERCENT_ABOVE
-from ews.filings.sheet import Floats, Mask
 from ews.filings.table import Table
-from ews.filings.units import only_unit, stated_unit
 
 # A row of units or a footnote is among the first few rows that are not filings.
 REMARKS_READ = 100
 
 
 @dataclass
-class Cells:
+class NumberColumns:
     """The numbers that a profile needs from a table, by caption key."""
 
     values: dict[str, Floats] = field(default_factory=dict)
@@ -31,16 +38,16 @@ class Cells:
     notes: list[str] = field(default_factory=list)
 
 
-def read_cells(table: Table, profile: Profile, mark: DecimalMark | None) -> Cells:
+def read_number_columns(table: Table, profile: Profile, mark: DecimalMark | None) -> NumberColumns:
     declared = _keys(table, profile.figure_captions)
     named = _named_columns(table, profile, declared) if profile.columns_by_name else {}
     amounts = _keys_behind(table, profile, profile.items)
     amounts |= {key for key, name in named.items() if name in ITEMS}
     zero_is_missing = _keys(table, profile.zero_is_missing)
-    cells = Cells()
+    found = NumberColumns()
     for key, numbers in read_numbers(table, [*declared, *named], mark).items():
         if key in named and named[key] not in KNOWN_FIGURES:
-            _keep_other_column(cells, table, key, named[key], numbers)
+            _keep_other_column(found, table, key, named[key], numbers)
             continue
         values, unreadable = numbers.values, numbers.unreadable
         captioned = key in named and _is_captioned_percent(table.captions[key], named[key], values)
@@ -51,17 +58,17 @@ def read_cells(table: Table, profile: Profile, mark: DecimalMark | None) -> Cell
             values = np.where(unreadable, np.nan, values)
         if key in zero_is_missing:
             values = np.where(values == 0, np.nan, values)
-        cells.values[key], cells.unreadable[key] = values, unreadable
+        found.values[key], found.unreadable[key] = values, unreadable
         if key in named:
-            cells.named[key] = named[key]
-    return cells
+            found.named[key] = named[key]
+    return found
 
 
-def compute_figures(table: Table, profile: Profile, cells: Cells) -> dict[str, Floats]:
+def compute_figures(table: Table, profile: Profile, found: NumberColumns) -> dict[str, Floats]:
     """Return each figure that some row has, in the file's own units."""
-    figures = {name: cells.values[key] for key, name in cells.named.items()}
+    figures = {name: found.values[key] for key, name in found.named.items()}
     keys = {caption: table.find([caption]) for caption in profile.figure_captions}
-    columns = {caption: cells.values[key] for caption, key in keys.items() if key}
+    columns = {caption: found.values[key] for caption, key in keys.items() if key}
     for name, choices in profile.formulas.items():
         for choice in choices:
             if (values := choice.evaluate(columns)) is not None:
@@ -73,18 +80,18 @@ def compute_figures(table: Table, profile: Profile, cells: Cells) -> dict[str, F
 
 
 def units_of_amounts(
-    table: Table, profile: Profile, cells: Cells, is_remark: Mask, usual_unit: int
+    table: Table, profile: Profile, found: NumberColumns, is_remark: Mask, usual_unit: int
 ) -> dict[str, float]:
     """Return each amount's unit: its column's, else the profile's, the file's or the usual one."""
     remarks = table.select(np.flatnonzero(is_remark)[:REMARKS_READ])
     said = {key: remarks.text(key).drop_null().to_pylist() for key in remarks.columns}
-    of_file = [*table.titles, *(text for key in said.keys() - cells.values for text in said[key])]
+    of_file = [*table.titles, *(text for key in said.keys() - found.values for text in said[key])]
 
     def unit_of(key: str) -> float:
         of_column = stated_unit([table.captions[key], *said[key]])
         return of_column or profile.unit or stated_unit(of_file) or usual_unit
 
-    columns = {name: {key} for key, name in cells.named.items() if "%" not in table.captions[key]}
+    columns = {name: {key} for key, name in found.named.items() if "%" not in table.captions[key]}
     for name in profile.items:
         columns[name] = columns.get(name, set()) | _keys_behind(table, profile, [name])
     return {
@@ -136,11 +143,43 @@ def _named_columns(table: Table, profile: Profile, declared: list[str]) -> dict[
     }
 
 
-def _keep_other_column(cells: Cells, table: Table, key: str, name: str, numbers: Numbers) -> None:
+def _keep_other_column(
+    found: NumberColumns, table: Table, key: str, name: str, numbers: Numbers
+) -> None:
     """Keep a column that is mostly numbers. A word in it is no reason to lose the filing."""
-    read, unread = int((~np.isnan(numbers.values)).sum()), int(numbers.unreadable.sum())
-    if read > unread:
-        cells.values[key], cells.named[key] = numbers.values, name
-    if read > unread > 0:
+    readable, unread = int((~np.isnan(numbers.values)).sum()), int(numbers.unreadable.sum())
+    if readable > unread:
+        found.values[key], found.named[key] = numbers.values, name
+    if readable > unread > 0:
         caption = quoted(table.captions[key])
-        cells.notes.append(f"{unread:,} cells of {caption} are not numbers and count as missing.")
+        found.notes.append(f"{unread:,} cells of {caption} are not numbers and count as missing.")
+
+
+def notes_on_columns(table: Table, profile: Profile, figures: Mapping[str, Floats]) -> list[str]:
+    notes = []
+    if others := [name for name in figures if name not in (*KNOWN_FIGURES, *profile.formulas)]:
+        kept = ", ".join(map(_with_nearest_item, others))
+        notes.append(f"Columns that are no item were kept as they are: {kept}.")
+    absent = [caption for caption in profile.figure_captions if not table.find([caption])]
+    lost = [
+        f"{name} (no column {quoted(caption, 100)})"
+        for name, choices in profile.formulas.items()
+        for caption in [each for each in choices[0].captions if each in absent][:1]
+        if name not in figures
+    ]
+    if lost and not profile.columns_optional:
+        notes.append(f"The profile {profile.name} could not fill: {', '.join(lost)}.")
+    return notes
+
+
+def notes_on_units(units: Mapping[str, float], profile: Profile, amount_unit: int) -> list[str]:
+    return [
+        f"Amounts that it states in units of {unit:,.0f} were converted to {amount_unit:,}."
+        for unit in sorted(set(units.values()) - {amount_unit, profile.unit})
+    ]
+
+
+def _with_nearest_item(name: str) -> str:
+    nearest = [key for key in ITEMS if name.startswith(key) or key.endswith(f"_{name}")]
+    nearest = nearest or get_close_matches(name, ITEMS, 1, cutoff=0.85)
+    return f"{name} (did you mean {' or '.join(nearest[:2])}?)" if nearest else name

@@ -1,53 +1,60 @@
 """A table of filings, mapped and validated."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 from functools import partial
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ews.filings.captions import quoted
+from ews.filings.cells import Days, Floats, Mask, as_strings, is_empty, matches
 from ews.filings.dates import period_parser, read_dates
-from ews.filings.delivery import Delivery
-from ews.filings.options import ReadOptions
+from ews.filings.delivery import Delivery, ReadOptions
 from ews.filings.profiles.profile import Profile
 from ews.filings.reading.banks import Banks, read_banks
-from ews.filings.reading.duplicates import merge_duplicates
-from ews.filings.reading.figures import basis_figures, compute_figures, read_cells, units_of_amounts
-from ews.filings.reading.notes import notes_on_columns, notes_on_units
+from ews.filings.reading.figures import (
+    basis_figures,
+    compute_figures,
+    notes_on_columns,
+    notes_on_units,
+    read_number_columns,
+    units_of_amounts,
+)
 from ews.filings.reading.triage import Triage
 from ews.filings.reading.validation import validate
-from ews.filings.sheet import Days, Floats, Mask
 from ews.filings.table import BANK, PERIOD, Table
-from ews.filings.text import as_strings, is_empty, matches
 
 
 def read_filings(table: Table, profile: Profile, options: ReadOptions) -> Delivery:
     period_key = table.find(profile.columns.period) or PERIOD
     parse = period_parser(profile.fiscal_year_end_month or 12)
     days = read_dates(table, period_key, profile.date_order or options.date_order, parse)
-    cells = read_cells(table, profile, profile.decimal_mark or options.decimal_mark)
+    numbers = read_number_columns(table, profile, profile.decimal_mark or options.decimal_mark)
 
     triage = Triage(table)
-    has_content = _any_known(cells.values, len(table))
+    has_content = _any_known(numbers.values, len(table))
     if not has_content.all():
         has_content |= _meant_as_filing(table, profile)
     banks = read_banks(table, profile, triage, has_content)
     periods = _check_periods(table, period_key, days, options.today, triage)
-    for key, unreadable in cells.unreadable.items():
+    for key, unreadable in numbers.unreadable.items():
         why = partial(_not_a_number, table, key)
         triage.set_aside(unreadable, "bad_number", why, table.captions[key])
-    if cells.values:
-        cells = replace(cells, values=merge_duplicates(banks.ids, periods, cells.values, triage))
+    if numbers.values:
+        numbers = replace(
+            numbers, values=_merge_duplicates(banks.ids, periods, numbers.values, triage)
+        )
 
-    figures = compute_figures(table, profile, cells)
-    units = units_of_amounts(table, profile, cells, ~has_content, options.amount_unit)
+    figures = compute_figures(table, profile, numbers)
+    units = units_of_amounts(table, profile, numbers, ~has_content, options.amount_unit)
     for name, unit in units.items():
         if name in figures and unit != options.amount_unit:
             figures[name] = figures[name] * unit / options.amount_unit
     triage.set_aside(~_any_known(figures, len(table)), "no_figures", "The filing has no figures.")
-    notes = cells.notes + notes_on_columns(table, profile, figures)
+    notes = numbers.notes + notes_on_columns(table, profile, figures)
     notes += notes_on_units(units, profile, options.amount_unit)
     figures = basis_figures(profile, len(table)) | figures
     validate(figures, periods, triage)
@@ -124,3 +131,40 @@ def _other_ids(table: Table, profile: Profile, banks: Banks) -> dict[str, str]:
     targets = table.text(table.find([profile.maps_to_bank_id]))
     pairs = zip(banks.ids.to_pylist(), targets.to_pylist(), strict=True)
     return {f"{profile.id_scheme}:{own}": to for own, to in pairs if own and to not in (None, "0")}
+
+
+def _merge_duplicates(
+    ids: pa.Array, days: Days, columns: dict[str, Floats], triage: Triage
+) -> dict[str, Floats]:
+    """Make one row of those that agree or complete each other; set aside those that conflict."""
+    keys = _bank_and_day(ids, days)
+    repeated = triage.kept.copy()
+    repeated[triage.kept] = pd.Index(keys[triage.kept]).duplicated(keep=False)
+    if not repeated.any():
+        return columns
+    frame = pd.DataFrame({key: values[repeated] for key, values in columns.items()})
+    groups = frame.groupby(keys[repeated])
+    highest = groups.transform("max")
+    differing = highest > groups.transform("min")
+    for key in columns:
+        conflict = _spread(repeated, differing[key])
+        caption = triage.table.captions[key]
+        why = f"Another row has the same bank and period but a different {caption}. Keep one."
+        triage.set_aside(conflict, "duplicate", why, caption)
+    agreeing = triage.kept[repeated]
+    merged = {key: values.copy() for key, values in columns.items()}
+    for key, values in merged.items():
+        values[repeated & triage.kept] = highest[key].to_numpy()[agreeing]
+    triage.leave_out(_spread(repeated, groups.cumcount() > 0), "repeated rows")
+    return merged
+
+
+def _bank_and_day(ids: pa.Array, days: Days) -> np.typing.NDArray[np.int64]:
+    banks = ids.dictionary_encode(null_encoding="encode").indices.to_numpy().astype(np.int64)
+    return (banks << 32) + np.where(np.isnat(days), 0, days.astype(np.int64))
+
+
+def _spread(chosen: Mask, flags: Iterable[bool]) -> Mask:
+    spread = np.zeros(len(chosen), bool)
+    spread[chosen] = np.asarray(flags)
+    return spread

@@ -6,16 +6,14 @@ import numpy as np
 import pandas as pd
 
 from ews.filings.captions import quoted
+from ews.filings.cells import Days, Floats, as_strings
 from ews.filings.dates import read_dates
-from ews.filings.delivery import Delivery
+from ews.filings.delivery import Delivery, ReadOptions
 from ews.filings.numbers import read_numbers
-from ews.filings.options import ReadOptions
 from ews.filings.profiles.profile import Profile
 from ews.filings.reading.banks import read_banks
 from ews.filings.reading.triage import Cause, Triage
-from ews.filings.sheet import Days, Floats
 from ews.filings.table import Table
-from ews.filings.text import as_strings
 
 ROLES = (
     "bank_id", "valid_from", "bank_name", "examiner", "region",

@@ -10,11 +10,10 @@ import numpy as np
 import pyarrow as pa
 
 from ews.errors import EwsError
+from ews.filings.cells import Days, Floats, Mask, is_empty
 from ews.filings.delivery import Rejection
-from ews.filings.limits import MAX_SET_ASIDE_ROWS
-from ews.filings.sheet import Days, Floats, Mask
+from ews.filings.sheet import MAX_SET_ASIDE_ROWS
 from ews.filings.table import MISALIGNED, SHEET, Table
-from ews.filings.text import is_empty
 
 # docs/filings.md explains each.
 Cause = Literal[

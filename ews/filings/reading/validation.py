@@ -8,9 +8,9 @@ import numpy as np
 
 from ews.domain.indicator import ShownAs
 from ews.domain.items import ITEMS, ItemKind
-from ews.filings.figure_names import READY_RATIOS
+from ews.filings.captions import READY_RATIOS
+from ews.filings.cells import Days, Floats
 from ews.filings.reading.triage import Cause, Triage
-from ews.filings.sheet import Days, Floats
 from ews.filings.table import Table
 
 Figures = Mapping[str, Floats]
@@ -64,8 +64,8 @@ def validate(figures: Figures, periods: Days, triage: Triage) -> None:
     _check_fractions(figures, periods, triage)
 
 
-def faults_of_whole(filings: Sequence[Mapping[str, float]]) -> dict[int, tuple[Cause, str]]:
-    """Check filings whose parts came in different files. Return the faults by position."""
+def balance_sheet_faults(filings: Sequence[Mapping[str, float]]) -> dict[int, tuple[Cause, str]]:
+    """Check that the parts of each balance sheet fit together. Return the faults by position."""
     keys = {"total_liabilities", "minority_interest", "nonperforming_loans", *WITHIN_ASSETS}
     figures = {
         key: np.array([filing.get(key, np.nan) for filing in filings])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 import pandas as pd
+from msgspec.structs import asdict
 
 from ews.alerts import findings
 from ews.alerts.episodes import Episode, Exit, Finding, LiveBank
@@ -134,7 +135,7 @@ def assess(
 
 
 def _filings_set_aside(connection: Connection, as_of: date) -> list[Record]:
-    rows = [row._asdict() for row in filings.open_rejections(connection, as_of)]
+    rows = [asdict(row) for row in filings.open_rejections(connection, as_of)]
     names = filings.bank_names(connection) if rows else {}
     return [
         row | {"bank_name": names[row["bank_id"]]}

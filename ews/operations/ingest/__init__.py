@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ews.errors import EwsError
-from ews.operations.ingest.inbox import files_in, settled, stamp_of
+from ews.filings.folders import files_in, settled, stamp_of
 from ews.operations.ingest.summary import FileOutcome, IngestSummary
 from ews.operations.workspace import Workspace
 

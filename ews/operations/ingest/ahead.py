@@ -16,7 +16,8 @@ from tempfile import TemporaryFile
 from typing import IO, cast
 
 from ews.errors import EwsError
-from ews.operations.ingest.reception import Arrival, Reception
+from ews.operations.ingest.receiver import FileReceiver as Reception
+from ews.operations.ingest.receiver import ReceivedFile as Arrival
 
 # These keep the first process busy while the second starts.
 FILES_READ_AT_HOME = 15

@@ -3,19 +3,21 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from datetime import date
 from itertools import chain
 from pathlib import Path
 
-from ews.domain.vocabulary import REFUSED, SetAsideStatus
+from ews.domain.loads import SetAsideRow
 from ews.operations.ingest.ahead import read_ahead
-from ews.operations.ingest.doubts import describe_doubts, find_doubts
-from ews.operations.ingest.intake import Intake
-from ews.operations.ingest.reception import Arrival, Reception
+from ews.operations.ingest.receiver import FileReceiver, ReceivedFile
 from ews.operations.ingest.summary import FileOutcome, IngestSummary
+from ews.operations.ingest.writer import LoadWriter
 from ews.operations.workspace import Workspace
+from ews.sector.oddities import Oddity, odd_events, odd_ids, odd_income
 from ews.store.database import Connection
-from ews.store.filings import last_load_id
-from ews.store.filings.set_aside import Row, list_set_aside
+from ews.store.filings import known_aliases, last_load_id, open_rejections, sample_filings
+from ews.store.filings.names import ids_of_other_banks
+from ews.store.filings.register import last_periods_ever, read_events
 from ews.system.terminal import track
 
 # Other writers get their turn about this often, and a killed load loses no more work than this.
@@ -30,53 +32,59 @@ def load_files(
     dry_run: bool,
     from_inbox: bool = False,
 ) -> IngestSummary:
-    reception = Reception(workspace, profile, dry_run=dry_run, from_inbox=from_inbox)
+    receiver = FileReceiver(workspace, profile, dry_run=dry_run, from_inbox=from_inbox)
     with workspace.database.reading() as connection:
-        load_id_before, doubts_before = last_load_id(connection), find_doubts(connection)
+        load_id_before, odd_before = last_load_id(connection), _oddities(connection)
     summary = IngestSummary()
-    with closing(read_ahead(reception, paths)) as being_read:
-        arrivals = track(being_read, "Loading", len(paths))
-        for first in arrivals:
-            batch = chain([first], arrivals) if dry_run else _for_a_while(first, arrivals)
+    with closing(read_ahead(receiver, paths)) as being_read:
+        files = track(being_read, "Loading", len(paths))
+        for first in files:
+            batch = chain([first], files) if dry_run else _for_a_while(first, files)
             stored = []
             with workspace.database.writing() as connection:
-                intake = Intake(workspace, connection)
-                for arrival in batch:
-                    summary.files.append(_store(intake, arrival))
-                    stored.append((arrival.path, arrival.stamp, arrival.origin))
-                intake.finish()
+                writer = LoadWriter(workspace, connection)
+                for received in batch:
+                    summary.files.append(_store(writer, received))
+                    stored.append((received.path, received.stamp, received.file))
+                writer.finish()
                 if len(summary.files) == len(paths):
                     summary.set_aside = _still_set_aside(connection, summary, load_id_before)
-                    summary.doubts = describe_doubts(find_doubts(connection) - doubts_before)
+                    summary.oddities = _oddities(connection) - odd_before
                 if dry_run:
                     connection.rollback()
             if from_inbox and not dry_run:
                 for each in stored:
-                    reception.clear_away(*each)
+                    receiver.clear_away(*each)
     return summary
 
 
-def _for_a_while(first: Arrival, others: Iterator[Arrival]) -> Iterator[Arrival]:
+def _for_a_while(first: ReceivedFile, others: Iterator[ReceivedFile]) -> Iterator[ReceivedFile]:
     deadline = time.monotonic() + SECONDS_PER_TRANSACTION
     yield first
-    while time.monotonic() < deadline and (arrival := next(others, None)):
-        yield arrival
+    while time.monotonic() < deadline and (received := next(others, None)):
+        yield received
 
 
-def _store(intake: Intake, arrival: Arrival) -> FileOutcome:
-    if arrival.refusal:
-        return intake.refuse(arrival.origin, arrival.refusal)
-    if arrival.delivery:
-        return intake.take(arrival.origin, arrival.delivery)
-    return FileOutcome(arrival.origin.file, arrival.origin.sha256, is_waiting=arrival.is_changing)
+def _store(writer: LoadWriter, received: ReceivedFile) -> FileOutcome:
+    if received.refusal:
+        return writer.refuse(received.file, received.refusal)
+    if received.delivery:
+        return writer.store(received.file, received.delivery)
+    return FileOutcome(received.file.name, received.file.sha256, is_waiting=received.is_changing)
 
 
 def _still_set_aside(
     connection: Connection, summary: IngestSummary, load_id_before: int
-) -> list[Row]:
+) -> list[SetAsideRow]:
     hashes = {outcome.sha256 for outcome in summary.files}
-    return [
-        row
-        for row in list_set_aside(connection, status=SetAsideStatus.OPEN)
-        if row.cause != REFUSED and (row.sha256 in hashes or row.load_id > load_id_before)
-    ]
+    rows = open_rejections(connection)
+    return [row for row in rows if row.sha256 in hashes or row.load_id > load_id_before]
+
+
+def _oddities(connection: Connection) -> set[Oddity]:
+    last_periods, former_ids = last_periods_ever(connection), known_aliases(connection, "id")
+    return {
+        *odd_ids(last_periods, former_ids, ids_of_other_banks(connection)),
+        *odd_income(sample_filings(connection, date.max, None)),
+        *odd_events(read_events(connection, date.max, None), last_periods, former_ids),
+    }

@@ -1,12 +1,60 @@
 """What an ingest did, file by file."""
 
+from calendar import month_name
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from typing import Any, Final
+from enum import StrEnum
+from typing import Final
 
+from ews.domain.loads import SetAsideRow
 from ews.domain.vocabulary import JUMP
+from ews.sector.oddities import Oddity, OddityCode
 
 ROWS_NAMED_PER_FILE: Final = 5
+CASES_NAMED_PER_ODDITY: Final = 5
+
+# What is odd, and how one case of it is written.
+ODDITY_WORDING: Final = {
+    OddityCode.IDS_ALIKE: (
+        "Ids that differ only in case or leading zeros are separate banks, unless the register"
+        " lists one under the other's other_ids",
+        "{all_ids}",
+    ),
+    OddityCode.IDS_KEPT_APART: (
+        "The register joins ids that filed different totals for one period, so they stay apart."
+        " Another scheme's id needs its prefix",
+        "{0} of {1} (as in rssd:{0})",
+    ),
+    OddityCode.OTHER_YEAR_END: ("Income shows that the fiscal year ends in", "{month}"),
+    OddityCode.INCOME_NEVER_STARTS_AGAIN: (
+        "Income is read as the year to date, but it never starts again, so income ratios will be"
+        " wrong. Load the files again with the months that income covers",
+        "a column or profile key income_months, such as 3 or 12",
+    ),
+    OddityCode.EVENT_UNDER_LIKE_ID: (
+        "Events count for the bank with nearly their id",
+        "{0} as {1}",
+    ),
+    OddityCode.EVENT_WITHOUT_FILINGS: ("Events have no effect for banks without filings", "{0}"),
+    OddityCode.EXIT_OUTLASTED: (
+        "Exits are ignored where later filings follow",
+        "{0} ({event.event}, {event.date})",
+    ),
+}
+
+
+class Counted(StrEnum):
+    """What can become of a file's rows, in the words that follow their number."""
+
+    NEW_FILINGS = "new filings"
+    REPEATED = "rows already supplied"
+    AMENDED = "filings amended or extended"
+    UNCHANGED = "rows that change nothing"
+    RESTATED = "profits restated"
+    NEW_EVENTS = "new events"
+    NEW_ENTRIES = "new rows of the register"
+    ALIASES = "other ids or names"
+    RELEASED = "waiting filings released"
 
 
 @dataclass
@@ -37,9 +85,9 @@ class FileOutcome:
 class IngestSummary:
     files: list[FileOutcome] = field(default_factory=list)
     # The rows of these files, or put in doubt by them, that are set aside now.
-    set_aside: list[Any] = field(default_factory=list)
-    # Sentences on ids, events and income that loaded, but may be mistakes.
-    doubts: list[str] = field(default_factory=list)
+    set_aside: list[SetAsideRow] = field(default_factory=list)
+    # Ids, events and income that loaded, but may be mistakes.
+    oddities: set[Oddity] = field(default_factory=set)
 
     @property
     def counts(self) -> Counter[str]:
@@ -55,7 +103,7 @@ class IngestSummary:
         return [
             f"{first}{f' and {len(others)} more' if others else ''}: {note}"
             for note, (first, *others) in files.items()
-        ] + self.doubts
+        ] + _describe_oddities(self.oddities)
 
     @property
     def problems(self) -> list[str]:
@@ -89,15 +137,29 @@ class IngestSummary:
         return f"{files}: {_counted(self.counts + troubles + left_out) or 'nothing new'}."
 
 
-def _describe_row(row: Any) -> str:
+def _describe_row(row: SetAsideRow) -> str:
     place = (
         row.file,
-        row.file_row and f"row {row.file_row}",
+        f"row {row.file_row}" if row.file_row else None,
         row.file_column and f"column {row.file_column}",
         row.bank_id and f"bank {row.bank_id}",
-        row.period and str(row.period),
+        str(row.period) if row.period else None,
     )
     return f"{', '.join(filter(None, place))}: {row.message}"
+
+
+def _describe_oddities(oddities: set[Oddity]) -> list[str]:
+    """Give one sentence for each kind of oddity, with its first few cases."""
+    cases = defaultdict(list)
+    for code, ids, event, month in oddities:
+        what, case = ODDITY_WORDING[code]
+        named = {"all_ids": " and ".join(ids), "event": event, "month": month and month_name[month]}
+        cases[what].append(case.format(*ids, **named))
+    sentences = []
+    for what, found in sorted(cases.items()):
+        first, more = sorted(found)[:CASES_NAMED_PER_ODDITY], len(found) - CASES_NAMED_PER_ODDITY
+        sentences.append(f"{what}: {', '.join(first)}{f' and {more:,} more' if more > 0 else ''}.")
+    return sentences
 
 
 def _counted(counts: Counter[str]) -> str:

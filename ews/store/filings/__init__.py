@@ -2,19 +2,21 @@
 
 from ews.store.filings.names import bank_name, bank_names, find_bank, known_aliases, search_banks
 from ews.store.filings.queries import (
-    count_open_rejections,
-    files_read_in_full,
     jurisdiction_loaded,
     last_load_id,
     months_per_filing,
     next_available_on,
-    open_rejections,
     period_counts,
     periods_available,
     restatements,
     sample_filings,
-    set_aside_files,
     sources_loaded,
+)
+from ews.store.filings.set_aside import (
+    count_open_rejections,
+    files_read_in_full,
+    open_rejections,
+    set_aside_files,
 )
 
 __all__ = [

@@ -1,52 +1,46 @@
 """The record of each file taken in, and of the sources and banks that files name."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
 from datetime import date, datetime
-from typing import Any
 
 import pandas as pd
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
-from ews.filings.delivery import Source
+from ews.domain.loads import InputFile, Load, LoadKind, Source
+from ews.sector.jump_review import AssetRange
 from ews.store.bulk import insert_frame
 from ews.store.database import Connection
 from ews.store.tables.filings import banks, later_supplies, loads, sources
 
 
-@dataclass(frozen=True)
-class Origin:
-    """The file behind a load."""
-
-    file: str
-    archived_as: str | None = None
-    sha256: str | None = None
-    read_with: str | None = None
-
-
-@dataclass(frozen=True)
-class Load:
-    load_id: int
-    loaded_on: date
-    origin: Origin
-    source: str | None
-
-
 def add_load(
-    connection: Connection, kind: str, moment: datetime, origin: Origin, source: str | None = None
+    connection: Connection,
+    kind: LoadKind,
+    moment: datetime,
+    file: InputFile,
+    source: str | None = None,
 ) -> Load:
-    values = {"kind": kind, "loaded_at": moment, "loaded_on": moment.date(), "source": source}
-    insert = loads.insert().returning(loads.c.load_id)
-    added = connection.execute(insert, values | asdict(origin) | {"changed_anything": True})
-    return Load(added.scalar_one(), moment.date(), origin, source)
+    values = {
+        "kind": kind,
+        "loaded_at": moment,
+        "loaded_on": moment.date(),
+        "source": source,
+        "file": file.name,
+        "archived_as": file.archived_as,
+        "sha256": file.sha256,
+        "read_with": file.read_with,
+        "changed_anything": True,
+    }
+    added = connection.execute(loads.insert().returning(loads.c.load_id), values)
+    return Load(added.scalar_one(), moment.date(), file, source)
 
 
 def mark_unchanged(connection: Connection, load: Load) -> None:
     """Keep a load that changed nothing as a receipt, unless its file has one already."""
     this = loads.c.load_id == load.load_id
-    same_file = sa.select(sa.func.count()).where(loads.c.sha256 == load.origin.sha256)
+    same_file = sa.select(sa.func.count()).where(loads.c.sha256 == load.file.sha256)
     if connection.scalar(same_file) == 1:
         connection.execute(loads.update().where(this).values(changed_anything=False))
     else:
@@ -118,8 +112,8 @@ def widen_bounds(connection: Connection, versions: pd.DataFrame) -> None:
         )
 
 
-def set_bounds(connection: Connection, bounds: list[tuple[str, float, float]]) -> None:
-    rows = pd.DataFrame(bounds, columns=["bank_id", "least_assets", "most_assets"])
+def set_bounds(connection: Connection, bounds: Iterable[AssetRange]) -> None:
+    rows = pd.DataFrame(bounds, columns=AssetRange._fields)
     with _staged(connection, rows) as new:
         connection.execute(
             banks.update()
@@ -145,5 +139,5 @@ def _staged(connection: Connection, rows: pd.DataFrame) -> Iterator[sa.Table]:
     table.drop(connection)
 
 
-def _insert(connection: Connection, table: sa.Table) -> Any:
+def _insert(connection: Connection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
     return (sqlite if connection.dialect.name == "sqlite" else postgresql).insert(table)

@@ -2,30 +2,33 @@
 
 import sqlalchemy as sa
 
+from ews.domain.loads import Alias, AliasKind
 from ews.errors import EwsError, NotFoundError, did_you_mean
 from ews.store.database import Connection
-from ews.store.filings.queries import Rows, loaded_by
+from ews.store.filings.queries import loaded_by
 from ews.store.tables.filings import aliases, banks, filings
 
 CANDIDATES_NAMED = 5
 UNLIKE = 0.05
 
 
-def known_aliases(connection: Connection, kind: str, load_id: int | None = None) -> dict[str, str]:
+def known_aliases(
+    connection: Connection, kind: AliasKind, load_id: int | None = None
+) -> dict[str, str]:
     """Map each other id or name of one kind to its bank."""
     query = sa.select(aliases.c.alias, aliases.c.bank_id).where(
         aliases.c.kind == kind, loaded_by(aliases.c.load_id, load_id)
     )
     latest = {row.alias: row.bank_id for row in connection.execute(query.order_by("load_id"))}
     if kind == "id" and latest:
-        for alias, bank_id in ids_of_other_banks(connection, load_id):
+        for _, alias, bank_id in ids_of_other_banks(connection, load_id):
             if latest[alias] == bank_id:
                 del latest[alias]
     return {alias: bank_id for alias, bank_id in latest.items() if alias != bank_id}
 
 
-def ids_of_other_banks(connection: Connection, load_id: int | None = None) -> Rows:
-    """Return alias and bank_id where the two filed unlike totals for one period.
+def ids_of_other_banks(connection: Connection, load_id: int | None = None) -> list[Alias]:
+    """Return the ids given as a bank's, where the two filed unlike totals for one period.
 
     Such an alias is another bank's id, and honouring it would make that bank vanish.
     """
@@ -39,7 +42,7 @@ def ids_of_other_banks(connection: Connection, load_id: int | None = None) -> Ro
         .where(sa.func.abs(its.c.total_assets - own.c.total_assets) > UNLIKE * own.c.total_assets)
         .where(*(loaded_by(table.c.load_id, load_id) for table in (aliases, its, own)))
     )
-    return connection.execute(query.distinct()).all()
+    return [Alias("id", *row) for row in connection.execute(query.distinct())]
 
 
 def bank_names(connection: Connection) -> dict[str, str]:

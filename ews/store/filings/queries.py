@@ -8,10 +8,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from ews.domain.loads import Source
 from ews.domain.periods import MONTHS_PER_FILING, months_between
-from ews.domain.vocabulary import JUMP, REFUSED, SetAsideStatus
 from ews.sector.fiscal_year import Sampled
-from ews.store.database import Connection
+from ews.store.database import Connection, fetch
 from ews.store.tables import filings as tables
 from ews.store.tables.filings import filings, load_periods, loads, set_aside
 
@@ -105,59 +105,18 @@ def months_per_filing(connection: Connection, as_of: date, load_id: int | None =
     return 1 if any(row.period.month % 3 for row in filed) else 3
 
 
-def sources_loaded(connection: Connection, load_id: int | None = None) -> Rows:
-    """Return source, rank, jurisdiction and stand_ins of the sources in use, lowest rank first."""
-    sources = tables.sources
+def sources_loaded(connection: Connection, load_id: int | None = None) -> list[Source]:
+    """Return the sources in use, lowest rank first."""
+    source = tables.sources.c
     used = sa.select(loads.c.source).where(loaded_by(loads.c.load_id, load_id))
-    query = sa.select(sources).where(sources.c.source.in_(used))
-    return connection.execute(query.order_by(sources.c.rank, sources.c.source)).all()
+    query = sa.select(source.source.label("name"), *source["rank", "jurisdiction", "stand_ins"])
+    in_order = query.where(source.source.in_(used)).order_by(source.rank, source.source)
+    return fetch(connection, Source, in_order)
 
 
 def jurisdiction_loaded(connection: Connection, load_id: int | None = None) -> str | None:
     named = (source.jurisdiction for source in sources_loaded(connection, load_id))
     return next(filter(None, named), None)
-
-
-def set_aside_rows() -> sa.Select[Any]:
-    """Select set-aside rows along with the file that each came from."""
-    file = (loads.c.file, loads.c.archived_as, loads.c.sha256, loads.c.source, loads.c.loaded_on)
-    return (
-        sa.select(set_aside, *file)
-        .join(loads, loads.c.load_id == set_aside.c.file_load_id)
-        .order_by(set_aside.c.set_aside_id)
-    )
-
-
-def files_read_in_full(connection: Connection, read_with: str) -> set[str]:
-    """Return the hashes of the files in which reading them the same way would find nothing new."""
-    unfinished = set_aside_rows().where(
-        set_aside.c.status == SetAsideStatus.OPEN, set_aside.c.cause != JUMP
-    )
-    read = sa.select(loads.c.sha256).where(loads.c.read_with == read_with)
-    return set(connection.scalars(read)) - {row.sha256 for row in connection.execute(unfinished)}
-
-
-def open_rejections(connection: Connection, as_of: date | None = None) -> Rows:
-    """Return the rows that are set aside: bank_id, period, cause, message, file and more."""
-    is_open = set_aside.c.status == SetAsideStatus.OPEN
-    if as_of is not None:
-        is_open = (set_aside.c.available_on <= as_of) & (
-            is_open | (set_aside.c.closed_from > as_of)
-        )
-    return connection.execute(set_aside_rows().where(is_open, set_aside.c.cause != REFUSED)).all()
-
-
-def count_open_rejections(connection: Connection) -> int:
-    is_open_row = (set_aside.c.status == SetAsideStatus.OPEN) & (set_aside.c.cause != REFUSED)
-    return connection.execute(sa.select(sa.func.count()).where(is_open_row)).scalar_one()
-
-
-def set_aside_files(connection: Connection) -> Rows:
-    """Return the files that were refused whole: file, message, loaded_on and more."""
-    query = set_aside_rows().where(
-        set_aside.c.status == SetAsideStatus.OPEN, set_aside.c.cause == REFUSED
-    )
-    return connection.execute(query).all()
 
 
 def restatements(connection: Connection, as_of: date, since_period: date) -> Rows:

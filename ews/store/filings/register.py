@@ -1,16 +1,16 @@
 """Events, the register and banks' other ids and names."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable
 from datetime import date
 
 import pandas as pd
 import sqlalchemy as sa
 
+from ews.domain.loads import Alias, Load
 from ews.domain.vocabulary import WITHDRAWN, SetAsideStatus
 from ews.sector.events import BankEvent
 from ews.store.bulk import insert_frame, read_frame
 from ews.store.database import Connection
-from ews.store.filings.loads import Load
 from ews.store.filings.queries import loaded_by
 from ews.store.tables.filings import aliases, banks, events, register, set_aside
 
@@ -54,10 +54,9 @@ def last_periods_ever(connection: Connection) -> dict[str, date]:
 
 
 def add_register_entries(connection: Connection, load: Load, entries: pd.DataFrame) -> pd.DataFrame:
-    """Store the entries that were never supplied before, and return them."""
+    """Store the entries that were never given before, and return them."""
     columns = [column for column in register.c if column.name != "load_id"]
     entries = entries[[column.name for column in columns]]
-    entries = entries.groupby(["bank_id", "valid_from"], as_index=False).last()
     stored = {tuple(row) for row in connection.execute(sa.select(*columns))}
     given = entries.assign(valid_from=entries["valid_from"].dt.date).to_numpy(object, na_value=None)
     new = entries.loc[[tuple(row) not in stored for row in given]]
@@ -71,13 +70,11 @@ def read_register(connection: Connection, as_of: date, load_id: int | None) -> p
     return read_frame(connection, register.select().where(known).order_by("valid_from", "load_id"))
 
 
-def add_aliases(connection: Connection, load: Load, given: Mapping[tuple[str, str], str]) -> int:
-    """Store the mappings from kind and alias to bank that were never supplied before."""
+def add_aliases(connection: Connection, load: Load, given: Collection[Alias]) -> int:
+    """Store the aliases that were never given before, and return how many they were."""
     if not given:
         return 0
-    query = sa.select(aliases.c.kind, aliases.c.alias, aliases.c.bank_id)
-    stored = {tuple(row) for row in connection.execute(query)}
-    new = {(*alias, bank_id) for alias, bank_id in given.items()} - stored
-    frame = pd.DataFrame(sorted(new), columns=["kind", "alias", "bank_id"])
-    insert_frame(connection, aliases, frame, load_id=load.load_id)
+    stored = {Alias(*row) for row in connection.execute(sa.select(*aliases.c[Alias._fields]))}
+    new = pd.DataFrame(sorted(set(given) - stored), columns=Alias._fields)
+    insert_frame(connection, aliases, new, load_id=load.load_id)
     return len(new)

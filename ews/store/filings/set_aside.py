@@ -1,46 +1,51 @@
 """Rows and files that are set aside, and what became of them."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from datetime import date
-from typing import Any
 
 import sqlalchemy as sa
+from msgspec.structs import asdict
 
-from ews.domain.vocabulary import JUMP, SetAsideStatus
+from ews.domain.loads import Closing, Load, SetAside, SetAsideChange, SetAsideRow
+from ews.domain.vocabulary import JUMP, REFUSED, SetAsideStatus
 from ews.errors import NotFoundError
-from ews.store.database import Connection
-from ews.store.filings.queries import Row, Rows, loaded_by, set_aside_rows
-from ews.store.tables.filings import loads, set_aside
+from ews.store.database import Connection, fetch, fetch_one
+from ews.store.filings.queries import loaded_by
+from ews.store.tables.filings import banks, loads, set_aside
 
-
-def add_set_aside(connection: Connection, load_id: int, rows: Sequence[Mapping[str, Any]]) -> None:
-    blank = {column.name: None for column in set_aside.c if not column.primary_key}
-    usual = blank | {"load_id": load_id, "file_load_id": load_id, "status": SetAsideStatus.OPEN}
-    if rows:
-        connection.execute(set_aside.insert(), [usual | dict(row) for row in rows])
-
-
-def close_set_aside(
-    connection: Connection,
-    rows: Collection[Row],
-    status: SetAsideStatus,
-    load_id: int,
-    *,
-    closed_from: date | None = None,
-    closed_by: str | None = None,
-    reason: str | None = None,
-) -> None:
-    """Close the rows. Without `closed_from`, it is as if they had never been set aside."""
-    update = set_aside.update().where(set_aside.c.set_aside_id == sa.bindparam("closing"))
-    update = update.values(
-        status=status,
-        closed_load_id=load_id,
-        closed_from=closed_from or set_aside.c.available_on,
-        closed_by=closed_by,
-        reason=reason,
+IS_OPEN = set_aside.c.status == SetAsideStatus.OPEN
+ITS_FILE = loads.c.load_id == set_aside.c.file_load_id
+_closing_load = loads.alias()
+# The columns of a `SetAsideRow`, oldest row first.
+SET_ASIDE_ROWS = (
+    sa.select(
+        set_aside,
+        *loads.c["file", "archived_as", "sha256", "source", "loaded_on"],
+        banks.c.bank_name.label("known_as"),
+        _closing_load.c.loaded_at.label("closed_at"),
     )
-    if rows:
-        connection.execute(update, [{"closing": row.set_aside_id} for row in rows])
+    .join_from(set_aside, loads, ITS_FILE)
+    .outerjoin(banks, banks.c.bank_id == set_aside.c.bank_id)
+    .outerjoin(_closing_load, _closing_load.c.load_id == set_aside.c.closed_load_id)
+    .order_by(set_aside.c.set_aside_id)
+)
+
+
+def change_set_aside(connection: Connection, load: Load, changes: Sequence[SetAsideChange]) -> None:
+    """Close rows and add new ones, as the doing of one load."""
+    if closings := [asdict(each) for each in changes if isinstance(each, Closing)]:
+        for closing in closings:
+            # An UPDATE keeps the columns' own names for the values that it sets.
+            closing["closed_id"] = closing.pop("set_aside_id")
+        update = set_aside.update().where(set_aside.c.set_aside_id == sa.bindparam("closed_id"))
+        connection.execute(update.values(closed_load_id=load.load_id), closings)
+    added = [
+        asdict(each) | {"closed_load_id": load.load_id if each.closed_from else None}
+        for each in changes
+        if isinstance(each, SetAside)
+    ]
+    if added:
+        connection.execute(set_aside.insert().values(load_id=load.load_id), added)
 
 
 def list_set_aside(
@@ -50,30 +55,51 @@ def list_set_aside(
     cause: str | None = None,
     bank_id: str | None = None,
     file: str | None = None,
-) -> Rows:
-    """Return the rows that match every filter given, each with its file and its `closed_at`."""
+) -> list[SetAsideRow]:
+    """Return the rows that match every filter given."""
     filters = {
         set_aside.c.status: status,
         set_aside.c.cause: cause,
         set_aside.c.bank_id: bank_id,
         loads.c.file: file,
     }
-    closing = loads.alias()
-    query = (
-        set_aside_rows()
-        .add_columns(closing.c.loaded_at.label("closed_at"))
-        .outerjoin(closing, closing.c.load_id == set_aside.c.closed_load_id)
-        .where(*(column == value for column, value in filters.items() if value is not None))
-    )
-    return connection.execute(query).all()
+    given = (column == value for column, value in filters.items() if value is not None)
+    return fetch(connection, SetAsideRow, SET_ASIDE_ROWS.where(*given))
 
 
-def set_aside_row(connection: Connection, set_aside_id: int) -> Row:
-    query = set_aside_rows().where(set_aside.c.set_aside_id == set_aside_id)
+def set_aside_row(connection: Connection, set_aside_id: int) -> SetAsideRow:
+    query = SET_ASIDE_ROWS.where(set_aside.c.set_aside_id == set_aside_id)
     # An id too great for the column would be an error of the driver's.
-    if 0 < set_aside_id < 2**31 and (row := connection.execute(query).first()):
+    if 0 < set_aside_id < 2**31 and (row := fetch_one(connection, SetAsideRow, query)):
         return row
     raise NotFoundError(f"Nothing set aside has the id {set_aside_id}. See `ews set-aside list`.")
+
+
+def open_rejections(connection: Connection, as_of: date | None = None) -> list[SetAsideRow]:
+    """Return the rows, but not the whole files, that are set aside now or were on a day."""
+    is_open = IS_OPEN
+    if as_of is not None:
+        was_open = IS_OPEN | (set_aside.c.closed_from > as_of)
+        is_open = (set_aside.c.available_on <= as_of) & was_open
+    query = SET_ASIDE_ROWS.where(is_open, set_aside.c.cause != REFUSED)
+    return fetch(connection, SetAsideRow, query)
+
+
+def count_open_rejections(connection: Connection) -> int:
+    query = sa.select(sa.func.count()).where(IS_OPEN, set_aside.c.cause != REFUSED)
+    return connection.execute(query).scalar_one()
+
+
+def set_aside_files(connection: Connection) -> list[SetAsideRow]:
+    """Return the files that were refused whole."""
+    return list_set_aside(connection, status=SetAsideStatus.OPEN, cause=REFUSED)
+
+
+def files_read_in_full(connection: Connection, read_with: str) -> set[str]:
+    """Return the hashes of the files in which reading them the same way would find nothing new."""
+    unfinished = sa.select(loads.c.sha256).where(ITS_FILE, IS_OPEN, set_aside.c.cause != JUMP)
+    read = sa.select(loads.c.sha256).where(loads.c.read_with == read_with)
+    return set(connection.scalars(read)) - set(connection.scalars(unfinished))
 
 
 def filings_in_doubt(

@@ -1,6 +1,6 @@
 """Versions of filings: each is written once as a row for SQL, and once in a block of columns."""
 
-import math
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 from typing import Any
@@ -12,11 +12,13 @@ import sqlalchemy as sa
 from pyarrow import compute, ipc
 
 from ews.domain.items import ITEMS
-from ews.sector.merge import Supply, figure_columns
+from ews.domain.loads import Load
+from ews.sector.amendments import MergedPeriod, RestatedProfit
+from ews.sector.jump_review import VersionSize
+from ews.sector.merge import Submission, figure_columns, figures_in
 from ews.store.bulk import insert_frame, read_blobs, read_frame
-from ews.store.database import Connection
-from ews.store.filings.loads import Load
-from ews.store.filings.queries import Rows, periods_available
+from ews.store.database import Connection, fetch
+from ews.store.filings.queries import periods_available
 from ews.store.tables.filings import (
     filing_blocks,
     filings,
@@ -61,7 +63,7 @@ def write_versions(
             shared[column] = versions[column].head(1).item()
     rows = versions.drop(columns=[*shared, *others], errors="ignore")
     if others:
-        rows["other_figures"] = [each or None for each in figures_of(versions[others])]
+        rows["other_figures"] = [each or None for each in figures_in(versions[others])]
     insert_frame(connection, filings, rows.rename(columns={"row": "file_row"}), **shared)
 
 
@@ -87,64 +89,50 @@ def read_versions(
     return _sorted_frame(table, np.flatnonzero(is_wanted))
 
 
-def read_asset_history(connection: Connection, bank_ids: Collection[str]) -> Rows:
-    """Return the banks' versions that have total assets, sorted by bank, period and version."""
+def read_sizes(connection: Connection, bank_ids: Collection[str]) -> dict[str, list[VersionSize]]:
+    """Return each bank's versions that have total assets, sorted by period and version."""
     columns = ("bank_id", "period", "total_assets", "available_on", "load_id", "file_row")
     balanced = sa.case((filings.c.total_equity.is_not(None), filings.c.total_liabilities))
-    return connection.execute(
+    query = (
         sa.select(*filings.c[columns], balanced.label("liabilities"), loads.c.loaded_on)
         .join_from(filings, loads, ITS_LOAD)
         .where(filings.c.period.in_(periods_available(connection, date.max)))
         .where(filings.c.bank_id.in_(bank_ids), filings.c.total_assets > 0)
         .order_by(filings.c.bank_id, filings.c.period, filings.c.version)
-    ).all()
+    )
+    by_bank = defaultdict(list)
+    for version in fetch(connection, VersionSize, query):
+        by_bank[version.bank_id].append(version)
+    return dict(by_bank)
 
 
-def figures_of(rows: pd.DataFrame) -> list[dict[str, float]]:
-    """Return each row's figures without its blanks."""
-    columns = figure_columns(rows)
-    return [
-        {key: value for key, value in zip(columns, row, strict=True) if not math.isnan(value)}
-        for row in rows[columns].to_numpy("float64").tolist()
-    ]
-
-
-def supplies_of(rows: pd.DataFrame, ranks: dict[str, int]) -> list[Supply]:
-    described = rows[["source", "bank_name", "caveat"]].to_numpy(object, na_value=None)
-    return [
-        Supply(source, ranks[source], figures, bank_name, caveat)
-        for (source, bank_name, caveat), figures in zip(described, figures_of(rows), strict=True)
-    ]
-
-
-def read_later_supplies(connection: Connection, period: date) -> Iterable[tuple[str, Supply]]:
-    """Yield a bank and what was supplied for it after its first version, in order of loading."""
+def read_later_submissions(connection: Connection, period: date) -> dict[str, list[Submission]]:
+    """Return what files said of each bank after its first version, in order of loading."""
     query = (
         sa.select(later_supplies, sources.c.source, sources.c.rank)
         .select_from(later_supplies.join(loads).join(sources))
         .where(later_supplies.c.period == period)
         .order_by(later_supplies.c.load_id)
     )
+    by_bank = defaultdict(list)
     for row in connection.execute(query):
-        yield row.bank_id, Supply(row.source, row.rank, row.figures, row.bank_name, row.caveat)
+        submission = Submission(row.source, row.rank, row.figures, row.bank_name, row.caveat)
+        by_bank[row.bank_id].append(submission)
+    return dict(by_bank)
 
 
-def write_later_supplies(
-    connection: Connection, load: Load, period: date, supplies: dict[str, Supply]
+def write_amendments(
+    connection: Connection, load: Load, period: date, merged: MergedPeriod
 ) -> None:
+    """Store what a file said of filings that were there before, and the profits it restated."""
     rows = [
-        (bank_id, supply.bank_name, supply.caveat, supply.figures)
-        for bank_id, supply in supplies.items()
+        (each.bank_id, each.submission.bank_name, each.submission.caveat, each.submission.figures)
+        for each in merged.amendments
     ]
-    frame = pd.DataFrame(rows, columns=["bank_id", "bank_name", "caveat", "figures"])
-    insert_frame(connection, later_supplies, frame, period=period, load_id=load.load_id)
-
-
-def write_restatements(
-    connection: Connection, load: Load, period: date, profits: list[tuple[str, float, float]]
-) -> None:
-    frame = pd.DataFrame(profits, columns=["bank_id", "old_net_income", "new_net_income"])
-    insert_frame(connection, restatements, frame, period=period, load_id=load.load_id)
+    said = pd.DataFrame(rows, columns=["bank_id", "bank_name", "caveat", "figures"])
+    insert_frame(connection, later_supplies, said, period=period, load_id=load.load_id)
+    restated = pd.DataFrame(merged.restated, columns=RestatedProfit._fields)
+    insert_frame(connection, restatements, restated, period=period, load_id=load.load_id)
 
 
 def _as_columns(versions: pd.DataFrame, shared: dict[str, Any]) -> pa.Table:

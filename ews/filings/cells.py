@@ -1,17 +1,42 @@
-"""Ids and names, made tidy and otherwise left as they are."""
+"""Columns of cells: their types, and their text made tidy and otherwise left as it is."""
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from datetime import date
+from typing import Literal
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from ews.filings.sheet import Mask, text_column
+Mask = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Days = NDArray[np.datetime64]
+
+DecimalMark = Literal[".", ","]
+DateOrder = Literal["dmy", "mdy"]
 
 UNTIDY = r"[^ -~]|  |^ | $|^$"
 INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u2060\ufeff]")
+
+
+def text_column(cells: Iterable[object]) -> pa.Array:
+    return pa.array([_cell_text(cell) for cell in cells], pa.string())
+
+
+def _cell_text(cell: object) -> str | None:
+    if cell is None or isinstance(cell, str):
+        return cell or None
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    if isinstance(cell, float) and "." in repr(cell) and "e" not in repr(cell):
+        # The exponent shows that the point in a true number is no thousands separator.
+        return f"{cell!r}e0"
+    return cell.isoformat() if isinstance(cell, date) else str(cell)
 
 
 def matches(cells: pa.Array, pattern: str) -> Mask:

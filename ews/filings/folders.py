@@ -1,13 +1,23 @@
-"""Finding the files in a folder, and telling which of them are complete."""
+"""Finding the files in a folder: those that are no clutter, and that nobody is still writing."""
 
 import os
 import signal
 import sys
 import time
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from ews.filings.clutter import is_clutter
+CLUTTER = (
+    ".*", "~*", "*~", "#*#", "thumbs.db", "desktop.ini", "icon\r", "*:zone.identifier",
+    "*.bak", "*.crdownload", "*.download", "*.filepart", "*.lck", "*.lnk", "*.lock",
+    "*.part", "*.partial", "*.swp", "*.tmp",
+)  # fmt: skip
+
+
+def is_clutter(path: Path) -> bool:
+    """Tell a lock file, hidden file, backup or unfinished download by its name."""
+    return any(fnmatchcase(path.name.lower(), pattern) for pattern in CLUTTER)
 
 
 class Stamp(NamedTuple):

@@ -7,8 +7,13 @@ import pyarrow as pa
 
 from ews.errors import EwsError
 from ews.filings import layouts
-from ews.filings.captions import caption_key, matching_keys, quoted, snake_case
-from ews.filings.figure_names import FIGURE_BY_CAPTION_KEY
+from ews.filings.captions import (
+    FIGURE_BY_CAPTION_KEY,
+    caption_key,
+    matching_keys,
+    quoted,
+    snake_case,
+)
 from ews.filings.profiles.lookup import is_built_in
 from ews.filings.profiles.profile import Profile
 from ews.filings.sheet import Sheet

@@ -6,8 +6,7 @@ from difflib import get_close_matches
 
 from ews.domain.items import ITEMS
 from ews.errors import EwsError
-from ews.filings.captions import caption_key, quoted, snake_case
-from ews.filings.figure_names import FIGURE_BY_CAPTION_KEY
+from ews.filings.captions import FIGURE_BY_CAPTION_KEY, caption_key, quoted, snake_case
 from ews.filings.layouts import possible_headers
 from ews.filings.profiles.profile import Profile
 from ews.filings.sheet import Sheet
@@ -33,11 +32,11 @@ NEAREST = {
 
 
 class UnrecognisedFileError(EwsError):
-    """No profile fits. `starter` is the TOML of one to fill in."""
+    """No profile fits. `starting_profile` is the TOML of one to fill in."""
 
-    def __init__(self, message: str, starter: str = "") -> None:
+    def __init__(self, message: str, starting_profile: str = "") -> None:
         super().__init__(message)
-        self.starter = starter
+        self.starting_profile = starting_profile
 
 
 def unrecognised(sheets: Sequence[Sheet], profiles: Sequence[Profile]) -> EwsError:
@@ -56,11 +55,11 @@ def unrecognised(sheets: Sequence[Sheet], profiles: Sequence[Profile]) -> EwsErr
         f"Not recognised: {_listed(others)}. "
         "Filings need bank_id, period and items; events need bank_id, date and event. "
         "Rename the columns, or give the layout a profile.",
-        starter_profile(captions),
+        _starting_profile(captions),
     )
 
 
-def starter_profile(captions: Sequence[str]) -> str:
+def _starting_profile(captions: Sequence[str]) -> str:
     """Guess at the keys. An item that is only a guess is left commented out, to be confirmed."""
     left = list(captions)
     columns = {}

@@ -7,17 +7,16 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
+from ews.domain.loads import InputFile
 from ews.errors import EwsError
-from ews.filings.delivery import Delivery
-from ews.filings.limits import check_file_size
-from ews.filings.options import ReadOptions
+from ews.filings.delivery import Delivery, ReadOptions
+from ews.filings.folders import Stamp, stamp_of
 from ews.filings.profiles.lookup import candidate_profiles
-from ews.filings.profiles.starter import UnrecognisedFileError
 from ews.filings.reader import read_file
-from ews.operations.ingest.inbox import Stamp, stamp_of
+from ews.filings.sheet import check_file_size
+from ews.filings.unrecognised import UnrecognisedFileError
 from ews.operations.workspace import Workspace
 from ews.store.filings import files_read_in_full
-from ews.store.filings.loads import Origin
 from ews.system.files import OWNER_ONLY_FOLDER, write_whole
 from ews.version import __version__
 
@@ -26,18 +25,18 @@ LONGEST_NAME_BYTES = 200
 
 
 @dataclass(frozen=True)
-class Arrival:
+class ReceivedFile:
     """A file that was read or refused, is still changing, or else was loaded before."""
 
     path: Path
     stamp: Stamp | None
-    origin: Origin
+    file: InputFile
     delivery: Delivery | None = None
     refusal: str | None = None
     is_changing: bool = False
 
 
-class Reception:
+class FileReceiver:
     """Holds no connection, so that it can be sent to another process."""
 
     def __init__(
@@ -63,35 +62,35 @@ class Reception:
         with workspace.database.reading() as connection:
             self.read_before = files_read_in_full(connection, self.read_with)
 
-    def receive(self, path: Path) -> Arrival:
+    def receive(self, path: Path) -> ReceivedFile:
         stamp = stamp_of(path)
         # A name in another encoding must not stop the load.
-        origin = Origin(os.fsencode(path.name).decode(errors="replace"))
+        file = InputFile(os.fsencode(path.name).decode(errors="replace"))
         try:
             check_file_size(path)
             content = path.read_bytes()
-            origin = replace(origin, sha256=hashlib.sha256(content).hexdigest())
-            delivery = None if origin.sha256 in self.read_before else read_file(path, self.options)
-            arrival = Arrival(path, stamp, replace(origin, read_with=self.read_with), delivery)
+            file = replace(file, sha256=hashlib.sha256(content).hexdigest())
+            delivery = None if file.sha256 in self.read_before else read_file(path, self.options)
+            received = ReceivedFile(path, stamp, replace(file, read_with=self.read_with), delivery)
         except (EwsError, OSError) as error:
-            arrival = Arrival(path, stamp, origin, refusal=self._explain(error, path))
+            received = ReceivedFile(path, stamp, file, refusal=self._explain(error, path))
         if stamp is None or stamp_of(path) != stamp:
-            return Arrival(path, stamp, origin, is_changing=True)
-        if arrival.delivery is None and not self.from_inbox:
-            return arrival
-        folder = origin.sha256[:HASH_DIGITS_IN_PATH] if origin.sha256 else str(stamp.modified_ns)
-        kept = self.archive / folder / _shortened(origin.file)
-        if arrival.delivery and not self.dry_run and not kept.exists():
+            return ReceivedFile(path, stamp, file, is_changing=True)
+        if received.delivery is None and not self.from_inbox:
+            return received
+        folder = file.sha256[:HASH_DIGITS_IN_PATH] if file.sha256 else str(stamp.modified_ns)
+        kept = self.archive / folder / _shortened(file.name)
+        if received.delivery and not self.dry_run and not kept.exists():
             write_whole(kept, content)
         archived_as = kept.relative_to(self.root).as_posix()
-        return replace(arrival, origin=replace(arrival.origin, archived_as=archived_as))
+        return replace(received, file=replace(received.file, archived_as=archived_as))
 
-    def clear_away(self, path: Path, stamp: Stamp | None, origin: Origin) -> None:
+    def clear_away(self, path: Path, stamp: Stamp | None, file: InputFile) -> None:
         """Move a file that is on record from inbox to archive, unless it has changed since."""
-        if origin.archived_as is None or stamp_of(path) != stamp:
+        if file.archived_as is None or stamp_of(path) != stamp:
             return
-        kept = self.root / origin.archived_as
-        if origin.sha256 and kept.exists():
+        kept = self.root / file.archived_as
+        if file.sha256 and kept.exists():
             path.unlink(missing_ok=True)
         else:
             kept.parent.mkdir(OWNER_ONLY_FOLDER, parents=True, exist_ok=True)
@@ -100,13 +99,13 @@ class Reception:
     def _explain(self, error: Exception, path: Path) -> str:
         if isinstance(error, OSError):
             return f"It cannot be read: {error.strerror or error}."
-        if not isinstance(error, UnrecognisedFileError) or not error.starter:
+        if not isinstance(error, UnrecognisedFileError) or not error.starting_profile:
             return str(error)
         if self.dry_run:
-            return f"{error} A starting profile:\n\n{error.starter}"
+            return f"{error} A starting profile:\n\n{error.starting_profile}"
         example = self.profiles / f"{_shortened(path.stem)}.toml.example"
         if not example.exists():
-            write_whole(example, error.starter.encode())
+            write_whole(example, error.starting_profile.encode())
         return f"{error} To describe it, complete {example} and drop the `.example`."
 
     def _digest_of_options(self) -> str:

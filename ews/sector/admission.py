@@ -1,0 +1,75 @@
+"""On what terms a delivery joins the sector: whose it is, under which ids, and from which day."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+
+import pandas as pd
+
+from ews.domain.loads import Alias, Source
+from ews.domain.vocabulary import UNMAPPED
+from ews.filings.delivery import Delivery, Rejection
+from ews.sector.merge import KEY, PROVENANCE, figures_in
+from ews.sector.register import aliases_in
+
+
+def jurisdiction_clash(source: Source, own: str | None) -> str | None:
+    """Return why a file is refused, if it is from another jurisdiction than the workspace."""
+    if own and source.jurisdiction not in (None, own):
+        return (
+            f"It is from {source.jurisdiction}, and this workspace is for {own}. Two countries'"
+            " bank ids would collide: give each a workspace of its own with `ews init`."
+        )
+    return None
+
+
+def available_on(period: date, loaded_on: date, publication_lag_days: int) -> date:
+    """A filing is known once its period's are published, or on loading if that is earlier."""
+    return min(period + timedelta(publication_lag_days), loaded_on)
+
+
+def aliases_given(delivery: Delivery) -> list[Alias]:
+    if delivery.kind == "register":
+        return aliases_in(delivery.rows)
+    return [Alias("scheme_id", other, bank_id) for other, bank_id in delivery.other_ids.items()]
+
+
+def under_own_ids(delivery: Delivery, own_ids: Mapping[str, str]) -> Delivery:
+    """Replace another scheme's ids. Rows with no mapping yet are set aside to wait for it."""
+    prefix = f"{delivery.id_scheme}:"
+    bank_ids = (prefix + delivery.rows["bank_id"]).map(own_ids).astype("str")
+    unmapped = delivery.rows[bank_ids.isna()]
+    waiting = [
+        Rejection(
+            UNMAPPED,
+            f"No bank is known as {prefix}{row.bank_id}. The row waits for a register that lists"
+            " this among a bank's other_ids.",
+            row=row.row,
+            bank_id=prefix + row.bank_id,
+            period=row.period.date(),
+            values=figures,
+        )
+        for row, figures in zip(unmapped.itertuples(), figures_in(unmapped), strict=True)
+    ]
+    rejected = [
+        replace(each, bank_id=own_ids.get(f"{prefix}{each.bank_id}"))
+        for each in delivery.rejections
+    ]
+    rows = delivery.rows.assign(bank_id=bank_ids).dropna(subset="bank_id")
+    return replace(delivery, rows=rows.drop_duplicates(KEY), rejections=rejected + waiting)
+
+
+def as_first_versions(rows: pd.DataFrame, source: str | None) -> pd.DataFrame:
+    """Give filings a version and a source. A figure with such a name becomes `filed_NAME`."""
+    if taken := rows.columns.intersection(PROVENANCE).tolist():
+        rows = rows.rename(columns={name: f"filed_{name}" for name in taken})
+    return rows.assign(version=1, source=source)
+
+
+def with_rejections(delivery: Delivery, more: Sequence[Rejection]) -> Delivery:
+    """Move filings that were read as good to those set aside."""
+    if not more:
+        return delivery
+    filings = [(each.bank_id, pd.Timestamp(str(each.period))) for each in more]
+    rows = delivery.rows[~pd.MultiIndex.from_frame(delivery.rows[KEY]).isin(filings)]
+    return replace(delivery, rows=rows, rejections=[*delivery.rejections, *more])
