@@ -6,6 +6,7 @@ from datetime import date
 from msgspec.structs import replace
 
 from ews.domain.alerts import Alert, AlertEvent, AlertFilter, WatchedBank
+from ews.domain.loads import SetAsideRow
 from ews.domain.models import ModelSummary, StoredBacktest
 from ews.domain.runs import AssessmentTotals, IssuedReport, RecordedAssessment, Run
 from ews.domain.scores import RankedBank, ScoreSummary
@@ -17,7 +18,6 @@ from ews.operations.workspace import Workspace
 from ews.reports.alert_history import title_of
 from ews.reports.dossier import Dossier
 from ews.store import alert_queries, browse, models, reports, runs, scores
-from ews.store.database import Record
 from ews.store.filings import search_banks
 
 NEGLECTED_AFTER_DAYS = 30
@@ -118,6 +118,6 @@ def list_runs(workspace: Workspace, *, limit: int, offset: int) -> list[Run]:
         return runs.recent_runs(connection, limit, offset)
 
 
-def list_set_aside(workspace: Workspace, *, limit: int, offset: int) -> list[Record]:
+def list_set_aside(workspace: Workspace, *, limit: int, offset: int) -> list[SetAsideRow]:
     with workspace.database.reading() as connection:
         return browse.open_set_aside(connection, limit, offset)

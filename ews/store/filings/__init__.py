@@ -2,17 +2,19 @@
 
 from ews.store.filings.names import bank_name, bank_names, find_bank, known_aliases, search_banks
 from ews.store.filings.queries import (
-    count_open_rejections,
-    files_read_in_full,
     jurisdiction_loaded,
     last_load_id,
     next_available_on,
-    open_rejections,
     periods_available,
     restatements,
     sample_filings,
-    set_aside_files,
     sources_loaded,
+)
+from ews.store.filings.set_aside import (
+    count_open_rejections,
+    files_read_in_full,
+    open_rejections,
+    set_aside_files,
 )
 
 __all__ = [
