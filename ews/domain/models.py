@@ -7,7 +7,7 @@ they are. What holds them together are frozen dataclasses, which `asdict` turns 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 from ews.domain.indicator import Indicator
 
@@ -455,3 +455,14 @@ class BacktestResults(TrackRecord):
 
 class StoredBacktest(BacktestResults):
     made_at: datetime
+
+
+class ChallengerScore(NamedTuple):
+    model_id: int
+    bank_id: str
+    flagged: bool
+    score: float | None
+
+
+# What `Model.from_json` reads. Only the model itself knows its shape.
+Definition = dict[str, Any]

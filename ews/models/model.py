@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, Final, Self
+from typing import Final, Self
 
 import numpy as np
 import pandas as pd
 from msgspec import convert
 
 from ews.domain.indicator import Indicator
-from ews.domain.models import METHODS
+from ews.domain.models import METHODS, Definition
 from ews.models.linear import Filling, Flags, Floats, IntegratedModel, LinearScore
 from ews.models.ranker import Ranker
 from ews.sector.solvency import NEGATIVE_EQUITY, is_insolvent, negative_equity
@@ -139,13 +139,13 @@ class Model:
         shares = [known[keys].mean(axis=1) for keys in groups if keys]
         return (np.min(shares, axis=0) >= LEAST_KNOWN_SHARE) | is_insolvent(values)
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> Definition:
         fields = asdict(self)
         del fields["model_id"]
         return {STORED_AS.get(name, name): value for name, value in fields.items()}
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any], model_id: int | None = None) -> Self:
+    def from_json(cls, stored: Definition, model_id: int | None = None) -> Self:
         return cls(
             definitions=convert(stored["definitions"], dict[str, Indicator]),
             filling=Filling.from_json(stored["filling"]),

@@ -17,8 +17,9 @@ from ews.operations.dossier import load_dossier
 from ews.operations.workspace import Workspace
 from ews.reports.alert_history import title_of
 from ews.reports.dossier import Dossier
-from ews.store import alert_queries, browse, models, reports, runs, scores
+from ews.store import alert_queries, models, reports, runs, scores
 from ews.store.filings import search_banks
+from ews.store.filings.set_aside import open_set_aside
 
 NEGLECTED_AFTER_DAYS = 30
 REPORTS_ON_BANK_PAGE = 5
@@ -120,4 +121,4 @@ def list_runs(workspace: Workspace, *, limit: int, offset: int) -> list[Run]:
 
 def list_set_aside(workspace: Workspace, *, limit: int, offset: int) -> list[SetAsideRow]:
     with workspace.database.reading() as connection:
-        return browse.open_set_aside(connection, limit, offset)
+        return open_set_aside(connection, limit, offset)

@@ -2,13 +2,13 @@
 
 from dataclasses import asdict, dataclass
 
-from ews.domain.models import ModelHealth, ModelSummary
+from ews.domain.models import ChallengerScore, Definition, ModelHealth, ModelSummary
 from ews.domain.scores import ScoreFigures
 from ews.errors import EwsError, NotFoundError
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
 from ews.store import models, runs
-from ews.store.database import Connection, Record
+from ews.store.database import Connection
 from ews.store.scores import scores_in
 
 LISTED = (
@@ -21,11 +21,10 @@ LISTED = (
 @dataclass(frozen=True)
 class ShownModel:
     summary: ModelSummary
-    # The JSON that `Model.from_json` reads.
-    definition: Record
+    definition: Definition
     health: ModelHealth
 
-    def to_json(self) -> Record:
+    def to_json(self) -> dict[str, object]:
         return asdict(self.summary) | {"definition": self.definition} | asdict(self.health)
 
 
@@ -69,7 +68,7 @@ def model_health(connection: Connection, assessment_id: int) -> ModelHealth:
     active = pd.DataFrame(rows, columns=["bank_id", "flagged", "score", "inputs"])
     challengers = pd.DataFrame(
         models.challenger_scores_in(connection, assessment_id),
-        columns=["model_id", "bank_id", "flagged", "score"],
+        columns=ChallengerScore._fields,
     )
     model_id = runs.assessment_by_id(connection, assessment_id).model_id
     summary = models.model_summary(connection, model_id) if model_id else None

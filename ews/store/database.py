@@ -13,7 +13,6 @@ from pydantic_core import from_json, to_json
 from ews.errors import DatabaseError, EwsError
 from ews.system.files import OWNER_ONLY_FILE
 
-Record = dict[str, Any]
 # A row by column, on its way into or out of a table. It never leaves the store.
 Values = dict[str, object]
 T = TypeVar("T")
@@ -138,7 +137,7 @@ def json_text(value: object) -> str:
     return to_json(value, inf_nan_mode="strings").decode()
 
 
-def records(connection: Connection, query: sa.Executable) -> list[Record]:
+def records(connection: Connection, query: sa.Executable) -> list[dict[str, Any]]:
     result = connection.execute(query)
     names = [str(name) for name in result.keys()]  # noqa: SIM118
     return [dict(zip(names, row, strict=True)) for row in result]

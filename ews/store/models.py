@@ -10,13 +10,15 @@ from ews.domain.indicator import Indicator
 from ews.domain.models import (
     Activation,
     BacktestResults,
+    ChallengerScore,
+    Definition,
     ModelSummary,
     ModelVersion,
     NewModel,
     StoredBacktest,
 )
 from ews.errors import NotFoundError
-from ews.store.database import Connection, Record, fetch, records
+from ews.store.database import Connection, fetch, records
 from ews.store.tables.models import backtests, challenger_scores, model_activations, models
 
 HEADINGS = ("model_id", "preset", "labels", "trained_as_of", "trained_at", "program_version")
@@ -93,12 +95,11 @@ def model_summary(connection: Connection, model_id: int) -> ModelSummary:
     return ModelSummary(**vars(version), **summary, activations=activations(connection, model_id))
 
 
-def model_definition(connection: Connection, model_id: int) -> Record:
-    """Return the JSON that `Model.from_json` reads."""
+def model_definition(connection: Connection, model_id: int) -> Definition:
     return _stored(connection, models.c.definition, model_id)
 
 
-def _stored(connection: Connection, column: sa.Column[Any], model_id: int) -> Record:
+def _stored(connection: Connection, column: sa.Column[Any], model_id: int) -> dict[str, Any]:
     # Checked against the ids first: PostgreSQL would refuse a number too large to be one.
     if model_id not in connection.scalars(sa.select(models.c.model_id)).all():
         raise NotFoundError(f"There is no model {model_id}. `ews models list` shows them all.")
@@ -123,10 +124,11 @@ def add_activation(
     connection.execute(model_activations.insert(), values)
 
 
-def challenger_scores_in(connection: Connection, assessment_id: int) -> list[Record]:
+def challenger_scores_in(connection: Connection, assessment_id: int) -> list[ChallengerScore]:
     scored = challenger_scores.c
-    query = sa.select(challenger_scores).where(scored.assessment_id == assessment_id)
-    return records(connection, query.order_by(scored.model_id, scored.bank_id))
+    query = sa.select(*scored[ChallengerScore._fields]).where(scored.assessment_id == assessment_id)
+    rows = connection.execute(query.order_by(scored.model_id, scored.bank_id))
+    return [ChallengerScore(*row) for row in rows]
 
 
 def add_backtest(connection: Connection, made_at: datetime, results: BacktestResults) -> None:

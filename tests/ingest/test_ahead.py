@@ -2,15 +2,15 @@ import threading
 
 import psutil
 import pytest
+from ews.operations.ingest.reception import Reception
 
 from ews.errors import EwsError
-from ews.operations.ingest import ahead, ingest
-from ews.operations.ingest.reception import Reception
+from ews.operations.ingest import batches, ingest
 
 
 @pytest.fixture
 def files(sqlite_desk, monkeypatch):
-    monkeypatch.setattr(ahead, "FILES_READ_AT_HOME", 1)
+    monkeypatch.setattr(batches, "FILES_READ_AT_HOME", 1)
     return [sqlite_desk.write(sqlite_desk.filing(bank=f"B{number}")) for number in range(8)]
 
 
@@ -24,7 +24,7 @@ def test_files_that_a_second_process_reads_are_stored_in_order(sqlite_desk, file
 def test_a_reader_that_dies_names_its_file(sqlite_desk, files):
     reception = Reception(sqlite_desk.workspace, None, dry_run=False, from_inbox=False)
     before = set(psutil.Process().children())
-    arrivals = ahead.read_ahead(reception, files)
+    arrivals = batches.read_ahead(reception, files)
     next(arrivals)
     [reader] = set(psutil.Process().children()) - before
     reader.suspend()

@@ -1,14 +1,15 @@
 """Loading many files: the next are read while one is stored, and whole files commit together."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from datetime import date
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
 from ews.domain.loads import SetAsideRow
-from ews.operations.ingest.ahead import read_ahead
+from ews.errors import EwsError
 from ews.operations.ingest.receiver import FileReceiver, ReceivedFile
 from ews.operations.ingest.summary import FileOutcome, IngestSummary
 from ews.operations.ingest.writer import LoadWriter
@@ -19,6 +20,7 @@ from ews.store.filings import known_aliases, last_load_id, open_rejections, samp
 from ews.store.filings.names import ids_of_other_banks
 from ews.store.filings.register import last_periods_ever, read_events
 from ews.system.terminal import track
+from ews.system.workers import Failure, Job, Pool
 
 # Other writers get their turn about this often, and a killed load loses no more work than this.
 SECONDS_PER_TRANSACTION = 5
@@ -88,3 +90,33 @@ def _oddities(connection: Connection) -> set[Oddity]:
         *odd_income(sample_filings(connection, date.max, None)),
         *odd_events(read_events(connection, date.max, None), last_periods, former_ids),
     }
+
+
+# These keep the first process busy while the second starts.
+FILES_READ_AT_HOME = 15
+FILES_AHEAD = 2
+
+
+def read_ahead(
+    receiver: FileReceiver, paths: Sequence[Path]
+) -> Generator[ReceivedFile, None, None]:
+    """Yield the files in order."""
+    first, others = paths[:FILES_READ_AT_HOME], paths[FILES_READ_AT_HOME:]
+    if len(others) < len(first):
+        yield from map(receiver.receive, paths)
+        return
+    with Pool(Job(partial(_receive, receiver)), size=1) as reader:
+        yield from map(receiver.receive, first)
+        for path, received in reader.do_all(((path, path) for path in others), ahead=FILES_AHEAD):
+            if isinstance(received, Failure):
+                raise EwsError(f"{path} was not read. {received.cause} Ingest again.")
+            if isinstance(received, OSError):
+                raise received
+            yield received
+
+
+def _receive(receiver: FileReceiver, path: Path) -> ReceivedFile | OSError:
+    try:
+        return receiver.receive(path)
+    except OSError as archive_failure:
+        return archive_failure

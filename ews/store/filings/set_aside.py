@@ -122,3 +122,8 @@ def filings_in_doubt(
         for row in connection.execute(query.order_by(set_aside.c.set_aside_id))
     }
     return {filing for filing, is_cleared in latest_verdicts.items() if not is_cleared}
+
+
+def open_set_aside(connection: Connection, limit: int, offset: int) -> list[SetAsideRow]:
+    newest_first = SET_ASIDE_ROWS.order_by(None).order_by(set_aside.c.set_aside_id.desc())
+    return fetch(connection, SetAsideRow, newest_first.where(IS_OPEN).limit(limit).offset(offset))
