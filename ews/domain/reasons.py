@@ -13,7 +13,7 @@ from ews.domain.indicator import Component, Term
 from ews.domain.vocabulary import Ending, RuleOutcome, Severity
 
 
-class Coded(Struct, frozen=True, tag_field="code", omit_defaults=True):
+class Coded(Struct, frozen=True, tag_field="code", omit_defaults=True, gc=False):
     pass
 
 
@@ -161,7 +161,7 @@ IndicatorCaveat = (
 # Why an alert is open
 
 
-class Compared(Struct, frozen=True, array_like=True):
+class Compared(Struct, frozen=True, array_like=True, gc=False):
     term: Term
     value: float
     sign: Sign

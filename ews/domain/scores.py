@@ -1,8 +1,13 @@
 """What a run concludes about one bank. The smaller shapes spare long lists the large fields."""
 
+import math
+import struct
+from collections.abc import Mapping
 from datetime import date
+from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ews.domain.reasons import Reason
 from ews.domain.vocabulary import RuleOutcome, Severity
@@ -67,7 +72,7 @@ class Explanation(Struct, frozen=True):
     contributions: Figures
 
 
-class RuleResult(Struct, frozen=True, array_like=True):
+class RuleResult(Struct, frozen=True, array_like=True, gc=False):
     outcome: RuleOutcome
     detail: Reason
 
@@ -82,12 +87,31 @@ class Score(ScoreFigures, frozen=True, kw_only=True):
 
 
 class Trail(Struct, frozen=True):
-    """A bank's recent filings as a run saw them. `figures` has NaN for what is missing."""
+    """A bank's recent filings as a run saw them.
+
+    `packed` holds little-endian doubles: each key's value in each period, and NaN if it is missing.
+    """
 
     periods: list[date]
     versions: list[int]
     source: str | None
-    figures: dict[str, list[float]]
+    keys: tuple[str, ...]
+    packed: bytes
+
+    def figures(self) -> dict[str, list[float | None]]:
+        rows = struct.iter_unpack(f"<{len(self.periods)}d", self.packed) if self.packed else ()
+        return {
+            key: [None if math.isnan(value) else value for value in row]
+            for key, row in zip(self.keys, rows, strict=True)
+        }
+
+    def ending_in(self, latest: Mapping[str, float | None]) -> Self:
+        """Return it with other figures, where given, in its last period."""
+        packed = bytearray(self.packed)
+        for number, key in enumerate(self.keys, start=1):
+            if (value := latest.get(key)) is not None:
+                struct.pack_into("<d", packed, 8 * (number * len(self.periods) - 1), value)
+        return replace(self, packed=bytes(packed))
 
 
 class PeerGroup(Struct, frozen=True):

@@ -110,15 +110,12 @@ def _unrecorded_trails(
     reader = SectorReader(connection, settings, assessment.as_of, assessment.last_load_id)
     sector = replace(reader.recent_sector(), stand_ins=assessment.stand_ins)
     indicators = {each.key: each for each in assessment.indicators}
-    trails = (
-        standing_of(sector, scores, settings).by_definitions(indicators).trails(assessment.period)
-    )
-    for bank_id, trail in trails.items():
-        for key, value in scores[bank_id].inputs.items():
-            # What the run recorded prevails, even if this release would compute it otherwise.
-            if key in trail.figures and value is not None:
-                trail.figures[key][-1] = value
-    return trails
+    standing = standing_of(sector, scores, settings).by_definitions(indicators)
+    # What the run did record prevails, even if this release would compute it otherwise.
+    return {
+        bank_id: trail.ending_in(scores[bank_id].inputs)
+        for bank_id, trail in standing.trails(assessment.period).items()
+    }
 
 
 def _by_bank(rows: Iterable[Row]) -> dict[str, list[Row]]:

@@ -132,11 +132,12 @@ class Standing:
     def trails(self, period: date) -> dict[str, Trail]:
         """Return each bank's scorecard ratios and key amounts over the years up to a period."""
         filings = self.ledger.filings
-        keys = [key for key, each in self.ledger.indicators.items() if each.on_scorecard]
-        columns = {key: self.ledger.column(key) for key in keys}
+        shown = [key for key, each in self.ledger.indicators.items() if each.on_scorecard]
+        columns = {key: self.ledger.column(key) for key in shown}
         columns |= {key: self.ledger.filed(key) for key in KEY_ITEMS}
         columns = {key: each for key, each in columns.items() if not np.isnan(each).all()}
-        figures = np.array(list(columns.values())).reshape(len(columns), len(filings))
+        keys = tuple(columns)
+        figures = np.array(list(columns.values()), "<f8").reshape(len(keys), len(filings))
         periods = filings["period"].to_numpy("datetime64[D]").tolist()
         versions, sources = filings["version"].tolist(), self.filings["source"].tolist()
         too_old = (filings["period"] < pd.Timestamp(month_end(period, -TREND_MONTHS))).to_numpy()
@@ -145,12 +146,7 @@ class Standing:
         starts += np.add.reduceat(too_old, starts) if len(starts) else 0
         spans = map(slice, np.clip(starts, ends - TREND_PERIODS, ends - 1).tolist(), ends.tolist())
         return {
-            bank_id: Trail(
-                periods[span],
-                versions[span],
-                source,
-                dict(zip(columns, figures[:, span].tolist(), strict=True)),
-            )
+            bank_id: Trail(periods[span], versions[span], source, keys, figures[:, span].tobytes())
             for bank_id, source, span in zip(self.banks.tolist(), sources, spans, strict=True)
         }
 

@@ -1,6 +1,5 @@
 """What runs recorded about one bank, and the tables that show it."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -18,7 +17,7 @@ from ews.domain.vocabulary import RuleOutcome, Severity
 from ews.output import words
 from ews.reports.reasons import say
 
-NO_TRAIL = Trail([], [], None, {})
+NO_TRAIL = Trail([], [], None, (), b"")
 HEADLINE_RATIOS = ("R2", "R1")
 # A component that moves by fewer percentile points than this is steady.
 STEADY = 0.05
@@ -94,10 +93,7 @@ class BankRecord:
     @cached_property
     def figures(self) -> dict[str, list[float | None]]:
         """Each ratio and key amount in each of `periods`, with None where it is missing."""
-        return {
-            key: [None if math.isnan(value) else value for value in values]
-            for key, values in self.trail.figures.items()
-        }
+        return self.trail.figures()
 
     @property
     def headline_ratio(self) -> ScorecardRow | None:

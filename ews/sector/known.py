@@ -36,8 +36,11 @@ def under_present_ids(rows: pd.DataFrame, present_ids: Mapping[str, str]) -> pd.
 
 def last_periods(stored: Mapping[str, date], present_ids: Mapping[str, str]) -> dict[str, date]:
     """Return each bank's last period under any of its ids."""
-    oldest_first = sorted(stored.items(), key=lambda each: each[1])
-    return {present_ids.get(bank_id, bank_id): period for bank_id, period in oldest_first}
+    last = {bank_id: period for bank_id, period in stored.items() if bank_id not in present_ids}
+    for former in stored.keys() & present_ids.keys():
+        present = present_ids[former]
+        last[present] = max(stored[former], last.get(present, date.min))
+    return last
 
 
 def events_of_filers(
