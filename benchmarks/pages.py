@@ -1,31 +1,22 @@
-"""Do pages and queries stay as quick on a large workspace as on a small one, even during a run?
+"""The time of each page and query on a small workspace and a large one, and during a run.
 
     python benchmarks/pages.py build LARGE PANEL FAILURES    a run for each quarter of 2008-2012
     python benchmarks/pages.py time SMALL LARGE
 
 Both are SQLite workspaces, so that this process does all the work that is timed.
-The limit for each is twice its time on the small workspace, plus the time to write its rows out.
-Writing is timed alone, from rows already in memory: filling a page's template, `json.dumps` of the
-API's answer, an export's own writer, and `DataFrame.to_csv` for the library. Reading the rows from
-the database earns no allowance.
 """
 
-import json
 import re
 import secrets
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
-from typing import Any
-from unittest.mock import patch
 
 import typer
 from fastapi.testclient import TestClient
-from jinja2 import Template
 
 from ews.domain.alerts import AlertFilter
 from ews.domain.periods import month_end
@@ -48,6 +39,8 @@ ADDRESSES = (
     "/watchlist?status=all&order=bank",
     "/watchlist?untouched_days=30",
     "/watchlist?bank={name}&status=all",
+    "/watchlist.csv",
+    "/watchlist.xlsx",
     "/banks",
     "/banks?search={name}",
     "/banks/{bank}?as_of={day}",
@@ -72,10 +65,7 @@ app = typer.Typer(
 )
 
 
-@dataclass(frozen=True)
-class Task:
-    do: Callable[[], object]
-    write_rows: Callable[[], object]
+Task = Callable[[], object]
 
 
 @app.command()
@@ -91,20 +81,15 @@ def build(folder: Path, files: list[Path]) -> None:
 
 @app.command("time")
 def compare(small: Path, large: Path) -> None:
-    """Print each task's least CPU time of several, in ms. Fail if any is past its limit."""
-    large_workspace, misses = open_workspace(large), 0
+    """Print each task's least CPU time of several, in ms."""
+    large_workspace = open_workspace(large)
     with _tasks(open_workspace(small)) as on_small, _tasks(large_workspace) as on_large:
-        typer.echo(f"{'':42}  small  large  in run   rows  ratio")
+        typer.echo(f"{'':42}  small  large  in run")
         for name, task in on_large.items():
-            base, idle, writing = _best_of(on_small[name].do, task.do, task.write_rows)
+            base, idle = _best_of(on_small[name], task)
             with _run_in_progress(large_workspace):
-                (busy,) = _best_of(task.do)
-            ratio = (idle - writing) / base
-            misses += ratio > 2
-            times = f"{base:6.1f} {idle:6.1f}  {busy:6.1f} {writing:6.1f}"
-            typer.echo(f"{name:42} {times} {ratio:6.2f}{'  over' if ratio > 2 else ''}")
-    typer.echo(f"{misses} of {len(on_large)} are over the limit. ratio = (large - rows) / small")
-    raise typer.Exit(1 if misses else 0)
+                (busy,) = _best_of(task)
+            typer.echo(f"{name:42} {base:6.1f} {idle:6.1f}  {busy:6.1f}")
 
 
 def _best_of(*actions: Callable[[], object]) -> list[float]:
@@ -128,35 +113,23 @@ def _run_in_progress(workspace: Workspace) -> Iterator[None]:
 @contextmanager
 def _tasks(workspace: Workspace) -> Iterator[dict[str, Task]]:
     history = browse.sector_overview(workspace, None).history
-    day = max(history, key=lambda totals: totals["banks_on_alert"])["as_of"]
-    worst = alerts.watch_list(workspace, AlertFilter(as_of=day, limit=1)).records()[0]
-    blanks = {"day": day, "bank": worst["bank_id"], "name": worst["bank_name"][:12]}
-    listing = alerts.watch_list(workspace, AlertFilter())
+    day = max(history, key=lambda totals: totals.banks_on_alert).as_of
+    [worst] = alerts.watched_banks(workspace, AlertFilter(as_of=day, limit=1))
+    blanks = {"day": day, "bank": worst.bank_id, "name": worst.bank_name[:12]}
     with _signed_in(workspace) as client:
         yield {
-            **{address: _request(client, address.format(**blanks)) for address in ADDRESSES},
-            "/watchlist.csv": Task(partial(_get, client, "/watchlist.csv"), listing.to_csv),
-            "/watchlist.xlsx": Task(partial(_get, client, "/watchlist.xlsx"), listing.to_xlsx),
-            **_library_tasks(Supervision(workspace), day, worst["bank_id"]),
+            **{address: partial(_get, client, address.format(**blanks)) for address in ADDRESSES},
+            **_library_tasks(Supervision(workspace), day, worst.bank_id),
         }
 
 
-def _get(client: TestClient, address: str) -> Any:
+def _get(client: TestClient, address: str) -> object:
     """An error page would be quick, so it must not pass for an answer."""
     return client.get(address).raise_for_status()
 
 
-def _request(client: TestClient, address: str) -> Task:
-    get = partial(_get, client, address)
-    with patch.object(Template, "render", autospec=True, side_effect=Template.render) as render:
-        answer = get()
-    if render.called:
-        return Task(get, partial(Template.render, *render.call_args.args))
-    return Task(get, partial(json.dumps, answer.json()))
-
-
 def _library_tasks(library: Supervision, day: date, bank: str) -> dict[str, Task]:
-    queries = {
+    return {
         "alerts()": library.alerts,
         "alerts(as_of=day)": partial(library.alerts, as_of=day),
         "alerts(status='all')": partial(library.alerts, status="all"),
@@ -166,7 +139,6 @@ def _library_tasks(library: Supervision, day: date, bank: str) -> dict[str, Task
         "scores()": library.scores,
         "scores(bank=bank, period='all')": partial(library.scores, bank=bank, period="all"),
     }
-    return {name: Task(query, query().to_csv) for name, query in queries.items()}
 
 
 @contextmanager

@@ -88,7 +88,7 @@ def test_postgresql_restarting_in_mid_run_loses_nothing(new_site, own_server, st
     process = site.start(*steps[-1])
     while process.poll() is None:
         with workspace.database.reading() as connection:
-            if runs.recent_runs(connection, 1)[0]["status"] == "running":
+            if runs.recent_runs(connection, 1)[0].status == "running":
                 break
         time.sleep(0.01)
     restart()

@@ -2,10 +2,10 @@ import threading
 
 import psutil
 import pytest
-from ews.operations.ingest.reception import Reception
 
 from ews.errors import EwsError
 from ews.operations.ingest import batches, ingest
+from ews.operations.ingest.receiver import FileReceiver
 
 
 @pytest.fixture
@@ -22,13 +22,13 @@ def test_files_that_a_second_process_reads_are_stored_in_order(sqlite_desk, file
 
 
 def test_a_reader_that_dies_names_its_file(sqlite_desk, files):
-    reception = Reception(sqlite_desk.workspace, None, dry_run=False, from_inbox=False)
+    receiver = FileReceiver(sqlite_desk.workspace, None, dry_run=False, from_inbox=False)
     before = set(psutil.Process().children())
-    arrivals = batches.read_ahead(reception, files)
-    next(arrivals)
+    received = batches.read_ahead(receiver, files)
+    next(received)
     [reader] = set(psutil.Process().children()) - before
     reader.suspend()
     threading.Timer(0.5, reader.kill).start()
 
     with pytest.raises(EwsError, match=f"{files[1].name} was not read. .* signal 9. Ingest again"):
-        next(arrivals)
+        next(received)

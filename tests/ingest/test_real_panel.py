@@ -13,5 +13,5 @@ def test_real_jumps_load_and_nothing_later_than_the_day_is_seen(sqlite_desk, rea
     summary = ingest(sqlite_desk.workspace, [tmp_path / "quarters.parquet"])
 
     assert summary.problems == []
-    assert sqlite_desk.column("total_assets", bank_ids=["5134"])[:2] == [38_703, 67_375_521]
+    assert sqlite_desk.filings_of(["5134"])["total_assets"].tolist()[:2] == [38_703, 67_375_521]
     assert sqlite_desk.sector("1997-11-28").filings["period"].max() == pd.Timestamp("1997-06-30")

@@ -35,7 +35,7 @@ def test_in_mid_2009_the_rule_flags_nine_in_ten_coming_failures_and_under_a_quar
 def test_a_country_with_no_failure_list_gets_no_model(sqlite_workspace, real_data, country):
     ingest(sqlite_workspace, [real_data / country])
 
-    _, model, why_not = model_for_run(sqlite_workspace, sqlite_workspace.today())
+    model, why_not = model_for_run(sqlite_workspace, sqlite_workspace.today())
 
     assert model is None
     assert "No failure or distress was on record" in why_not
