@@ -8,7 +8,7 @@ import typer
 from ews.cli.model_tables import COUNTS, RATES
 from ews.cli.models import LabelsOption, PresetOption
 from ews.cli.options import FormatOption, OutOption, WorkspaceOption, workspace_at
-from ews.cli.output import Table, show_frame, show_results
+from ews.cli.output import TitledTable, show_frame, show_results
 from ews.domain.models import BacktestResults
 from ews.output.words import counted
 
@@ -54,7 +54,7 @@ def backtest(
     show_results(done.results, _tables(done.results), format, out)
 
 
-def _tables(results: BacktestResults) -> list[str | Table]:
+def _tables(results: BacktestResults) -> list[str | TitledTable]:
     opening = (
         "{filings:,} filings of {first_year} to {last_year}; {positives:,} of them, from {banks}, "
         "came within {horizon_months} months of {outcome}. {unscored_share:.2%} had no score."
@@ -69,13 +69,13 @@ def _tables(results: BacktestResults) -> list[str | Table]:
         caught[f"{row['share']:.0%}"] = row["caught"]
     return [
         "\n".join([opening, *results["notes"]]),
-        Table(
+        TitledTable(
             "Models",
             "Low and high bound a 95% interval. A Type I error is a miss, Type II a false alarm.",
             results["models"],
             {"name": ""} | scope | dict.fromkeys(areas, ".3f") | dict.fromkeys(shares, ".1%"),
         ),
-        Table(
+        TitledTable(
             "Years",
             "The flags, year by year",
             [
@@ -85,20 +85,20 @@ def _tables(results: BacktestResults) -> list[str | Table]:
             ],
             {"year": "", "model": ""} | COUNTS | RATES,
         ),
-        Table(
+        TitledTable(
             "List sizes",
             "Caught by a list that holds this share of each period's banks",
             list(lists.values()),
             {key: "" if key == "model" else ".1%" for row in lists.values() for key in row},
         ),
-        Table(
+        TitledTable(
             "Warning",
             "Months of unbroken warning before the event",
             [row for row in results["warning"] if row["banks"]],
             {"model": "", "banks": ",", "warned": ","}
             | {f"{at}_months": ".0f" for at in ("lower_quartile", "median", "upper_quartile")},
         ),
-        Table(
+        TitledTable(
             "Calibration",
             "The probability of failure against what happened",
             results["calibration"],

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from ews.cli.output import Table
+from ews.cli.output import TitledTable
 from ews.domain.models import METHODS, ModelErrors, ModelHealth, ModelSummary
 from ews.reports.model_review import describe_standard_errors
 
@@ -12,7 +12,7 @@ COUNTS = dict.fromkeys(["unsound", "missed", "false_alarms"], ",")
 LONGEST_LIST = 8
 
 
-def model_tables(summary: ModelSummary, health: ModelHealth) -> list[str | Table]:
+def model_tables(summary: ModelSummary, health: ModelHealth) -> list[str | TitledTable]:
     errors = {"model": ""} | COUNTS | RATES
     ranker = [
         {
@@ -24,35 +24,39 @@ def model_tables(summary: ModelSummary, health: ModelHealth) -> list[str | Table
     drifted = [row for row in health.drift if row.reading != "stable"]
     return [
         "\n".join([*_opening(summary), *summary.notes]),
-        Table(
+        TitledTable(
             "Equations",
             "The three equations. A bank is flagged if its Z (mda) is under the cut-off, "
             "or either probability is over.",
             _equations(summary),
             {"variable": "", "indicator": ""} | dict.fromkeys(METHODS, ".5g"),
         ),
-        Table("Errors", "Errors on the filings it learnt from", _totals(summary.errors), errors),
-        Table("Held out", "Errors on later filings", _totals(summary.held_out_errors), errors),
-        Table(
+        TitledTable(
+            "Errors", "Errors on the filings it learnt from", _totals(summary.errors), errors
+        ),
+        TitledTable(
+            "Held out", "Errors on later filings", _totals(summary.held_out_errors), errors
+        ),
+        TitledTable(
             "Ranking model",
             f"The weightiest of the ranking model's {len(ranker)} indicators",
             ranker[:LONGEST_LIST],
             {"indicator": "", "importance": ".0%"},
         ),
-        Table(
+        TitledTable(
             "Drift",
             f"Drift in the last run: {len(drifted)} of {len(health.drift)} shifted",
             [asdict(row) for row in health.drift[:LONGEST_LIST]],
             {"label": "", "psi": ".2f", "reading": "", "missing_then": ".0%", "missing_now": ".0%"},
         ),
-        Table(
+        TitledTable(
             "Challengers",
             "Challengers in the last run",
             [asdict(row) for row in health.challengers],
             dict.fromkeys(["model_id", "flagged", "only_challenger", "only_active"], "")
             | {"rank_correlation": ".3f"},
         ),
-        Table(
+        TitledTable(
             "Activations",
             "Activations",
             [asdict(row) for row in summary.activations],

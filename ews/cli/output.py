@@ -25,7 +25,7 @@ Shown = Mapping[str, str | Callable[[Any], str]]
 
 
 @dataclass(frozen=True)
-class Table:
+class TitledTable:
     """One of the several tables of a result."""
 
     sheet: str
@@ -112,11 +112,11 @@ def show_frame(
 
 
 def show_results(
-    results: object, parts: Sequence[str | Table], format: Format | None, out: Path | None
+    results: object, parts: Sequence[str | TitledTable], format: Format | None, out: Path | None
 ) -> None:
     """JSON holds all the results, a workbook each table, and CSV the first table."""
     parts = [part for part in parts if isinstance(part, str) or part.rows]
-    tables = {part.sheet: part.listing for part in parts if isinstance(part, Table)}
+    tables = {part.sheet: part.listing for part in parts if isinstance(part, TitledTable)}
     match chosen_format(format, out):
         case Format.JSON:
             emit(to_json(results), out)

@@ -45,7 +45,7 @@ class FormulaError(EwsError, ValueError):
     """Text that is not a formula. As a ValueError, it is reported under its key in a TOML file."""
 
 
-class History(Protocol):
+class EarlierRows(Protocol):
     """What `ago`, `average` and `latest` need to know of the other rows."""
 
     def ago(self, values: "Column", months: int) -> "Column": ...
@@ -111,7 +111,9 @@ class Formula:
         text = re.sub(r"optional\((\w+)\)", r"\1", str(self))
         return re.sub(r"\b[^\W\d]\w*\b(?!\()", lambda name: word(name[0]), text)
 
-    def evaluate(self, column: Callable[[str], Any], history: History | None = None) -> "Column":
+    def evaluate(
+        self, column: Callable[[str], Any], history: EarlierRows | None = None
+    ) -> "Column":
         """Compute it from float columns. A missing input or a zero denominator gives NaN."""
         import numpy as np
 
@@ -195,7 +197,7 @@ def _walk(node: ast.expr, skipping: str = "") -> Iterator[ast.expr]:
             yield from _walk(operand, skipping)
 
 
-def _evaluate(node: ast.expr, column: Callable[[str], Any], history: History | None) -> Any:
+def _evaluate(node: ast.expr, column: Callable[[str], Any], history: EarlierRows | None) -> Any:
     import numpy as np
 
     function = _function(node)
@@ -213,7 +215,7 @@ def _evaluate(node: ast.expr, column: Callable[[str], Any], history: History | N
             return -values[0] if isinstance(sign, ast.USub) else values[0]
         case ast.BinOp(op=operator):
             return _operate(OPERATORS[type(operator)], *values)
-    return _call(cast(str, function), values, cast(History, history))
+    return _call(cast(str, function), values, cast(EarlierRows, history))
 
 
 def _operate(operation: str, left: Any, right: Any) -> Any:
@@ -229,7 +231,7 @@ def _operate(operation: str, left: Any, right: Any) -> Any:
     return result
 
 
-def _call(function: str, values: list[Any], history: History) -> Any:
+def _call(function: str, values: list[Any], history: EarlierRows) -> Any:
     import numpy as np
 
     match function, values:

@@ -47,16 +47,16 @@ class Calendar:
         shown = SCORECARD_PERIODS * self.months_per_filing
         return month_end(self.period, -max(TREND_MONTHS, shown + MAX_MONTHS_AGO))
 
-    def months_of(self, bank_id: str) -> int:
+    def frequency_of(self, bank_id: str) -> int:
         return self.slower.get(bank_id, self.months_per_filing)
 
     def periods_behind(self, bank_id: str, filed: date) -> int:
-        return max(0, months_between(filed, self.period) // self.months_of(bank_id))
+        return max(0, months_between(filed, self.period) // self.frequency_of(bank_id))
 
     def missing_period(self, bank_id: str, filed: date) -> date | None:
         """Return the first period that most banks have filed and this one has not."""
         is_behind = self.periods_behind(bank_id, filed)
-        return month_end(filed, self.months_of(bank_id)) if is_behind else None
+        return month_end(filed, self.frequency_of(bank_id)) if is_behind else None
 
     def due_on(self, period: date) -> date:
         return period + timedelta(self.due_days)

@@ -57,7 +57,7 @@ class ClearsTogether(Coded, frozen=True, tag="clears_together"):
     share: float | None
 
 
-class Evidence(Struct, frozen=True):
+class AgainstMedian(Struct, frozen=True):
     term: Term
     value: float
     sector_median: float
@@ -68,7 +68,7 @@ class WeakComponent(Coded, frozen=True, tag="weak_component"):
     is_weakest: bool
     place: int
     banks: int
-    evidence: tuple[Evidence, ...]
+    evidence: tuple[AgainstMedian, ...]
 
 
 class LacksInputs(Coded, frozen=True, tag="lacks_inputs"):

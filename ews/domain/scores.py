@@ -94,6 +94,7 @@ class Trail(Struct, frozen=True):
 
     periods: list[date]
     versions: list[int]
+    months_per_filing: int
     source: str | None
     keys: tuple[str, ...]
     packed: bytes

@@ -90,8 +90,9 @@ class Model:
         values = values.fillna(
             {key: indicators[name].astype(float) for key, name in carried.items()}
         )
-        # Where nothing says whether equity is negative, the ratios at hand do.
-        return values.fillna({NEGATIVE_EQUITY: pd.Series(negative_equity(values), values.index)})
+        # Format 0001 stored no answer, and went by these two ratios.
+        either = negative_equity(values[["R1", "R5"]])
+        return values.fillna({NEGATIVE_EQUITY: pd.Series(either, values.index)})
 
     def with_gaps_carried(self, filed: pd.DataFrame, last_known: pd.DataFrame) -> pd.DataFrame:
         """Put a bank's own earlier figures in its gaps: a typical bank's would clear a weak one.

@@ -7,7 +7,7 @@ from typing import Final
 import pandas as pd
 
 from ews.domain.indicator import Component, Indicator, Riskier
-from ews.domain.reasons import CarriedInputs, Evidence, NothingToRank, Reason, WeakComponent
+from ews.domain.reasons import AgainstMedian, CarriedInputs, NothingToRank, Reason, WeakComponent
 from ews.domain.scores import Figures
 from ews.models.accounts import Account, Scoring, rows_of, terms_where
 from ews.ratios.components import component_members, component_percentiles, component_strains
@@ -103,7 +103,9 @@ def _reasons(
             if weak and parts[name] < WEAK:
                 break
             named = _worst_first(risks, members[name])[:INDICATORS_NAMED]
-            evidence = (Evidence(indicators[key].term, figures[key], medians[key]) for key in named)
+            evidence = (
+                AgainstMedian(indicators[key].term, figures[key], medians[key]) for key in named
+            )
             place, banks = int(places[name]), counts[name]
             weak.append(WeakComponent(Component(name), not weak, place, banks, tuple(evidence)))
         return tuple(weak)

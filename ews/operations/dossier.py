@@ -101,6 +101,7 @@ def _unrecorded_trails(
 ) -> dict[str, Trail]:
     """Format 0001 recorded none, so work them out from all that its assessment saw."""
     from ews.ratios.standing import standing_of
+    from ews.sector.calendar import calendar_of
     from ews.store.sector import SectorReader
 
     frequency = {months: name for name, months in MONTHS_PER_FILING.items()}
@@ -114,7 +115,7 @@ def _unrecorded_trails(
     # What the run did record prevails, even if this release would compute it otherwise.
     return {
         bank_id: trail.ending_in(scores[bank_id].inputs)
-        for bank_id, trail in standing.trails(assessment.period).items()
+        for bank_id, trail in standing.trails(calendar_of(sector.filings, settings)).items()
     }
 
 

@@ -12,7 +12,7 @@ from ews.domain.formula import Formula, parse_formula
 from ews.domain.indicator import Indicator
 from ews.domain.items import IDENTITIES, ITEMS, ItemKind
 from ews.ratios.timeline import Column, Timeline
-from ews.sector.solvency import SOLVENCY_RATIOS, negative_equity
+from ews.sector.solvency import negative_equity
 
 CAPITAL: Final = {
     *("total_equity", "tier1_capital", "cet1_capital", "regulatory_capital"),
@@ -88,9 +88,9 @@ class Ledger:
         return self.timeline.latest(self._filled(name)) if is_income(name) else self.column(name)
 
     def negative_equity(self) -> Column:
-        """1 where the filed figures or the ratios show it, 0 where they do not, else NaN."""
-        ratios = pd.DataFrame({key: self.column(key) for key in SOLVENCY_RATIOS})
-        return np.fmax(self._filed_negative_equity, negative_equity(ratios))
+        """1 where it shows, 0 where not, else NaN. R1 may be by a workspace's own formula."""
+        by_r1 = negative_equity(pd.DataFrame({"R1": self.column("R1")}))
+        return np.fmax(self._filed_negative_equity, by_r1)
 
     @cached_property
     def _filed_negative_equity(self) -> Column:

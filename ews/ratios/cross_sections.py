@@ -9,7 +9,7 @@ from ews.domain.indicator import Indicator
 from ews.ratios.compute import Ledger
 from ews.ratios.peers import peer_groups, risk_percentiles
 from ews.ratios.timeline import Column, latest_rows
-from ews.sector.calendar import calendar_of, months_of
+from ews.sector.calendar import calendar_of, month_numbers
 from ews.sector.population import live_until, population_of
 from ews.sector.sector import Sector
 from ews.settings import Settings
@@ -57,6 +57,6 @@ def _cross_sections(
         is_live = np.isin(rows, peers)
         yield peers, rows[is_live]
         rows = rows[~is_live]
-    month, ends = months_of(filings["period"]), live_until(sector, calendar, settings)
+    month, ends = month_numbers(filings["period"]), live_until(sector, calendar, settings)
     for each in np.unique(month[rows]):
         yield np.flatnonzero((month <= each) & (each < ends)), rows[month[rows] == each]

@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property
 from typing import Self
 
@@ -13,7 +12,7 @@ import pandas as pd
 
 from ews.domain.indicator import Indicator
 from ews.domain.items import KEY_ITEMS
-from ews.domain.periods import TREND_MONTHS, TREND_PERIODS, month_end
+from ews.domain.periods import TREND_MONTHS, TREND_PERIODS, Calendar, month_end
 from ews.domain.reasons import IndicatorCaveat
 from ews.domain.scores import PeerGroup, Trail
 from ews.ratios.bands import peer_bands
@@ -129,8 +128,8 @@ class Standing:
             ]
         return list(groups.values())
 
-    def trails(self, period: date) -> dict[str, Trail]:
-        """Return each bank's scorecard ratios and key amounts over the years up to a period."""
+    def trails(self, calendar: Calendar) -> dict[str, Trail]:
+        """Return each bank's scorecard ratios and key amounts over the last few years."""
         filings = self.ledger.filings
         shown = [key for key, each in self.ledger.indicators.items() if each.on_scorecard]
         columns = {key: self.ledger.column(key) for key in shown}
@@ -140,13 +139,22 @@ class Standing:
         figures = np.array(list(columns.values()), "<f8").reshape(len(keys), len(filings))
         periods = filings["period"].to_numpy("datetime64[D]").tolist()
         versions, sources = filings["version"].tolist(), self.filings["source"].tolist()
-        too_old = (filings["period"] < pd.Timestamp(month_end(period, -TREND_MONTHS))).to_numpy()
+        too_old = (
+            filings["period"] < pd.Timestamp(month_end(calendar.period, -TREND_MONTHS))
+        ).to_numpy()
         ends = self.latest + 1
         starts = np.append(0, ends)[:-1]
         starts += np.add.reduceat(too_old, starts) if len(starts) else 0
         spans = map(slice, np.clip(starts, ends - TREND_PERIODS, ends - 1).tolist(), ends.tolist())
         return {
-            bank_id: Trail(periods[span], versions[span], source, keys, figures[:, span].tobytes())
+            bank_id: Trail(
+                periods[span],
+                versions[span],
+                calendar.frequency_of(bank_id),
+                source,
+                keys,
+                figures[:, span].tobytes(),
+            )
             for bank_id, source, span in zip(self.banks.tolist(), sources, spans, strict=True)
         }
 

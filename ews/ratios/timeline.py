@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ews.sector.calendar import months_of
+from ews.sector.calendar import month_numbers
 
 Column = NDArray[Any]
 
@@ -23,7 +23,7 @@ class Timeline:
 
     def __init__(self, filings: pd.DataFrame) -> None:
         self._filings = filings
-        month = months_of(filings["period"])
+        month = month_numbers(filings["period"])
         self._keys = pd.factorize(filings["bank_id"])[0] * BANK_STRIDE + month
         self._order = np.argsort(self._keys, kind="stable")
         self._keys_in_order = self._keys[self._order]

@@ -17,7 +17,7 @@ from ews.domain.vocabulary import RuleOutcome, Severity
 from ews.output import words
 from ews.reports.reasons import say
 
-NO_TRAIL = Trail([], [], None, (), b"")
+NO_TRAIL = Trail([], [], 0, None, (), b"")
 HEADLINE_RATIOS = ("R2", "R1")
 # A component that moves by fewer percentile points than this is steady.
 STEADY = 0.05

@@ -71,7 +71,7 @@ class Dossier(BankRecord):
     @property
     def model_warnings(self) -> Sequence[str]:
         """Equations from another country are never shown without saying so."""
-        return self.model.notes[:1] if self.model and self.model.preset == Preset.KAZAKHSTAN else ()
+        return self.model.notes if self.model and self.model.preset == Preset.KAZAKHSTAN else ()
 
     @property
     def changes(self) -> list[str]:

@@ -121,19 +121,18 @@ class MonthlyReview:
     @cached_property
     def closed(self) -> list[AlertLine]:
         """Failures first, then the other endings in turn."""
-        closed: list[AlertLine] = [
+        closings = [(event, event.closed_as) for event in self.events if event.closed_as]
+        closings.sort(key=lambda c: (c[1] != Ending.FAILURE, c[1], c[0].bank_name))
+        return [
             self._line(event)
             | {
-                "ending": ending_in_words(event.closed_as),
+                "ending": ending_in_words(ending),
                 "happened_on": event.happened_on,
                 "actor": event.actor,
                 "note": say(event.coded_note) if event.coded_note else None,
             }
-            for event in self.events
-            if event.closed_as
+            for event, ending in closings
         ]
-        failed = ending_in_words(Ending.FAILURE)
-        return sorted(closed, key=lambda c: (c["ending"] != failed, c["ending"], c["bank_name"]))
 
     @cached_property
     def not_taken_up(self) -> list[AlertLine]:

@@ -115,7 +115,7 @@ def _weak_component(weak: codes.WeakComponent) -> str:
     return f"{name} {'is its weakest component' if weak.is_weakest else also}, {place}: {evidence}."
 
 
-def _evidence(evidence: codes.Evidence) -> str:
+def _evidence(evidence: codes.AgainstMedian) -> str:
     term = evidence.term
     stated = f"its {term.phrase} is {say_value(term, evidence.value)}"
     median = say_value(term, evidence.sector_median)

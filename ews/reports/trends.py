@@ -79,8 +79,10 @@ def _trend(bank: BankRecord, key: str) -> Trend:
     # A new bank is drawn against all the history that its peers have.
     peer_periods = bank.peer_periods(key) or bank.periods
     quartiles = [bank.quartiles(key, period) for period in peer_periods]
-    peer_days, lower, median, upper = _series(bank, peer_periods, quartiles)
-    days, own = _series(bank, bank.periods, [[value] for value in values])
+    peer_days, lower, median, upper = _series(
+        peer_periods, quartiles, bank.assessment.months_per_filing
+    )
+    days, own = _series(bank.periods, [[value] for value in values], bank.trail.months_per_filing)
     # A value between two gaps would be a line of no length.
     dotted = slice(None) if None in own else slice(-1, None)
     chart = charts.plot(
@@ -98,12 +100,12 @@ def _trend(bank: BankRecord, key: str) -> Trend:
 
 
 def _series(
-    bank: BankRecord, periods: Sequence[date], rows: Sequence[charts.Values]
+    periods: Sequence[date], rows: Sequence[charts.Values], months_per_filing: int
 ) -> list[charts.Values]:
     """Return days and each column of the rows, with a blank wherever filings are missing."""
     points: list[charts.Values] = []
     for previous, period, row in zip([periods[0], *periods], periods, rows, strict=False):
-        if months_between(previous, period) > 2 * bank.assessment.months_per_filing:
+        if months_between(previous, period) > 2 * months_per_filing:
             points.append([None] * (len(row) + 1))
         points.append([period.toordinal(), *row])
     return list(zip(*points, strict=True))

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ews.domain.periods import MONTHS_PER_FILING, Calendar
+from ews.sector.solvency import negative_equity
 from ews.settings import Settings
 
 Months = NDArray[np.int64]
@@ -21,8 +22,18 @@ PERIODS_POLLED: Final = 4
 UNKNOWN: Final = 0
 
 # A period's typical filing is a side return if it has no measure of capital...
-CAPITAL: Final = ["total_equity", "tier1_capital", "regulatory_capital", "R1", "R2", "R3"]
-# ...and at most this share of the figures in the fullest period of the year before.
+CAPITAL_MEASURES: Final = [
+    "total_equity",
+    "tier1_capital",
+    "regulatory_capital",
+    "R1",
+    "R2",
+    "R3",
+    "R4",
+    "R5",
+]
+# ...and at most this share of the figures in the last period that had one, or in the
+# fullest of the year before.
 THINNEST_SHARE: Final = 0.34
 YEAR: Final = "366D"
 FILINGS_SAMPLED: Final = 50
@@ -61,7 +72,7 @@ def frequencies(filings: pd.DataFrame) -> Months:
 
     A gap of over a year is an absence, and says nothing of how often a bank files.
     """
-    months, banks = months_of(filings["period"]), pd.factorize(filings["bank_id"])[0]
+    months, banks = month_numbers(filings["period"]), pd.factorize(filings["bank_id"])[0]
     gaps, shortest = np.diff(months), np.full(len(months), np.iinfo(np.int64).max)
     for back in range(1, min(GAPS_COMPARED + 1, len(months))):
         is_own = banks[back:] == banks[:-back]
@@ -70,7 +81,23 @@ def frequencies(filings: pd.DataFrame) -> Months:
     return np.select([shortest > 12, *(shortest % step == 0 for step in steps)], [UNKNOWN, *steps])
 
 
-def months_of(periods: pd.Series) -> Months:
+def are_yearly(filings: pd.DataFrame) -> NDArray[np.bool_]:
+    """Mark the filings of banks that file once a year, in periods that mostly such banks file."""
+    own = pd.Series(frequencies(filings), filings.index).replace(UNKNOWN, np.nan)
+    # A bank's first filing is of the kind that its next one shows.
+    own = own.groupby(filings["bank_id"]).bfill(limit=1)
+    is_yearly = own.eq(12).where(own.notna()).astype(float)
+    in_yearly_period = is_yearly.groupby(filings["period"]).transform("mean") > 0.5
+    return (in_yearly_period & is_yearly.ne(0)).to_numpy()
+
+
+def without_side_returns(filings: pd.DataFrame, periods: pd.DatetimeIndex) -> pd.DataFrame:
+    """However thin a filing is, it counts if it shows that its bank is insolvent."""
+    is_left_out = filings["period"].isin(periods) & (negative_equity(filings) != 1)
+    return filings[~is_left_out].reset_index(drop=True)
+
+
+def month_numbers(periods: pd.Series) -> Months:
     """Number the periods by month, counting from a January."""
     return periods.to_numpy("datetime64[M]").astype(np.int64)
 
@@ -81,6 +108,9 @@ def side_periods(filings: pd.DataFrame) -> pd.DatetimeIndex:
     if sample.empty:
         return pd.DatetimeIndex([])
     figures = sample.select_dtypes("float").count(axis="columns").groupby(sample["period"]).median()
-    has_capital = sample.filter(CAPITAL).notna().any(axis="columns").groupby(sample["period"]).any()
-    is_thin = figures <= THINNEST_SHARE * figures.rolling(YEAR).max()
+    has_capital = (
+        sample.filter(CAPITAL_MEASURES).notna().any(axis="columns").groupby(sample["period"]).any()
+    )
+    usual = np.fmax(figures.where(has_capital).ffill(), figures.rolling(YEAR).max())
+    is_thin = figures <= THINNEST_SHARE * usual
     return figures.index[is_thin & ~has_capital]

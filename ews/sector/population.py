@@ -12,7 +12,7 @@ from ews.domain.periods import Calendar
 from ews.domain.reasons import ExitRecorded, NewId
 from ews.domain.runs import StoppedBank
 from ews.domain.vocabulary import EXITS, Ending
-from ews.sector.calendar import Months, frequencies, months_of
+from ews.sector.calendar import Months, frequencies, month_numbers
 from ews.sector.sector import Sector
 from ews.settings import Settings
 
@@ -43,9 +43,11 @@ def population_of(sector: Sector, calendar: Calendar, settings: Settings) -> Pop
     latest["usable"] = latest["bank_id"].isin(with_usable)
     latest = latest.set_index("bank_id").sort_index().drop(index=list(exits), errors="ignore")
 
-    steps = np.array([calendar.months_of(bank_id) for bank_id in latest.index.tolist()], np.int64)
+    steps = np.array(
+        [calendar.frequency_of(bank_id) for bank_id in latest.index.tolist()], np.int64
+    )
     now = np.datetime64(calendar.period, "M").astype(np.int64)
-    months_stopped = now - _month_of_stopping(months_of(latest["period"]), steps, settings)
+    months_stopped = now - _month_of_stopping(month_numbers(latest["period"]), steps, settings)
     latest["period"] = latest["period"].dt.date
     lately = latest[(months_stopped >= 0) & (months_stopped < MONTHS_LISTED_AS_STOPPED)]
     return Population(
@@ -61,13 +63,25 @@ def live_until(sector: Sector, calendar: Calendar, settings: Settings) -> Months
     That is when the bank files again, has left, or has stopped filing.
     """
     filings = sector.filings
-    months = months_of(filings["period"])
+    months = month_numbers(filings["period"])
     steps = np.maximum(frequencies(filings), calendar.months_per_filing)
-    stopped = _month_of_stopping(months, steps, settings)
+    stopped = _month_of_stopping(_last_heard_of(sector, months), steps, settings)
     is_last = ~filings["bank_id"].duplicated(keep="last").to_numpy()
     has_left = is_last & filings["bank_id"].isin(list(_exits(sector))).to_numpy()
     superseded = np.minimum(np.roll(months, -1), stopped)
     return np.select([has_left, is_last], [months + 1, stopped], superseded)
+
+
+def _last_heard_of(sector: Sector, months: Months) -> Months:
+    """Return each filing's month, or that of the last one after it that was set aside."""
+    heard, banks = months.copy(), {each.bank_id for each in sector.unusable}
+    theirs = np.flatnonzero(sector.filings["bank_id"].isin(banks))
+    rows_of = pd.Series(theirs).groupby(sector.filings["bank_id"].to_numpy()[theirs]).agg(list)
+    for each in sector.unusable:
+        month = np.datetime64(each.reason.period, "M").astype(np.int64)
+        if before := [row for row in rows_of.get(each.bank_id, ()) if months[row] <= month]:
+            heard[before[-1]] = max(heard[before[-1]], month)
+    return heard
 
 
 def _month_of_stopping(filed: Months, steps: Months, settings: Settings) -> Months:

@@ -11,21 +11,25 @@ from ews.domain.items import IDENTITIES
 
 # Its column beside the indicators. No formula can name it, so it clashes with none.
 NEGATIVE_EQUITY: Final = "equity:negative"
-# Each of these has the sign of equity. The last divides by it, so infinity is its worst case.
-SOLVENCY_RATIOS: Final = ("R1", "R4", "R5")
 
 
 def negative_equity(figures: pd.DataFrame) -> NDArray[np.float64]:
-    """Return 1 for each row of items or ratios that shows it, 0 if not, NaN if none can tell."""
+    """Return 1 for each row of items or ratios that shows it, 0 if not, NaN if none can tell.
+
+    Equity and R1 state it outright. R4 and R5 have its sign too, but count only where the amount
+    is missing: an amendment of it may have left them out of date.
+    """
 
     def column(name: str) -> NDArray[np.float64]:
         return figures[name].to_numpy(float) if name in figures else np.full(len(figures), np.nan)
 
-    equity = column("total_equity")
+    equity, gearing = column("total_equity"), column("R5")
     derived = parse_formula(IDENTITIES["total_equity"]).evaluate(column)
-    signed = [np.where(np.isnan(equity), derived, equity), *map(column, SOLVENCY_RATIOS)]
-    lowest = np.fmin.reduce(signed)
-    return np.where(np.isnan(lowest), np.nan, (lowest < 0) | np.isinf(signed[-1]))
+    amount = np.where(np.isnan(equity), derived, equity)
+    # R5 divides by equity, so its worst case is infinite.
+    implied = np.fmin(column("R4"), np.where(np.isinf(gearing), -1, gearing))
+    signed = np.fmin(np.where(np.isnan(amount), implied, amount), column("R1"))
+    return np.where(np.isnan(signed), np.nan, signed < 0)
 
 
 def when_last_filed(negative: NDArray[np.float64], banks: pd.Series) -> NDArray[np.float64]:

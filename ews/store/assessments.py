@@ -30,7 +30,7 @@ def record_assessment(
     """`challengers` holds each one's verdicts, by its id."""
     add_assessment(connection, heading)
     of_this = {"assessment_id": heading.assessment_id}
-    digests = _add_trails(connection, assessment.standing.trails(heading.period))
+    digests = _add_trails(connection, assessment.standing.trails(assessment.calendar))
     rows = _score_rows(list(assessment.scores.values()))
     insert_frame(connection, scores, rows.assign(trail=rows["bank_id"].map(digests)), **of_this)
     if groups := assessment.standing.peers():

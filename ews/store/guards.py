@@ -6,18 +6,15 @@ from contextlib import contextmanager
 from ews.store.database import Connection
 from ews.store.tables.base import in_step
 
+PERMANENT = (
+    "filings", "later_supplies", "load_periods", "assessments", "scores", "trails", "peer_bands",
+    "alert_events",
+)  # fmt: skip
 # Nobody may make these changes.
 REFUSED = (
-    ("update", "alert_events"),
-    ("delete", "alert_events"),
+    *((change, table) for table in PERMANENT for change in ("update", "delete")),
     ("delete", "alerts"),
     ("delete", "alert_states"),
-    ("update", "scores"),
-    ("delete", "scores"),
-    ("update", "trails"),
-    ("delete", "trails"),
-    ("update", "filings"),
-    ("delete", "filings"),
     ("update", "filing_blocks"),
     ("update of loaded_on", "loads"),
 )

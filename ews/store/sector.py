@@ -10,7 +10,13 @@ import pandas as pd
 from ews.domain.periods import TREND_MONTHS, month_end
 from ews.domain.reasons import FilingSetAside
 from ews.sector import known
-from ews.sector.calendar import PERIODS_COUNTED, calendar_of, side_periods
+from ews.sector.calendar import (
+    PERIODS_COUNTED,
+    are_yearly,
+    calendar_of,
+    side_periods,
+    without_side_returns,
+)
 from ews.sector.events import BankEvent, clean_events
 from ews.sector.fiscal_year import CALENDAR_JURISDICTIONS, FEWEST_YEARS, year_end_month
 from ews.sector.register import current_register, distress_from_ratings
@@ -46,7 +52,7 @@ class SectorReader:
         """
         filings = self.filings(self.periods(since, until), as_first_known=as_first_known)
         if len(thin := side_periods(filings)):
-            filings = filings[~filings["period"].isin(thin)].reset_index(drop=True)
+            filings = without_side_returns(filings, thin)
         sources = queries.sources_loaded(self.connection, self.load_id)
         loaded_for = queries.jurisdiction_loaded(self.connection, self.load_id)
         if loaded_for not in CALENDAR_JURISDICTIONS and len(filings):
@@ -137,10 +143,13 @@ class SectorReader:
 
     def _year_end_months(self, filings: pd.DataFrame) -> pd.Series | int:
         """A yearly filing closes the year. Other filings show when income starts again."""
-        is_yearly = calendar_of(filings, self.settings).months_per_filing == 12
-        if is_yearly and (self.settings.frequency or len(self.periods()) >= FEWEST_YEARS):
-            return filings["period"].dt.month
-        return year_end_month(queries.sample_filings(self.connection, self.as_of, self.load_id))
+        own_months, frequency = filings["period"].dt.month, self.settings.frequency
+        if frequency == "annual":
+            return own_months
+        usual = year_end_month(queries.sample_filings(self.connection, self.as_of, self.load_id))
+        if frequency or len(self.periods()) < FEWEST_YEARS:
+            return usual
+        return own_months.where(are_yearly(filings), usual)
 
     def _unusable(self) -> list[UnusableFiling]:
         rows = queries.open_rejections(self.connection, self.as_of)

@@ -11,7 +11,7 @@ import pytest
 from ews.assess import assess
 from ews.domain.periods import month_end
 from ews.domain.reasons import FilingSetAside, NegativeEquity
-from ews.sector.calendar import calendar_of, months_of
+from ews.sector.calendar import calendar_of, month_numbers
 from ews.sector.population import live_until
 from ews.sector.sector import UnusableFiling
 from ews.settings import Settings
@@ -70,7 +70,7 @@ def test_a_bank_is_live_until_it_is_three_of_its_own_periods_behind(periods, is_
     ends = live_until(sector, calendar_of(sector.filings, Settings()), Settings())
 
     assert ("X" in assess(sector, None, Settings()).banks) == is_live
-    assert (ends[last] > months_of(sector.filings["period"]).max()) == is_live
+    assert (ends[last] > month_numbers(sector.filings["period"]).max()) == is_live
 
 
 def test_a_filing_that_was_set_aside_keeps_its_bank_live_and_on_alert():
@@ -80,6 +80,8 @@ def test_a_filing_that_was_set_aside_keeps_its_bank_live_and_on_alert():
     found = {f.kind: f for f in assess(sector, None, Settings()).findings() if f.bank_id == "X"}
 
     assert found["unscorable"].causes == ("set_aside:2024-03-31:unbalanced",)
+    ends = live_until(sector, calendar_of(sector.filings, Settings()), Settings())
+    assert ends[-1] > month_numbers(sector.filings["period"]).max()
 
 
 def test_leaving_equity_out_hides_no_insolvency():
@@ -99,3 +101,19 @@ def test_a_past_period_is_judged_without_what_came_after_it():
 
     assert "X" not in assess(sector, None, Settings()).banks
     assert "X" in assess(sector.at(QUARTERS[-3]), None, Settings()).banks
+
+
+@pytest.mark.parametrize(
+    ("figures", "indicators"),
+    [
+        ({"R4": -0.05, "R5": -20.0}, {}),
+        ({}, {"R4": {"formula": "total_equity / total_assets - 0.5"}}),
+    ],
+    ids=["ready ratios from before an amendment", "R4 redefined"],
+)
+def test_positive_equity_is_not_called_negative(figures, indicators):
+    sector = small_sector(
+        (("B3", MARCH), {"total_assets": 1000.0, "total_equity": 150.0} | figures)
+    )
+
+    assert not assess(sector, None, Settings(indicators=indicators)).standing.insolvent.any()

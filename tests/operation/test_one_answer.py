@@ -8,6 +8,7 @@ import pytest
 import sqlalchemy as sa
 
 from ews.domain.alerts import AlertFilter
+from ews.domain.periods import month_end
 from ews.operations.alerts import list_alerts, watch_list
 from ews.operations.dossier import load_dossier, load_dossiers
 from ews.operations.ingest import ingest
@@ -135,6 +136,63 @@ def test_a_banks_ratios_are_the_same_alone_and_among_all(with_side_returns, peri
     assert alone.equals(among_all[among_all["bank_id"] == "B01"].reset_index(drop=True))
 
 
+def test_a_side_return_that_shows_insolvency_counts_for_that_bank_alone(sector):
+    sector.load(
+        "bank_id,period,total_assets,total_equity,net_income,gross_loans,cash,securities"
+        + "".join(f"\n{bank},2024-03-31,1000,{100 + n},3,600,50,90" for n, bank in enumerate(BANKS))
+    )
+    sector.load(
+        "bank_id,period,total_assets,total_liabilities"
+        + "".join(f"\n{bank},2024-04-30,1000,{1100 if bank == 'B09' else 900}" for bank in BANKS)
+    )
+    sector.run("2024-07-15")
+
+    assert kinds_of(sector.workspace, "B09")["negative_equity"] == "critical"
+    assert load_dossier(sector.workspace, "B10").period == date(2024, 3, 31)
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_monthly_side_returns_never_displace_a_yearly_filing(sector):
+    sector.file("2021-12-31")
+    sector.file("2022-12-31")
+    months = [month_end(date(2022, 12, 31), later) for later in range(1, 16)]
+    sector.load("\n".join(["bank_id,period,cash", *(f"{b},{m},50" for b in BANKS for m in months)]))
+
+    assert "on the filings of 2022-12-31" in sector.run("2024-06-01").summary
+
+
+@pytest.fixture
+def mostly_yearly(sqlite_workspace, tmp_path):
+    """Eleven banks file each June for the year. Nine file each quarter. All earn 1.2% a year."""
+    quarters = [month_end(date(2024, 9, 30), -3 * back) for back in range(14)]
+    rows = [f"Y{n},{day},1000,100,12" for n in range(11) for day in quarters if day.month == 6]
+    rows += [f"Q{n},{day},1000,100,{day.month}" for n in range(9) for day in quarters]
+    header = "bank_id,period,total_assets,total_equity,net_income"
+    (tmp_path / "a.csv").write_text("\n".join([header, *rows]))
+    ingest(sqlite_workspace, [tmp_path / "a.csv"])
+    return sqlite_workspace
+
+
+@pytest.mark.parametrize("period", [None, "all", "2022-06-30", "2022-03-31"])
+def test_only_a_yearly_filer_has_each_filing_taken_for_a_whole_year(mostly_yearly, period):
+    assert set(list_ratios(mostly_yearly, period)["R9"].round(10)) == {0.012}
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_the_chart_of_a_yearly_filer_among_quarterly_ones_is_unbroken(sector):
+    for back in range(9):
+        period = month_end(date(2023, 12, 31), -3 * back)
+        sector.file(str(period), without=() if period.month == 12 else ["B03"])
+    sector.run("2024-06-01")
+
+    dots = {
+        bank: load_dossier(sector.workspace, bank).trends[0].chart.count("<circle")
+        for bank in ("B03", "B04")
+    }
+
+    assert dots == {"B03": 1, "B04": 1}
+
+
 def test_the_listing_the_view_and_the_monthly_report_have_one_watch_list(insolvent):
     workspace, columns = insolvent.workspace, ("bank_id", "bank_name", "severity", "rank")
     insolvent.load("bank_id,bank_name,examiner\nB05,Renamed Since,ana")
@@ -174,6 +232,8 @@ def test_a_dry_run_finds_what_the_night_then_records(sector):
         "UPDATE alert_states SET severity = 'watch'",
         "DELETE FROM alert_states",
         "DELETE FROM trails",
+        "UPDATE load_periods SET available_on = '2001-03-31'",
+        "UPDATE assessments SET banks_on_alert = 0",
     ],
 )
 def test_no_sql_parts_a_second_copy_from_its_first(insolvent, statement):
