@@ -1,5 +1,5 @@
 -- A PostgreSQL role that can read the documented views and nothing else. Run this as the database's
--- owner, after `ews init` and after each upgrade, then: GRANT ews_reader TO some_login;
+-- owner, after `ews init`, then: GRANT ews_reader TO some_login;
 DO $$
 BEGIN
     IF NOT EXISTS (SELECT FROM pg_roles WHERE rolname = 'ews_reader') THEN

@@ -11,6 +11,7 @@ from ews.store import migrations
 from ews.store.bulk import insert_frame
 from ews.store.database import Connection
 from ews.store.tables import metadata
+from ews.store.views import drop_views
 
 CELLS_PER_BATCH = 500_000
 # A block holds a whole period, and a trail one bank.
@@ -43,7 +44,7 @@ def holds_data(connection: Connection) -> bool:
 
 def return_to_revision(connection: Connection, revision: str) -> None:
     """Replace this release's empty tables by those of an earlier one."""
-    migrations.drop_views_and_guards(connection)
+    drop_views(connection)
     metadata.drop_all(connection)
     connection.exec_driver_sql("DROP TABLE alembic_version")
     migrations.migrate(connection, revision)

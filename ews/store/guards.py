@@ -52,6 +52,11 @@ def create_guards(connection: Connection) -> None:
                 f"CREATE TRIGGER {_name(change, table)} BEFORE {change} ON {table}"
                 f" FOR EACH ROW {action}"
             )
+    for table in dict.fromkeys(table for _, table in REFUSED) if is_postgresql else ():
+        connection.exec_driver_sql(
+            f"CREATE TRIGGER no_truncate_{table} BEFORE TRUNCATE ON {table}"
+            " EXECUTE FUNCTION refuse_change()"
+        )
 
 
 def drop_guards(connection: Connection) -> None:

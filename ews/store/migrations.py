@@ -39,8 +39,10 @@ def migrate(connection: Connection, revision: str = "head") -> None:
 
     settings = config.Config(attributes={"connection": connection})
     settings.set_main_option("script_location", str(resource_folder("alembic")).replace("%", "%%"))
-    # Views and triggers hold no data, and do not survive a change to their tables.
-    drop_views_and_guards(connection)
+    # Views and triggers hold no data, and do not survive SQLite's rebuilding of a table.
+    guards.drop_guards(connection)
+    if not views.are_replaced_in_place(connection):
+        views.drop_views(connection)
     with _references_checked_afterwards(connection):
         command.upgrade(settings, revision)
     if revision == "head":
@@ -59,10 +61,3 @@ def _references_checked_afterwards(connection: Connection) -> Iterator[None]:
     connection.exec_driver_sql("PRAGMA defer_foreign_keys = OFF")
     if orphan := connection.exec_driver_sql("PRAGMA foreign_key_check").first():
         raise EwsError(f"The upgrade would orphan rows of {orphan[0]}, so nothing was changed.")
-
-
-def drop_views_and_guards(connection: Connection) -> None:
-    from ews.store import guards, views
-
-    views.drop_views(connection)
-    guards.drop_guards(connection)

@@ -6,7 +6,14 @@ import sqlalchemy as sa
 from sqlalchemy.schema import CreateView
 
 from ews.domain.alerts import BANK_FACTS, EVENT_COLUMNS, AlertFilter
-from ews.store.alert_queries import alert_history, alert_timeline, banks_on_alert, matching, only
+from ews.store.alert_queries import (
+    Query,
+    alert_history,
+    alert_timeline,
+    banks_on_alert,
+    matching,
+    only,
+)
 from ews.store.database import Connection
 from ews.store.tables.alerts import alert_states
 from ews.store.tables.runs import assessments, scores
@@ -26,9 +33,9 @@ OF_A_WATCHED_BANK = (
 )
 
 
-def views() -> list[CreateView]:
-    """docs/queries.md describes each. None reads another, so they can be dropped in any order."""
-    queries = {
+def _views() -> dict[str, Query]:
+    """docs/queries.md describes each."""
+    return {
         "alerts_now": only(alert_history, OF_AN_ALERT).where(
             alert_states.c.valid_until == date.max
         ),
@@ -39,14 +46,18 @@ def views() -> list[CreateView]:
         ).join_from(scores, assessments),
         "watch_list": sa.select(*banks_on_alert(matching(AlertFilter())).c[OF_A_WATCHED_BANK]),
     }
-    return [CreateView(query, name) for name, query in queries.items()]
 
 
 def create_views(connection: Connection) -> None:
-    for view in views():
-        connection.execute(view)
+    for name, query in _views().items():
+        connection.execute(CreateView(query, name, or_replace=are_replaced_in_place(connection)))
+
+
+def are_replaced_in_place(connection: Connection) -> bool:
+    """PostgreSQL drops no view that a user's own view reads, and a dropped one loses its grants."""
+    return connection.dialect.name == "postgresql"
 
 
 def drop_views(connection: Connection) -> None:
-    for view in views():
-        connection.exec_driver_sql(f"DROP VIEW IF EXISTS {view.table.name}")
+    for name in _views():
+        connection.exec_driver_sql(f"DROP VIEW IF EXISTS {name}")

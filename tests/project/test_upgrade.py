@@ -127,6 +127,9 @@ def test_an_older_database_is_backed_up_and_migrated(
     moved = restore(
         back_up(open_workspace(released)), tmp_path / "moved", database_url=database_url
     )
+    with moved.database.writing() as writer:
+        if database_url:
+            writer.exec_driver_sql("CREATE VIEW mine AS SELECT * FROM watch_list WHERE level = 2")
     moved.database.close()
     if database_url:
         (moved.root / "ews.toml").write_text(f'database_url = "{database_url}"')
@@ -138,7 +141,7 @@ def test_an_older_database_is_backed_up_and_migrated(
     assert len(list((moved.root / "backups").glob("*.zip"))) == 1
     assert_whole(upgraded, released)
     with pytest.raises(sa.exc.DBAPIError, match="permanent"), upgraded.database.writing() as writer:
-        writer.exec_driver_sql("DELETE FROM alerts")
+        writer.exec_driver_sql("TRUNCATE filings" if database_url else "DELETE FROM alerts")
     upgraded.database.close()
 
 
