@@ -9,7 +9,7 @@ from ews.cli.model_tables import COUNTS, RATES
 from ews.cli.models import LabelsOption, PresetOption
 from ews.cli.options import FormatOption, OutOption, WorkspaceOption, workspace_at
 from ews.cli.output import TitledTable, show_frame, show_results
-from ews.domain.models import BacktestResults
+from ews.domain.backtests import BacktestResults
 from ews.output.words import counted
 
 app = typer.Typer()

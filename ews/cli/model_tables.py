@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from ews.cli.output import TitledTable
-from ews.domain.models import METHODS, ModelErrors, ModelHealth, ModelSummary
+from ews.domain.models import ModelHealth, ModelSummary
+from ews.domain.statistics import METHODS, ModelErrors
 from ews.reports.model_review import describe_standard_errors
 
 RATES = dict.fromkeys(["type_i_error", "type_ii_error", "accuracy"], ".1%")

@@ -1,222 +1,22 @@
-"""What is on record about a model: its statistics, its version, its health and its backtest.
-
-Statistics are TypedDicts, since they are stored, printed and handed to templates as the JSON that
-they are. What holds them together are frozen dataclasses, which `asdict` turns into that JSON.
-"""
+"""What is on record about a model: its version, its training and its health in use."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
+from typing import Any, Literal, NamedTuple, TypedDict
 
 from ews.domain.indicator import Indicator
-
-Method = Literal["mda", "logit", "probit"]
-METHODS: tuple[Method, ...] = ("mda", "logit", "probit")
-Link = Literal["logit", "probit"]
-LINKS: tuple[Link, ...] = ("logit", "probit")
-StandardErrors = Literal["ordinary", "robust", "clustered"]
-
-# None where the rows cannot support it: JSON holds no NaN or infinity.
-Statistic = float | None
-# Pairs of [share of sound filings flagged, share of unsound ones flagged].
-RocCurve = list[list[float]]
-
-
-# Errors and cut-offs. A Type I error is an unsound bank called sound; Type II is a false alarm.
-
-
-class ErrorRates(TypedDict):
-    unsound: int
-    sound: int
-    missed: int
-    false_alarms: int
-    type_i_error: Statistic
-    type_ii_error: Statistic
-    accuracy: Statistic
-
-
-class YearErrors(ErrorRates):
-    # None for all the years together.
-    year: int | None
-
-
-class ModelErrors(YearErrors):
-    model: str
-
-
-class ErrorCost(TypedDict):
-    """What comes of flagging every filing beyond a percentile of risk."""
-
-    percentile: float
-    type_i_error: float
-    type_ii_error: float
-    cost: float
-
-
-class Cutoff(ErrorCost):
-    cutoff: float
-
-
-class ChosenCutoff(Cutoff):
-    curve: list[Cutoff]
-
-
-class RuleCost(ErrorCost):
-    """The integrated rule's errors, where its three cut-offs were chosen together."""
-
-    miss_cost: float
-    curve: list[ErrorCost]
-
-
-class CalibrationBand(TypedDict):
-    lower: float
-    upper: float
-    filings: int
-    predicted: float
-    observed: float
-
-
-# The fits.
-
-
-class MomentTests(TypedDict):
-    sound_mean: Statistic
-    sound_sd: Statistic
-    unsound_mean: Statistic
-    unsound_sd: Statistic
-    wilks_lambda: Statistic
-    wilks_p: Statistic
-    variance_f: Statistic
-    variance_p: Statistic
-    t_test: Literal["Welch", "pooled"]
-    t: Statistic
-    t_p: Statistic
-
-
-class RankTests(TypedDict):
-    mann_whitney_u: Statistic
-    kruskal_wallis_h: Statistic
-    rank_p: Statistic
-
-
-class Screening(MomentTests, RankTests):
-    variable: str
-
-
-class SelectionStep(TypedDict):
-    step: int
-    variable: str
-    action: str
-    statistic: Statistic
-
-
-class DiscriminantStep(SelectionStep):
-    wilks_lambda: Statistic
-    f: Statistic
-    p: Statistic
-
-
-class DiscriminantCoefficient(TypedDict):
-    variable: str
-    coefficient: Statistic
-    standardised: Statistic
-
-
-class StructureCorrelation(TypedDict):
-    variable: str
-    correlation: Statistic
-    in_model: bool
-
-
-class Centroids(TypedDict):
-    sound: float
-    unsound: float
-
-
-class DiscriminantStatistics(TypedDict):
-    method: str
-    rows: float
-    unsound: float
-    steps: list[DiscriminantStep]
-    eigenvalue: Statistic
-    canonical_correlation: Statistic
-    wilks_lambda: Statistic
-    chi_square: Statistic
-    df: int
-    p: Statistic
-    intercept: float
-    coefficients: list[DiscriminantCoefficient]
-    structure: list[StructureCorrelation]
-    centroids: Centroids
-    cutoff: NotRequired[ChosenCutoff]
-
-
-class GoodnessOfFit(TypedDict):
-    chi_square: Statistic
-    df: int
-    p: Statistic
-    minus_2_log_likelihood: Statistic
-    cox_snell_r2: Statistic
-    nagelkerke_r2: Statistic
-    mcfadden_r2: Statistic
-
-
-class BinaryStep(SelectionStep, GoodnessOfFit):
-    pass
-
-
-class BinaryCoefficient(TypedDict):
-    variable: str
-    coefficient: float
-    standard_error: Statistic
-    z: Statistic
-    wald: Statistic
-    p: Statistic
-    odds_ratio: NotRequired[Statistic]
-
-
-class BankClusters(TypedDict):
-    """The evidence behind clustered errors is as thin as the class that has the fewer banks."""
-
-    banks: int
-    banks_in_rarer_class: int
-    support: Literal["enough", "few", "too few"]
-
-
-class BinaryStatistics(GoodnessOfFit):
-    """Of a logit or a probit. With clustered errors, `chi_square` and `p` are of Wald's test."""
-
-    method: str
-    firth: bool
-    firth_reason: str | None
-    rows: float
-    unsound: float
-    steps: list[BinaryStep]
-    log_likelihood: Statistic
-    null_log_likelihood: Statistic
-    aic: Statistic
-    bic: Statistic
-    coefficients: list[BinaryCoefficient]
-    # A model that was stored without it has ordinary errors.
-    standard_errors: NotRequired[StandardErrors]
-    clusters: NotRequired[BankClusters]
-    cutoff: NotRequired[ChosenCutoff]
-
-
-class FitStatistics(TypedDict):
-    """What fitting the three models gives. The sector preset adds `rule`, the paper's the rest."""
-
-    mda: DiscriminantStatistics
-    logit: BinaryStatistics
-    probit: BinaryStatistics
-    rule: NotRequired[RuleCost]
-    screening: NotRequired[list[Screening]]
-    errors: NotRequired[list[ModelErrors]]
-    held_out_errors: NotRequired[list[ModelErrors]]
-
-
-# A model version.
+from ews.domain.statistics import (
+    BinaryStatistics,
+    CalibrationBand,
+    DiscriminantStatistics,
+    Method,
+    ModelErrors,
+    RocCurve,
+    RuleCost,
+    Screening,
+    Statistic,
+)
 
 
 class StoredEquation(TypedDict):
@@ -336,9 +136,6 @@ class ModelSummary(TrainingSummary, ModelVersion):
     activations: Sequence[Activation]
 
 
-# A model in use.
-
-
 class _ReadByName:
     def get(self, name: str) -> object:
         """The tables of templates, a workspace's own copies among them, read a row this way."""
@@ -376,85 +173,6 @@ class ModelHealth:
 
     drift: Sequence[Drift] = ()
     challengers: Sequence[ChallengerComparison] = ()
-
-
-# A backtest.
-
-
-class Refit(TypedDict):
-    year: int
-    trained_as_of: str
-    unsound_banks: int | None
-    failed_banks: int | None
-    no_model_because: str | None
-
-
-class RankingMeasures(TypedDict):
-    roc_auc: Statistic
-    roc_auc_low: Statistic
-    roc_auc_high: Statistic
-    pr_auc: Statistic
-    pr_auc_low: Statistic
-    pr_auc_high: Statistic
-    caught_in_top_2_percent: Statistic
-
-
-class FlagMeasures(TypedDict):
-    flagged_share: Statistic
-    type_i_error: Statistic
-    type_ii_error: Statistic
-    accuracy: Statistic
-
-
-class EntrantMeasures(RankingMeasures, FlagMeasures):
-    """Entrants are not all measured on the same filings, so each has its own `years`."""
-
-    name: str
-    title: str
-    years: str
-    positives: int
-
-
-class ListSize(TypedDict):
-    model: str
-    share: float
-    caught: Statistic
-
-
-class WarningTime(TypedDict):
-    model: str
-    banks: int
-    warned: int
-    median_months: Statistic
-    lower_quartile_months: Statistic
-    upper_quartile_months: Statistic
-
-
-class TrackRecord(TypedDict):
-    models: list[EntrantMeasures]
-    roc: dict[str, RocCurve]
-    errors: list[ModelErrors]
-    list_sizes: list[ListSize]
-    warning: list[WarningTime]
-    calibration: list[CalibrationBand]
-
-
-class BacktestResults(TrackRecord):
-    first_year: int
-    last_year: int
-    horizon_months: int
-    preset: str
-    outcome: str
-    filings: int
-    positives: int
-    positive_banks: int
-    unscored_share: float
-    refits: list[Refit]
-    notes: list[str]
-
-
-class StoredBacktest(BacktestResults):
-    made_at: datetime
 
 
 class ChallengerScore(NamedTuple):

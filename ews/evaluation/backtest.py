@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final
 import pandas as pd
 
 from ews.assess import assess
-from ews.domain.models import Refit
+from ews.domain.backtests import Refit
 from ews.models.classical.sample import FitError
 from ews.models.linear import Floats
 from ews.models.model import MODEL_FLAGS

@@ -6,7 +6,7 @@ from typing import Final
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ews.domain.models import CalibrationBand, RocCurve
+from ews.domain.statistics import CalibrationBand, RocCurve
 from ews.models.linear import Flags, Floats
 
 RESAMPLES: Final = 500

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final
 import numpy as np
 import pandas as pd
 
-from ews.domain.models import (
+from ews.domain.backtests import (
     BacktestResults,
     FlagMeasures,
     ListSize,

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ews.domain.models import METHODS, Method, StoredEquation
+from ews.domain.models import StoredEquation
+from ews.domain.statistics import METHODS, Method
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]

@@ -9,7 +9,8 @@ import pandas as pd
 from msgspec import convert
 
 from ews.domain.indicator import Indicator
-from ews.domain.models import METHODS, Definition
+from ews.domain.models import Definition
+from ews.domain.statistics import METHODS
 from ews.models.linear import Filling, Flags, Floats, IntegratedModel, LinearScore
 from ews.models.ranker import Ranker
 from ews.sector.solvency import NEGATIVE_EQUITY, is_insolvent, negative_equity

@@ -7,8 +7,8 @@ from typing import Final, NamedTuple
 import pandas as pd
 from msgspec.structs import replace
 
-from ews.domain.models import METHODS
 from ews.domain.reasons import CarriedInputs, ImputedInputs, LacksInputs, Reason
+from ews.domain.statistics import METHODS
 from ews.models.accounts import Account, Scoring, known_in, rows_of, terms_where
 from ews.models.model import CARRIED, FLAGS, MODEL_FLAGS, Model
 from ews.models.reasons import explain

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ews.domain.models import METHODS, BacktestResults
+from ews.domain.backtests import BacktestResults
+from ews.domain.statistics import METHODS
 from ews.domain.vocabulary import Labels, Preset
 from ews.errors import EwsError
 from ews.evaluation.backtest import BASELINE, predict_year, years_with_filings

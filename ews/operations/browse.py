@@ -6,8 +6,9 @@ from datetime import date
 from msgspec.structs import replace
 
 from ews.domain.alerts import Alert, AlertEvent, AlertFilter, WatchedBank
+from ews.domain.backtests import StoredBacktest
 from ews.domain.loads import SetAsideRow
-from ews.domain.models import ModelSummary, StoredBacktest
+from ews.domain.models import ModelSummary
 from ews.domain.runs import AssessmentTotals, IssuedReport, RecordedAssessment, Run
 from ews.domain.scores import RankedBank, ScoreSummary
 from ews.domain.vocabulary import AlertStatus, Severity

@@ -5,20 +5,18 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from ews.domain.models import (
+from ews.domain.backtests import StoredBacktest
+from ews.domain.models import ModelHealth, ModelSummary, ModelVersion
+from ews.domain.runs import AssessmentTotals
+from ews.domain.statistics import (
     BinaryStatistics,
     CalibrationBand,
     ChosenCutoff,
     ErrorCost,
     ModelErrors,
-    ModelHealth,
-    ModelSummary,
-    ModelVersion,
     RocCurve,
     RuleCost,
-    StoredBacktest,
 )
-from ews.domain.runs import AssessmentTotals
 from ews.output import charts, words
 from ews.output.axes import Axis
 from ews.reports.verdict import MODEL_NAMES, write_cutoff

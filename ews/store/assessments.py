@@ -19,6 +19,8 @@ from ews.store.tables.models import challenger_scores
 from ews.store.tables.runs import peer_bands, scores, trails
 
 DIGEST_BYTES = 16
+# As JSON, a large sector's scores would fill hundreds of megabytes at once.
+SCORES_AT_A_TIME = 1000
 
 
 def record_assessment(
@@ -31,8 +33,10 @@ def record_assessment(
     add_assessment(connection, heading)
     of_this = {"assessment_id": heading.assessment_id}
     digests = _add_trails(connection, assessment.standing.trails(assessment.calendar))
-    rows = _score_rows(list(assessment.scores.values()))
-    insert_frame(connection, scores, rows.assign(trail=rows["bank_id"].map(digests)), **of_this)
+    concluded = list(assessment.scores.values())
+    for start in range(0, len(concluded), SCORES_AT_A_TIME):
+        rows = _score_rows(concluded[start : start + SCORES_AT_A_TIME])
+        insert_frame(connection, scores, rows.assign(trail=rows["bank_id"].map(digests)), **of_this)
     if groups := assessment.standing.peers():
         connection.execute(peer_bands.insert().values(of_this), list(map(as_stored, groups)))
     for model_id, verdicts in challengers.items():

@@ -6,16 +6,15 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
+from ews.domain.backtests import BacktestResults, StoredBacktest
 from ews.domain.indicator import Indicator
 from ews.domain.models import (
     Activation,
-    BacktestResults,
     ChallengerScore,
     Definition,
     ModelSummary,
     ModelVersion,
     NewModel,
-    StoredBacktest,
 )
 from ews.errors import NotFoundError
 from ews.store.database import Connection, fetch, records

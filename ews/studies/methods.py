@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import make_pipeline
 
-from ews.domain.models import METHODS
+from ews.domain.statistics import METHODS
 from ews.models.classical.cutoffs import CutoffRule, choose_cutoff
 from ews.models.classical.paper import FLAG_COLUMNS, fit_paper
 from ews.models.estimators.family import risk_of, seeded, training_sample

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any, TypedDict
 
-from ews.domain.models import Statistic
+from ews.domain.statistics import Statistic
 from ews.models.estimators.trees import TreeNode
 from ews.models.linear import plain
 

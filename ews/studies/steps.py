@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_selection import RFECV
 from sklearn.linear_model import LogisticRegression
 
-from ews.domain.models import Screening
+from ews.domain.statistics import Screening
 from ews.models.classical.sample import FitError
 from ews.models.classical.screening import SIGNIFICANCE, screen
 from ews.models.linear import Filling, Flags

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 from sklearn.metrics import roc_curve
 
-from ews.domain.models import BinaryStatistics, DiscriminantStatistics, ErrorRates
+from ews.domain.statistics import BinaryStatistics, DiscriminantStatistics, ErrorRates
 from ews.studies.methods import FittedContest, Predictor
 from ews.studies.results import (
     COUNT,

@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
-from ews.domain.models import ErrorRates
+from ews.domain.statistics import ErrorRates
 from ews.errors import EwsError
 from ews.models.classical.cutoffs import error_rates
 from ews.models.classical.paper import later_rows

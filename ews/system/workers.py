@@ -28,6 +28,8 @@ Result = TypeVar("Result")
 
 PARENT_CHECK_SECONDS = 0.5
 SECONDS_TO_LEAVE = 2
+# Each time that a pipe is emptied, its thread has to wait for its turn at the interpreter.
+PIPE_BYTES = 2**20
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,7 @@ class Worker(Generic[Task, Result]):
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self.errors,
+            pipesize=PIPE_BYTES,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
         )
         # If it is dead already, its first task finds that out.
@@ -139,7 +142,8 @@ class Pool(Generic[Task, Result]):
         waiting: deque[tuple[Label, Future[Result | Failure]]] = deque()
         for label, task in tasks:
             waiting.append((label, self.threads.submit(self._do, task)))
-            while waiting and (len(waiting) > ahead or waiting[0][1].done()):
+            # One result for each task given, so that the workers never run dry meanwhile.
+            if len(waiting) > ahead or (waiting[0][1].done() and len(waiting) > len(self.workers)):
                 first, future = waiting.popleft()
                 yield first, future.result()
         yield from ((label, future.result()) for label, future in waiting)

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from ews.domain.models import BacktestResults
+from ews.domain.backtests import BacktestResults
 from ews.errors import EwsError
 from ews.evaluation.backtest import predict_year
 from ews.models.training.history import History

@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc, chdtri, logit, ndtri
 
-from ews.domain.models import BinaryStatistics, BinaryStep, GoodnessOfFit, Link, SelectionStep
+from ews.domain.statistics import BinaryStatistics, BinaryStep, GoodnessOfFit, Link, SelectionStep
 from ews.models.classical.likelihood import Likelihood, LikelihoodAt, NotConvergedError
 from ews.models.classical.sample import Sample
 from ews.models.classical.stepwise import STEPWISE, Chosen, Selection, select

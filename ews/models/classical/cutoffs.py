@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ews.domain.models import ChosenCutoff, Cutoff, ErrorRates, ModelErrors, YearErrors
+from ews.domain.statistics import ChosenCutoff, Cutoff, ErrorRates, ModelErrors, YearErrors
 from ews.models.classical.sample import row_weights
 
 # Finer at the top, where a whole sector's cut-off lies.

@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc, fdtrc
 
-from ews.domain.models import (
+from ews.domain.statistics import (
     DiscriminantCoefficient,
     DiscriminantStatistics,
     DiscriminantStep,

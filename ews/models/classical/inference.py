@@ -14,7 +14,7 @@ from statsmodels.stats.sandwich_covariance import cov_cluster, cov_white_simple
 from statsmodels.tools.eval_measures import aic, bic
 from statsmodels.tools.sm_exceptions import ConvergenceWarning
 
-from ews.domain.models import BankClusters, BinaryCoefficient, StandardErrors
+from ews.domain.statistics import BankClusters, BinaryCoefficient, StandardErrors
 from ews.models.classical.likelihood import STEP_TOLERANCE, LikelihoodAt, NotConvergedError
 from ews.models.classical.sample import Sample
 from ews.models.classical.stepwise import Chosen

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 from scipy.special import log_ndtr
 
-from ews.domain.models import Link
+from ews.domain.statistics import Link
 from ews.models.classical.sample import FitError
 from ews.models.linear import Flags, Floats
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ews.domain.models import (
+from ews.domain.statistics import (
     LINKS,
     METHODS,
     BinaryStatistics,

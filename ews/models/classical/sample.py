@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ews.domain.models import Method
+from ews.domain.statistics import Method
 from ews.errors import EwsError
 from ews.models.linear import Flags, Floats, LinearScore
 

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc, fdtr, fdtrc, stdtr
 
-from ews.domain.models import MomentTests, RankTests, Screening
+from ews.domain.statistics import MomentTests, RankTests, Screening
 from ews.models.classical.sample import row_weights
 from ews.models.linear import Flags, Floats, plain
 

@@ -6,7 +6,7 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from ews.domain.models import SelectionStep
+from ews.domain.statistics import SelectionStep
 from ews.models.classical.sample import Sample
 from ews.models.linear import Floats
 

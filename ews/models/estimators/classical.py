@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit, ndtr
 
-from ews.domain.models import Link
+from ews.domain.statistics import Link
 from ews.models.classical.binary import fit_binary
 from ews.models.classical.discriminant import fit_mda
 from ews.models.classical.stepwise import Selection

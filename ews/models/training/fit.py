@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ews.domain.built_in import CORE_RATIOS, UNDERSTUDIES
-from ews.domain.models import FitStatistics
 from ews.domain.phrases import listed
+from ews.domain.statistics import FitStatistics
 from ews.domain.vocabulary import Labels, Preset
 from ews.models.classical.paper import KAZAKHSTAN, KAZAKHSTAN_CAVEAT, fit_paper, later_rows
 from ews.models.classical.sample import FitError

@@ -13,7 +13,7 @@ from typing import Final
 import numpy as np
 import pandas as pd
 
-from ews.domain.models import LINKS, METHODS, Cutoff, ErrorCost, FitStatistics
+from ews.domain.statistics import LINKS, METHODS, Cutoff, ErrorCost, FitStatistics
 from ews.models.classical.binary import fit_binary
 from ews.models.classical.cutoffs import CutoffRule, choose_cutoff
 from ews.models.classical.discriminant import fit_mda

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ews.domain.models import METHODS, Link
+from ews.domain.statistics import METHODS, Link
 from ews.models.classical.cutoffs import errors_by_year
 from ews.studies import tables
 from ews.studies.methods import FittedPaper, PaperPipeline
