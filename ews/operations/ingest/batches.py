@@ -94,7 +94,8 @@ def _oddities(connection: Connection) -> set[Oddity]:
 
 # These keep the first process busy while the second starts.
 FILES_READ_AT_HOME = 15
-FILES_AHEAD = 2
+# Enough that the reader goes on while a transaction commits.
+FILES_AHEAD = 6
 
 
 def read_ahead(
