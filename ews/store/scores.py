@@ -2,11 +2,13 @@
 
 from collections.abc import Collection
 from datetime import date
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
-from msgspec import msgpack
+from msgspec import json, msgpack
 
+from ews.domain.reasons import Reason
 from ews.domain.scores import PeerGroup, RankedBank, ScoreSummary, Trail
 from ews.store.database import Connection, fetch
 from ews.store.runs import assessment_id_on
@@ -17,6 +19,21 @@ from ews.store.tables.runs import assessments, peer_bands, scores, trails
 Shape = TypeVar("Shape", bound=ScoreSummary)
 
 RISKIEST_FIRST = (scores.c.rank.nulls_last(), scores.c.bank_id)
+
+
+class _SharedReasons(sa.TypeDecorator[tuple[Reason, ...]]):
+    """Most banks have the same caveats as many others, so each text is decoded once."""
+
+    impl = sa.Text
+    cache_ok = True
+
+    def process_result_value(self, value: str | None, dialect: sa.Dialect) -> tuple[Reason, ...]:
+        return _decoded(value or "[]")
+
+
+@lru_cache(maxsize=1024)
+def _decoded(text: str) -> tuple[Reason, ...]:
+    return json.decode(text, type=tuple[Reason, ...], strict=False)
 
 
 def scores_in(
@@ -60,6 +77,7 @@ def _select(shape: type[ScoreSummary]) -> sa.Select[*tuple[Any, ...]]:
         **assessments.c,
         **scores.c,
         "unscorable": scores.c.coded_unscorable.label("unscorable"),
+        "caveats": sa.cast(scores.c.caveats, _SharedReasons).label("caveats"),
     }
     wanted = (columns[name] for name in shape.__struct_fields__)
     return sa.select(*wanted).join_from(scores, assessments)
