@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from ews.domain.alerts import BANK_FACTS, Alert, AlertEvent, AlertFilter, WatchedBank
 from ews.domain.vocabulary import Action, AlertStatus, Severity
-from ews.store.database import Connection, fetch
+from ews.store.database import Connection, fetch, fetch_one
 from ews.store.runs import assessment_id_on
 from ews.store.tables.alerts import alert_events, alert_states, alerts
 from ews.store.tables.runs import scores
@@ -131,7 +131,7 @@ def count_alerts(
 def one_alert(connection: Connection, alert_id: int) -> Alert | None:
     found = matching(AlertFilter(status="all"))
     query = _with_facts(found, None).where(found.c.alert_id == alert_id)
-    return next(iter(fetch(connection, Alert, query)), None)
+    return fetch_one(connection, Alert, query)
 
 
 def kinds(connection: Connection) -> list[str]:
