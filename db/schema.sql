@@ -258,6 +258,26 @@ CREATE TABLE loads (
 
 CREATE INDEX ix_loads_sha256 ON loads (sha256);
 
+CREATE TABLE measure_revisions (
+    measure_id INTEGER NOT NULL,
+    revision INTEGER NOT NULL,
+    bank_id TEXT NOT NULL,
+    happened_on DATE NOT NULL,
+    recorded_at TIMESTAMP WITHOUT TIME ZONE NOT NULL,
+    actor TEXT NOT NULL,
+    note TEXT,
+    type TEXT NOT NULL,
+    requirement TEXT,
+    legal_basis TEXT,
+    owner TEXT NOT NULL,
+    deadline DATE NOT NULL,
+    target TEXT,
+    status TEXT NOT NULL,
+    CONSTRAINT pk_measure_revisions PRIMARY KEY (measure_id, revision),
+    CONSTRAINT ck_measure_revisions_status CHECK (status IN ('open', 'completed', 'withdrawn')),
+    CONSTRAINT fk_measure_revisions_bank_id FOREIGN KEY(bank_id) REFERENCES banks (bank_id)
+);
+
 CREATE TABLE model_activations (
     activation_id SERIAL NOT NULL,
     model_id INTEGER NOT NULL,
@@ -366,6 +386,22 @@ CREATE TABLE load_periods (
     available_on DATE NOT NULL,
     CONSTRAINT pk_load_periods PRIMARY KEY (period, basis, return_name, load_id),
     CONSTRAINT fk_load_periods_load_id FOREIGN KEY(load_id) REFERENCES loads (load_id)
+);
+
+CREATE TABLE measure_checks (
+    measure_id INTEGER NOT NULL,
+    assessment_id INTEGER NOT NULL,
+    bank_id TEXT NOT NULL,
+    state TEXT NOT NULL,
+    target TEXT,
+    outcome TEXT,
+    period DATE,
+    finding TEXT,
+    coded_finding JSON,
+    bank_left_as TEXT,
+    CONSTRAINT pk_measure_checks PRIMARY KEY (measure_id, assessment_id),
+    CONSTRAINT fk_measure_checks_assessment_id FOREIGN KEY(assessment_id) REFERENCES assessments (assessment_id),
+    CONSTRAINT fk_measure_checks_bank_id FOREIGN KEY(bank_id) REFERENCES banks (bank_id)
 );
 
 CREATE TABLE peer_bands (

@@ -55,6 +55,7 @@ def upgrade() -> None:
     _add_voiding()
     _add_file_history()
     _add_kinds()
+    _add_measures()
     _add_sector_figures()
 
 
@@ -69,6 +70,52 @@ def _add_sector_figures() -> None:
             ["assessments.assessment_id"],
             name=op.f("fk_sector_figures_assessment_id"),
         ),
+    )
+
+
+def _add_measures() -> None:
+    def bank_id(table: str) -> sa.Column:
+        key = sa.ForeignKey("banks.bank_id", name=op.f(f"fk_{table}_bank_id"))
+        return sa.Column("bank_id", sa.Text, key, nullable=False)
+
+    op.create_table(
+        "measure_revisions",
+        sa.Column("measure_id", sa.Integer, nullable=False),
+        sa.Column("revision", sa.Integer, nullable=False),
+        bank_id("measure_revisions"),
+        sa.Column("happened_on", sa.Date, nullable=False),
+        sa.Column("recorded_at", sa.DateTime, nullable=False),
+        sa.Column("actor", sa.Text, nullable=False),
+        sa.Column("note", sa.Text),
+        sa.Column("type", sa.Text, nullable=False),
+        sa.Column("requirement", sa.Text),
+        sa.Column("legal_basis", sa.Text),
+        sa.Column("owner", sa.Text, nullable=False),
+        sa.Column("deadline", sa.Date, nullable=False),
+        sa.Column("target", sa.Text),
+        sa.Column("status", sa.Text, nullable=False),
+        sa.PrimaryKeyConstraint("measure_id", "revision", name=op.f("pk_measure_revisions")),
+        sa.CheckConstraint(
+            sa.column("status").in_(["open", "completed", "withdrawn"]),
+            name=op.f("ck_measure_revisions_status"),
+        ),
+    )
+    made_by = sa.ForeignKey(
+        "assessments.assessment_id", name=op.f("fk_measure_checks_assessment_id")
+    )
+    op.create_table(
+        "measure_checks",
+        sa.Column("measure_id", sa.Integer, nullable=False),
+        sa.Column("assessment_id", sa.Integer, made_by, nullable=False),
+        bank_id("measure_checks"),
+        sa.Column("state", sa.Text, nullable=False),
+        sa.Column("target", sa.Text),
+        sa.Column("outcome", sa.Text),
+        sa.Column("period", sa.Date),
+        sa.Column("finding", sa.Text),
+        sa.Column("coded_finding", sa.JSON),
+        sa.Column("bank_left_as", sa.Text),
+        sa.PrimaryKeyConstraint("measure_id", "assessment_id", name=op.f("pk_measure_checks")),
     )
 
 

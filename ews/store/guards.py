@@ -8,10 +8,10 @@ from ews.store.tables.base import in_step
 
 PERMANENT = (
     "later_supplies", "repeats", "voided_filings", "withdrawals", "assessments", "scores", "trails",
-    "peer_bands", "sector_figures",
+    "peer_bands", "sector_figures", "measure_checks",
 )  # fmt: skip
 # Voiding a run puts right the days in these.
-DATED = ("filings", "load_periods", "alert_events")
+DATED = ("filings", "load_periods", "alert_events", "measure_revisions")
 # Nobody may make these changes.
 REFUSED = (
     *((change, table) for table in PERMANENT for change in ("update", "delete")),
