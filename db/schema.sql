@@ -102,8 +102,9 @@ CREATE TABLE users (
     role TEXT NOT NULL,
     password_hash TEXT NOT NULL,
     added_on DATE NOT NULL,
+    language TEXT,
     CONSTRAINT pk_users PRIMARY KEY (name),
-    CONSTRAINT ck_users_role CHECK (role IN ('viewer', 'examiner', 'admin'))
+    CONSTRAINT ck_users_role CHECK (role IN ('viewer', 'examiner', 'analyst', 'admin'))
 );
 
 CREATE TABLE alerts (
@@ -251,6 +252,7 @@ CREATE TABLE loads (
     figure_columns JSON,
     modified_at TIMESTAMP WITHOUT TIME ZONE,
     first_load_id INTEGER,
+    sent_by TEXT,
     CONSTRAINT pk_loads PRIMARY KEY (load_id),
     CONSTRAINT ck_loads_kind CHECK (kind IN ('filings', 'events', 'register', 'refusal', 'decision')),
     CONSTRAINT fk_loads_source FOREIGN KEY(source) REFERENCES sources (source)
@@ -467,6 +469,7 @@ CREATE TABLE runs (
     voided_at TIMESTAMP WITHOUT TIME ZONE,
     voided_by TEXT,
     void_reason TEXT,
+    started_by TEXT,
     CONSTRAINT pk_runs PRIMARY KEY (run_id),
     CONSTRAINT ck_runs_status CHECK (status IN ('running', 'done', 'failed', 'interrupted')),
     CONSTRAINT fk_runs_assessment_id FOREIGN KEY(assessment_id) REFERENCES assessments (assessment_id)

@@ -54,6 +54,7 @@ def upgrade() -> None:
     _add_troubles()
     _add_voiding()
     _add_file_history()
+    _add_analysts()
     _add_kinds()
     _add_measures()
     _add_sector_figures()
@@ -192,6 +193,16 @@ def _add_file_history() -> None:
     with op.batch_alter_table("events") as events:
         events.drop_constraint(op.f("pk_events"), type_="primary")
         events.create_primary_key(op.f("pk_events"), ["bank_id", "date", "event", "load_id"])
+
+
+def _add_analysts() -> None:
+    name, roles = op.f("ck_users_role"), ("viewer", "examiner", "analyst", "admin")
+    with op.batch_alter_table("users") as users:
+        users.drop_constraint(name, type_="check")
+        users.create_check_constraint(name, sa.column("role").in_(roles))
+    op.add_column("users", sa.Column("language", sa.Text))
+    op.add_column("loads", sa.Column("sent_by", sa.Text))
+    op.add_column("runs", sa.Column("started_by", sa.Text))
 
 
 def _add_kinds() -> None:

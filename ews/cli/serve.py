@@ -14,7 +14,7 @@ users = typer.Typer(no_args_is_help=True, help="Manage who may use the pages and
 app.add_typer(users, name="users")
 
 NameArgument = Annotated[str, typer.Argument(metavar="NAME", help="The name to sign in with.")]
-ROLES = "A viewer reads, an examiner also works alerts, an admin also manages users."
+ROLES = "All read. An examiner works alerts, an analyst loads files, an admin does anything."
 
 
 @app.command(epilog="Example: ews serve --port 8080")

@@ -35,6 +35,7 @@ class InputFile:
     read_with: str | None = None
     # When the file was last saved. Loads of the first release did not record it.
     modified_at: datetime | None = None
+    sent_by: str | None = None
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,7 @@ class ListedLoad(Struct, frozen=True, kw_only=True):
     withdrawn_at: datetime | None
     withdrawn_by: str | None
     reason: str | None
+    sent_by: str | None
 
 
 class Alias(NamedTuple):

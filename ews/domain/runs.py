@@ -25,6 +25,7 @@ class Run(Struct, frozen=True):
     voided_at: datetime | None
     voided_by: str | None
     void_reason: str | None
+    started_by: str | None = None
 
 
 class RuleHeading(Struct, frozen=True):

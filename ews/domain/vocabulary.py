@@ -120,14 +120,15 @@ def usual_labels(preset: str) -> Labels:
 
 
 class Role(StrEnum):
-    """A viewer reads, an examiner also works the alerts, and an admin also manages users."""
+    """All read. An examiner works the banks, an analyst the filings, and an admin does anything."""
 
     VIEWER = "viewer"
     EXAMINER = "examiner"
+    ANALYST = "analyst"
     ADMIN = "admin"
 
     def includes(self, other: "Role") -> bool:
-        return list(Role).index(self) >= list(Role).index(other)
+        return self in (other, Role.ADMIN) or other == Role.VIEWER
 
 
 REPORT_KINDS: Final = ("bank", "monthly", "workbook", "model")

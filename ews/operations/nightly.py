@@ -64,9 +64,11 @@ class Night:
             self.warnings.append(sentence)
 
 
-def run_night(workspace: Workspace, *, as_of: date | None = None, reports: bool = True) -> Night:
+def run_night(
+    workspace: Workspace, *, as_of: date | None = None, reports: bool = True, by: str | None = None
+) -> Night:
     """Bring scores, alerts and reports up to date. Each step is safe to repeat after a crash."""
-    with workspace.database.run_lock(), _recorded_run(workspace, as_of) as night:
+    with workspace.database.run_lock(), _recorded_run(workspace, as_of, by) as night:
         _take_in(workspace, night)
         assessment = _assess(workspace, night)
         if assessment and reports:
@@ -181,13 +183,13 @@ def _report(workspace: Workspace, night: Night, assessment: RecordedAssessment) 
 
 
 @contextmanager
-def _recorded_run(workspace: Workspace, as_of: date | None) -> Iterator[Night]:
+def _recorded_run(workspace: Workspace, as_of: date | None, by: str | None) -> Iterator[Night]:
     """Keep the run's row true however it ends, and send the news."""
     day = as_of or workspace.today()
     _check_clock(workspace)
     with workspace.database.writing() as connection:
         _check_day(day, runs.last_day_assessed(connection), workspace.today())
-        night = Night(runs.start_run(connection, day, workspace.now()), day)
+        night = Night(runs.start_run(connection, day, workspace.now(), by), day)
     try:
         notify.subscribe(workspace)
         yield night

@@ -16,6 +16,7 @@ class User:
     role: Role
     password_hash: str = field(repr=False)
     added_on: date
+    language: str | None = None
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def insert_user(connection: Connection, user: User) -> None:
     connection.execute(users.insert().values(vars(user)))
 
 
-def update_user(connection: Connection, name: str, **changes: str) -> None:
+def update_user(connection: Connection, name: str, **changes: str | None) -> None:
     connection.execute(users.update().where(users.c.name == name).values(changes))
 
 

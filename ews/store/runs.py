@@ -17,11 +17,13 @@ _status = sa.case((RUN_COUNTS, runs.c.status), else_=RunStatus.VOID.value).label
 RUNS = sa.select(*(_status if each is runs.c.status else each for each in runs.c))
 
 
-def start_run(connection: Connection, as_of: date, now: datetime) -> int:
+def start_run(connection: Connection, as_of: date, now: datetime, by: str | None = None) -> int:
     """Record a new run. The caller holds the run lock, so any other still running has died."""
     died = runs.update().where(runs.c.status == RunStatus.RUNNING)
     connection.execute(died.values(status=RunStatus.INTERRUPTED))
-    insert = runs.insert().values(as_of=as_of, started_at=now, status=RunStatus.RUNNING)
+    insert = runs.insert().values(
+        as_of=as_of, started_at=now, status=RunStatus.RUNNING, started_by=by
+    )
     return connection.execute(insert.returning(runs.c.run_id)).scalar_one()
 
 

@@ -54,6 +54,7 @@ def list_loads(connection: Connection) -> list[ListedLoad]:
             ],
             *spans.c["first_period", "last_period"],
             *withdrawals.c["withdrawn_by", "reason"],
+            loads.c.sent_by,
             status.label("status"),
             decision.c.loaded_at.label("withdrawn_at"),
         )

@@ -39,6 +39,7 @@ def add_load(
         "sha256": file.sha256,
         "read_with": file.read_with,
         "modified_at": file.modified_at,
+        "sent_by": file.sent_by,
         "first_load_id": first_load_id,
         "changed_anything": True,
     }

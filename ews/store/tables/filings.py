@@ -77,6 +77,8 @@ loads = sa.Table(
     sa.Column("modified_at", Moment),
     # Where it reads a file again, or stores some of its rows later: that file's first load.
     sa.Column("first_load_id", sa.Integer),
+    # The user who uploaded the file, if one did.
+    sa.Column("sent_by", sa.Text),
     one_of("kind", ["filings", "events", "register", "refusal", "decision"]),
 )
 

@@ -12,6 +12,8 @@ users = sa.Table(
     sa.Column("role", sa.Text, nullable=False),
     sa.Column("password_hash", sa.Text, nullable=False),
     sa.Column("added_on", sa.Date, nullable=False),
+    # Null: the workspace's.
+    sa.Column("language", sa.Text),
     one_of("role", Role),
 )
 

@@ -54,6 +54,8 @@ runs = sa.Table(
     sa.Column("voided_at", Moment),
     sa.Column("voided_by", sa.Text),
     sa.Column("void_reason", sa.Text),
+    # The user who asked for it in the browser or the API, if one did.
+    sa.Column("started_by", sa.Text),
     one_of("status", (each for each in RunStatus if each != RunStatus.VOID)),
 )
 
