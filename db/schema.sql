@@ -160,6 +160,7 @@ CREATE TABLE assessments (
     rules JSON NOT NULL,
     stopped_filing JSON NOT NULL,
     unscored_filers JSON,
+    counted_in_parent JSON,
     program_version TEXT NOT NULL,
     CONSTRAINT pk_assessments PRIMARY KEY (assessment_id),
     CONSTRAINT fk_assessments_model_id FOREIGN KEY(model_id) REFERENCES models (model_id)
@@ -236,6 +237,13 @@ CREATE TABLE filings (
     other_figures JSON,
     CONSTRAINT pk_filings PRIMARY KEY (period, bank_id, basis, return_name, version),
     CONSTRAINT fk_filings_bank_id FOREIGN KEY(bank_id) REFERENCES banks (bank_id)
+);
+
+CREATE TABLE known_names (
+    bank_id TEXT NOT NULL,
+    bank_name TEXT NOT NULL,
+    CONSTRAINT pk_known_names PRIMARY KEY (bank_id, bank_name),
+    CONSTRAINT fk_known_names_bank_id FOREIGN KEY(bank_id) REFERENCES banks (bank_id)
 );
 
 CREATE TABLE loads (
@@ -621,6 +629,19 @@ CREATE INDEX ix_alert_events_alert_id ON alert_events (alert_id);
 CREATE INDEX ix_alert_events_happened_on ON alert_events (happened_on);
 
 CREATE INDEX ix_alert_events_run_id ON alert_events (run_id);
+
+CREATE TABLE departures (
+    run_id INTEGER NOT NULL,
+    bank_id TEXT NOT NULL,
+    bank_name TEXT NOT NULL,
+    happened_on DATE NOT NULL,
+    ending TEXT NOT NULL,
+    coded_note JSON,
+    CONSTRAINT pk_departures PRIMARY KEY (run_id, bank_id),
+    CONSTRAINT ck_departures_ending CHECK (ending IN ('cleared', 'corrected', 'replaced', 'failure', 'merger', 'closure', 'stopped filing', 'new id', 'by hand')),
+    CONSTRAINT fk_departures_run_id FOREIGN KEY(run_id) REFERENCES runs (run_id),
+    CONSTRAINT fk_departures_bank_id FOREIGN KEY(bank_id) REFERENCES banks (bank_id)
+);
 
 CREATE TABLE reports (
     report_id SERIAL NOT NULL,

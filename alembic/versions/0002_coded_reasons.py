@@ -56,6 +56,8 @@ def upgrade() -> None:
     _add_file_history()
     _add_analysts()
     _add_kinds()
+    _add_departures()
+    _add_known_names()
     _add_measures()
     _add_sector_figures()
 
@@ -118,6 +120,39 @@ def _add_measures() -> None:
         sa.Column("bank_left_as", sa.Text),
         sa.PrimaryKeyConstraint("measure_id", "assessment_id", name=op.f("pk_measure_checks")),
     )
+
+
+def _add_departures() -> None:
+    run = sa.ForeignKey("runs.run_id", name=op.f("fk_departures_run_id"))
+    bank = sa.ForeignKey("banks.bank_id", name=op.f("fk_departures_bank_id"))
+    op.create_table(
+        "departures",
+        sa.Column("run_id", sa.Integer, run, nullable=False),
+        sa.Column("bank_id", sa.Text, bank, nullable=False),
+        sa.Column("bank_name", sa.Text, nullable=False),
+        sa.Column("happened_on", sa.Date, nullable=False),
+        sa.Column("ending", sa.Text, nullable=False),
+        sa.Column("coded_note", sa.JSON),
+        sa.PrimaryKeyConstraint("run_id", "bank_id", name=op.f("pk_departures")),
+        sa.CheckConstraint(sa.column("ending").in_(ENDINGS), name=op.f("ck_departures_ending")),
+    )
+    op.add_column("assessments", sa.Column("counted_in_parent", sa.JSON))
+
+
+def _add_known_names() -> None:
+    bank = sa.ForeignKey("banks.bank_id", name=op.f("fk_known_names_bank_id"))
+    op.create_table(
+        "known_names",
+        sa.Column("bank_id", sa.Text, bank, nullable=False),
+        sa.Column("bank_name", sa.Text, nullable=False),
+        sa.PrimaryKeyConstraint("bank_id", "bank_name", name=op.f("pk_known_names")),
+        sqlite_with_rowid=False,
+    )
+    named = (
+        f"SELECT bank_id, bank_name FROM {table} WHERE bank_name IS NOT NULL"
+        for table in ("filings", "register")
+    )
+    op.execute(f"INSERT INTO known_names {' UNION '.join(named)}")
 
 
 def _add_troubles() -> None:

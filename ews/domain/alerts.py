@@ -63,6 +63,22 @@ class Exit(Struct, frozen=True):
     note: Reason
 
 
+class Departure(Struct, frozen=True):
+    """A bank that has left the sector, on alert or not."""
+
+    bank_id: str
+    bank_name: str
+    ending: Ending
+    coded_note: Reason | None
+
+
+class LastKnown(NamedTuple):
+    """A bank as runs have left it. One that is live has no `ending`."""
+
+    bank_name: str
+    ending: Ending | None
+
+
 class Episode(Struct, frozen=True):
     """A bank's latest alert of one kind, as the alert policy sees it.
 

@@ -79,6 +79,8 @@ class RecordedAssessment(AssessmentTotals, frozen=True, kw_only=True):
     rules: dict[str, RuleHeading]
     stopped_filing: list[StoppedBank]
     unscored_filers: dict[str, UnscoredFiler] | None = None
+    # The banks whose assets a parent's consolidated figures already hold.
+    counted_in_parent: list[str] | None = None
 
 
 class ReportSubject(Struct, frozen=True, kw_only=True):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import date
 
+from ews.alerts.departures import departures_among
 from ews.assess import Assessment, assess
 from ews.domain.alerts import AlertChange, AlertFilter
 from ews.domain.filing_kinds import CONSOLIDATED_MAIN, SOLO_MAIN
@@ -13,7 +14,7 @@ from ews.operations.stress import SHIPPED, USUAL_SCENARIO
 from ews.operations.train import model_for_run, stored_model
 from ews.operations.workspace import Workspace
 from ews.sector.merge import KEY
-from ews.store import alert_queries, alerts, filings, models, runs
+from ews.store import alert_queries, alerts, departures, filings, models, runs
 from ews.store.assessments import record_assessment
 from ews.store.database import Connection
 from ews.store.filings.columns import file_columns
@@ -71,6 +72,7 @@ def record(
             model_id: assessment.verdicts_of(stored_model(connection, model_id))
             for model_id in models.challenger_ids(connection, as_of)[:CHALLENGERS_SCORED]
         }
+        _record_departures(connection, assessment, run_id)
         heading = _heading(connection, assessed)
         record_assessment(connection, heading, assessment, challengers, stressed)
         if figures:
@@ -78,6 +80,14 @@ def record(
         replace_trouble(connection, Origin.ASSESSMENT, trouble, workspace.now())
         runs.link_run(connection, run_id, heading.assessment_id)
     return heading, changes
+
+
+def _record_departures(connection: Connection, assessment: Assessment, run_id: int) -> None:
+    population = assessment.population
+    left = departures_among(
+        departures.last_known(connection), assessment.banks, population.exits, population.stopped
+    )
+    departures.record(connection, left, assessment.sector.as_of, run_id)
 
 
 def _heading(connection: Connection, assessed: Assessed) -> RecordedAssessment:
@@ -109,5 +119,6 @@ def _heading(connection: Connection, assessed: Assessed) -> RecordedAssessment:
         rules=assessment.rules.headings,
         stopped_filing=assessment.population.lately_stopped,
         unscored_filers=assessment.unscored_filers,
+        counted_in_parent=sorted(sector.counted_in_parent),
         program_version=__version__,
     )

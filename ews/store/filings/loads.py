@@ -14,7 +14,7 @@ from ews.sector.jump_review import AssetRange
 from ews.store.bulk import insert_frame
 from ews.store.database import Connection
 from ews.store.filings.queries import of_kind
-from ews.store.tables.filings import banks, later_supplies, loads, sources
+from ews.store.tables.filings import banks, known_names, later_supplies, loads, sources
 
 
 def add_load(
@@ -93,10 +93,16 @@ def add_banks(connection: Connection, bank_ids: list[str]) -> None:
 
 
 def name_banks(connection: Connection, rows: pd.DataFrame, dated_by: str) -> None:
-    """Take the latest of each bank's names, from rows of bank_id, bank_name and a date."""
+    """Keep each bank's names and go by the latest, from rows of bank_id, bank_name and a date."""
     names = rows[["bank_id", "bank_name"]].assign(named_on=rows[dated_by])
     in_order = names.dropna().sort_values("named_on", kind="stable")
-    latest = in_order.drop_duplicates("bank_id", keep="last")
+    distinct = in_order.drop_duplicates(["bank_id", "bank_name"], keep="last")
+    with _staged(connection, distinct[["bank_id", "bank_name"]]) as new:
+        # SQLite needs the WHERE to tell ON CONFLICT from a join.
+        named = sa.select(new).where(new.c.bank_name != new.c.bank_id)
+        insert = _insert(connection, known_names).from_select(new.c.keys(), named)
+        connection.execute(insert.on_conflict_do_nothing())
+    latest = distinct.drop_duplicates("bank_id", keep="last")
     with _staged(connection, latest) as new:
         connection.execute(
             banks.update()
@@ -112,6 +118,7 @@ def forget_summaries(connection: Connection, bank_ids: Iterable[str]) -> None:
     with _staged(connection, pd.DataFrame({"bank_id": sorted(bank_ids)}, dtype="str")) as chosen:
         update = banks.update().where(banks.c.bank_id == chosen.c.bank_id)
         connection.execute(update.values(cleared))
+        connection.execute(known_names.delete().where(known_names.c.bank_id.in_(sa.select(chosen))))
 
 
 def widen_bounds(connection: Connection, versions: pd.DataFrame) -> None:

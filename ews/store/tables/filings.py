@@ -45,6 +45,15 @@ banks = sa.Table(
     sa.Column("most_assets", sa.Double),
 )
 
+# Every name under which a bank has filed or been registered, so that a former one finds it.
+known_names = sa.Table(
+    "known_names",
+    metadata,
+    sa.Column("bank_id", sa.ForeignKey("banks.bank_id"), primary_key=True),
+    sa.Column("bank_name", sa.Text, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
 sources = sa.Table(
     "sources",
     metadata,

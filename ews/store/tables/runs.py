@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from ews.domain.vocabulary import RunStatus
+from ews.domain.vocabulary import Ending, RunStatus
 from ews.store.tables.base import Json, Moment, metadata, one_of
 
 # One judgement of the whole sector. A night with nothing new points to the last one.
@@ -34,6 +34,7 @@ assessments = sa.Table(
     sa.Column("rules", Json, nullable=False),
     sa.Column("stopped_filing", Json, nullable=False),
     sa.Column("unscored_filers", Json),
+    sa.Column("counted_in_parent", Json),
     sa.Column("program_version", sa.Text, nullable=False),
 )
 
@@ -119,6 +120,20 @@ scores = sa.Table(
     sa.Index(None, "assessment_id", "rank"),
     sa.Index(None, "period", "bank_id", "assessment_id"),
     sa.CheckConstraint("probability BETWEEN 0 AND 1", name="probability"),
+)
+
+# Each bank that a run found to have left, whether or not it was on alert. A bank has a second row
+# if its ending changes, as when one that stopped filing proves to have failed.
+departures = sa.Table(
+    "departures",
+    metadata,
+    sa.Column("run_id", sa.ForeignKey("runs.run_id"), primary_key=True),
+    sa.Column("bank_id", sa.ForeignKey("banks.bank_id"), primary_key=True),
+    sa.Column("bank_name", sa.Text, nullable=False),
+    sa.Column("happened_on", sa.Date, nullable=False),
+    sa.Column("ending", sa.Text, nullable=False),
+    sa.Column("coded_note", Json),
+    one_of("ending", Ending),
 )
 
 # A bank's Trail as MessagePack, stored once however many scores share it.
