@@ -5,7 +5,7 @@ LOWEST := .venv-lowest
 BENCH_DATA ?= $(or $(EWS_TEST_DATA),../shared/data)
 BENCH_SCRIPT ?= $(BENCH_DATA)/../tools/plain_pipeline.py
 
-.PHONY: demo test test-lowest lint bench bench-scaling faults reference starter samples lock system-libraries
+.PHONY: demo test test-lowest lint bench bench-scaling faults reference messages starter samples lock system-libraries
 
 demo: $(READY) system-libraries  ## A simulated sector in ./demo, from nothing to PDFs
 	$(BIN)/ews demo
@@ -40,6 +40,9 @@ faults: $(READY) system-libraries  ## The fault tests at full length
 
 reference: $(READY)  ## Rewrite docs/reference/ and db/schema.sql from the code
 	$(BIN)/python -m scripts.reference
+
+messages: $(READY)  ## Bring ews/language/locales/*.po up to date with the code
+	$(BIN)/python -m scripts.messages
 
 starter: $(READY)  ## Refit the starter model that ships, on the public data in BENCH_DATA
 	$(BIN)/python -m scripts.starter $(BENCH_DATA)

@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import Self
+from typing import Final, Self
 
 from msgspec import Struct, convert
 
 from ews.domain.formula import parse_formula
 from ews.domain.phrases import mid_sentence
+from ews.language import figure, later, tr, trc
 
 
 class Component(StrEnum):
@@ -25,7 +26,20 @@ class Component(StrEnum):
 
     @property
     def label(self) -> str:
-        return self.replace("_", " ").capitalize()
+        return COMPONENT_LABELS[self]
+
+    def named(self) -> str:
+        return tr(self.label)
+
+
+COMPONENT_LABELS: Final = {
+    Component.CAPITAL: later("Capital"),
+    Component.ASSET_QUALITY: later("Asset quality"),
+    Component.MANAGEMENT: later("Management"),
+    Component.EARNINGS: later("Earnings"),
+    Component.LIQUIDITY: later("Liquidity"),
+    Component.OTHER: later("Other"),
+}
 
 
 class Riskier(StrEnum):
@@ -48,15 +62,15 @@ class ShownAs(StrEnum):
     def write(self, value: float | None) -> str:
         """Write a value for people."""
         if value is None or math.isnan(value):
-            return "n/a"
+            return trc("in place of a figure", "n/a")
         if math.isinf(value):
-            return "worst case"
+            return trc("in place of a figure", "worst case")
         if self == "percent":
-            return f"{value:z.2%}" if abs(value) < 10 else f"{value:,.0%}"
+            return figure(value, "z.2%" if abs(value) < 10 else ",.0%")
         if self == "times":
-            return f"{value:z,.2f}×"
+            return f"{figure(value, 'z,.2f')}×"
         # A plain number may be an amount, or a fraction that fixed decimals would hide.
-        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:z.4g}"
+        return figure(value, ",.0f" if abs(value) >= 1000 else "z.4g")
 
 
 class Term(Struct, frozen=True, array_like=True, omit_defaults=True):
@@ -70,8 +84,9 @@ class Term(Struct, frozen=True, array_like=True, omit_defaults=True):
 
     @property
     def phrase(self) -> str:
-        """Its label as it stands inside a sentence."""
-        return self.label if self.label == self.key else mid_sentence(self.label)
+        """Its label as it stands inside a sentence, in the reader's language."""
+        label = tr(self.label)
+        return label if label == self.key else mid_sentence(label)
 
 
 @dataclass(frozen=True)

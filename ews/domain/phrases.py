@@ -3,19 +3,26 @@
 from collections.abc import Sequence
 from typing import Final
 
+from ews.language import tr, trn
+
 MOST_DECIMALS: Final = 8
 MOST_NAMED: Final = 5
 
 
 def listed(words: Sequence[str]) -> str:
     """Join words as in "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    if len(words) < 2:
+        return "".join(words)
+    return tr("{others} and {last}", others=", ".join(words[:-1]), last=words[-1])
 
 
 def some_of(names: Sequence[str]) -> str:
     """Write "A, B and C", or the first few and how many more there are."""
     more = len(names) - MOST_NAMED
-    return listed([*names[:MOST_NAMED], f"{more:,} more"] if more > 1 else names)
+    if more < 2:
+        return listed(names)
+    first = ", ".join(names[:MOST_NAMED])
+    return trn("{names} and {count} more", "{names} and {count} more", more, names=first)
 
 
 def ordinal(number: int) -> str:

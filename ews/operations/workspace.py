@@ -8,6 +8,8 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 
 from ews.errors import EwsError
+from ews.language import Language
+from ews.language.catalogues import load_language
 from ews.settings import Settings
 from ews.settings.template import commented_settings
 from ews.store import migrations
@@ -55,6 +57,18 @@ class Workspace:
     @property
     def scenarios(self) -> Path:
         return self.root / "scenarios"
+
+    @property
+    def languages(self) -> Path:
+        return self.root / "languages"
+
+    def language(self, code: str | None = None) -> Language:
+        """Return a language, by default the workspace's, with its currency and own labels."""
+        from ews.reports.own_labels import own_labels
+
+        settings = self.settings
+        code = code or settings.language
+        return load_language(code, self.languages, own_labels(settings), settings.currency)
 
     def now(self) -> datetime:
         return self.clock().astimezone(self.settings.timezone)

@@ -3,27 +3,52 @@
 import math
 import re
 from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
 
-from ews.domain.indicator import Indicator
+from ews.domain.indicator import Indicator, ShownAs
 from ews.domain.phrases import listed, mid_sentence
+from ews.language import current_language, figure, later, tr, trc
 
 MISSING = "–"
-# Spelled out because strftime would follow the machine's locale.
-MONTHS = (
-    "January", "February", "March", "April", "May", "June",
-    "July", "August", "September", "October", "November", "December",
-)  # fmt: skip
 WIDEST_FIGURE = 9
-ISO_DATE = re.compile(r"(?<!\S)(\d{4})-(0[1-9]|1[0-2])-([0-3]\d)(?![\w-])")
-SCALES = ((1e12, "trillion"), (1e9, "billion"), (1e6, "million"))
-SUFFIXES = {"trillion": "tn", "billion": "bn", "million": "m", "thousand": "k"}
+ISO_DATE = re.compile(r"(?<![^\s(«])\d{4}-(?:0[1-9]|1[0-2])-[0-3]\d(?![\w-])")
+
+
+class Scale(NamedTuple):
+    """A unit for large amounts: as in 12.3 billion, as in 12.3bn, and at the head of a table."""
+
+    size: float
+    in_full: str
+    in_short: str
+    plural: str
+
+    @property
+    def caption(self) -> str:
+        """Write "millions of USD"."""
+        scale, currency = tr(self.plural), current_language().currency
+        if scale and currency:
+            return tr("{millions} of {currency}", millions=scale, currency=currency)
+        return scale or currency or ""
+
+    def write_short(self, units: float, decimals: int = 1) -> str:
+        return tr(self.in_short, figure=number(units / self.size, decimals))
+
+
+SCALES = (
+    Scale(1e12, later("{figure} trillion"), later("{figure}tn"), later("trillions")),
+    Scale(1e9, later("{figure} billion"), later("{figure}bn"), later("billions")),
+    Scale(1e6, later("{figure} million"), later("{figure}m"), later("millions")),
+)
+THOUSANDS = Scale(1e3, later("{figure} thousand"), later("{figure}k"), later("thousands"))
+UNITS = Scale(1, "{figure}", "{figure}", "")
 
 
 def number(value: float | None, decimals: int = 0) -> str:
     """Write 1,234.5, with a true minus sign and never a negative zero."""
     if value is None or not math.isfinite(value):
         return MISSING
-    return f"{value:z,.{decimals}f}".replace("-", "−")
+    return figure(value, f"z,.{decimals}f").replace("-", "−")
 
 
 def statistic(value: float | None, decimals: int = 3) -> str:
@@ -37,21 +62,21 @@ def percent(fraction: float | None, decimals: int = 1) -> str:
     """Write a share, and never some as none or most as all."""
     if fraction is None or not math.isfinite(fraction):
         return MISSING
-    least = 10**-decimals
+    least, spec = 10 ** -(decimals + 2), f"z,.{decimals}%"
     if 0 < fraction < 1 and round(fraction * 100, decimals) in (0, 100):
-        return f"<{least}%" if fraction < 0.5 else f">{100 - least}%"
-    return f"{number(fraction * 100, decimals)}%"
+        return f"<{figure(least, spec)}" if fraction < 0.5 else f">{figure(1 - least, spec)}"
+    return figure(fraction, spec).replace("-", "−")
 
 
 def probability(fraction: float | None) -> str:
     """Write an estimate, which is never certain and so never 0% or 100%."""
     if fraction is not None and fraction < 0.001:
-        return "<0.1%"
-    return ">99.9%" if fraction is not None and fraction > 0.999 else percent(fraction)
+        return f"<{percent(0.001)}"
+    return f">{percent(0.999)}" if fraction is not None and fraction > 0.999 else percent(fraction)
 
 
 def p_value(value: float | None) -> str:
-    return "<0.001" if value is not None and value < 0.001 else number(value, 3)
+    return f"<{number(0.001, 3)}" if value is not None and value < 0.001 else number(value, 3)
 
 
 def percentile(fraction: float | None) -> str:
@@ -66,46 +91,62 @@ def shown(indicator: Indicator, value: float | None) -> str:
     text = indicator.show(value).replace("-", "−")
     if len(text) <= WIDEST_FIGURE or not math.isfinite(value):
         return text
-    factor, unit = (100, "%") if text.endswith("%") else (1, "×" * text.endswith("×"))
-    text = number(value * factor)
-    return (text if len(text) < WIDEST_FIGURE else _scientific(value * factor)) + unit
+    is_percent = indicator.shown_as == ShownAs.PERCENT
+    value *= 100 if is_percent else 1
+    text = number(value) if len(number(value)) < WIDEST_FIGURE else _scientific(value)
+    if is_percent:
+        return current_language().percent.format(text)
+    return text + "×" * (indicator.shown_as == ShownAs.TIMES)
 
 
 def amount(units: float | None) -> str:
-    """Write a sum of money, given in single currency units, as 12.3 billion."""
-    for size, name in SCALES:
-        if units is not None and abs(units) >= size:
-            return f"{number(units / size, 1)} {name}"
-    return number(units)
-
-
-def scale_for(largest: float) -> tuple[float, str]:
-    """Return the unit in which a table's largest amount has from three to five whole digits."""
-    return next((each for each in SCALES if largest >= 100 * each[0]), (1e3, "thousand"))
+    """Write a sum of money, given in single currency units, as USD 12.3 billion."""
+    if units is None or not math.isfinite(units):
+        return MISSING
+    scale = scale_for(abs(units), least=1, smallest=UNITS)
+    return with_currency(tr(scale.in_full, figure=number(units / scale.size, int(scale.size > 1))))
 
 
 def short_amount(units: float | None) -> str:
-    """Write 12.3bn."""
-    figure, _, scale = amount(units).partition(" ")
-    return figure + SUFFIXES.get(scale, "")
+    """Write 12.3bn, for a column or chart whose heading names the currency."""
+    if units is None or not math.isfinite(units):
+        return MISSING
+    scale = scale_for(abs(units), least=1, smallest=UNITS)
+    return scale.write_short(units, int(scale.size > 1))
+
+
+def with_currency(money: str) -> str:
+    currency = current_language().currency
+    return tr("{currency}\xa0{amount}", currency=currency, amount=money) if currency else money
+
+
+def naming_currency(heading: str) -> str:
+    """Write "Assets, USD", above short amounts."""
+    return ", ".join(filter(None, [heading, current_language().currency]))
+
+
+def scale_for(largest: float, least: int = 100, smallest: Scale = THOUSANDS) -> Scale:
+    """Return the largest unit in which a table's largest amount is at least `least`."""
+    return next((each for each in SCALES if largest >= least * each.size), smallest)
 
 
 def day(value: date | str | None) -> str:
     """Write 31 March 2009."""
-    return f"{_date(value).day} {month(value)}" if value else MISSING
+    return _dated(value, trc("CLDR date pattern", "d MMMM y"))
 
 
 def short_day(value: date | str | None) -> str:
     """Write 31 Mar 2009."""
-    return f"{_date(value).day} {short_month(value)}" if value else MISSING
+    return _dated(value, trc("CLDR date pattern", "d MMM y"))
 
 
 def month(value: date | str) -> str:
-    return f"{MONTHS[_date(value).month - 1]} {_date(value).year}"
+    """Write March 2009, as it stands alone. In some languages it cannot follow a preposition."""
+    return _dated(value, trc("CLDR date pattern", "LLLL y"))
 
 
 def short_month(value: date | str) -> str:
-    return f"{MONTHS[_date(value).month - 1][:3]} {_date(value).year}"
+    return _dated(value, trc("CLDR date pattern", "LLL y"))
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -119,9 +160,13 @@ def caption(key: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def sentence(text: str) -> str:
     text = text.strip()
-    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "!", "?", "…")) else ".")
+    return capitalised(text) + ("" if text.endswith((".", "!", "?", "…")) else ".")
 
 
 def first_sentence(text: str) -> str:
@@ -134,17 +179,28 @@ def typeset(text: str) -> str:
 
 
 def _in_words(iso_date: re.Match[str]) -> str:
-    year, month_number, day_number = map(int, iso_date.groups())
-    return f"{day_number} {MONTHS[month_number - 1]} {year}"
+    try:
+        return day(iso_date[0])
+    except ValueError:
+        # It may be someone's own text, and no day of the calendar.
+        return iso_date[0]
 
 
 def _scientific(value: float) -> str:
-    digits, exponent = f"{value:.2e}".split("e")
+    digits, exponent = figure(value, ".2e").split("e")
     return f"{digits}e{int(exponent)}".replace("-", "−")
 
 
-def _date(value: date | str) -> date:
-    return date.fromisoformat(value[:10]) if isinstance(value, str) else value
+def _dated(value: date | str | None, pattern: str) -> str:
+    return _written_date(value, pattern, current_language().code) if value else MISSING
+
+
+@lru_cache(maxsize=4096)
+def _written_date(value: date | str, pattern: str, language: str) -> str:
+    from babel.dates import format_date
+
+    when = date.fromisoformat(value[:10]) if isinstance(value, str) else value
+    return format_date(when, pattern, language)
 
 
 FILTERS = {
@@ -152,6 +208,6 @@ FILTERS = {
     for each in (
         number, statistic, percent, shown, probability, p_value, percentile, amount,
         short_amount, day, short_day, month, short_month, counted, listed, mid_sentence,
-        caption, sentence, first_sentence, typeset,
+        with_currency, naming_currency, capitalised, caption, sentence, first_sentence, typeset,
     )
 }  # fmt: skip

@@ -35,8 +35,8 @@ def indicator_catalogue(
     for key in LABELS_WHEN_READY.keys() & filed:
         catalogue[key] = replace(catalogue[key], label=LABELS_WHEN_READY[key])
     for key, declared in (own or {}).items():
-        stated = {"source": "ews.toml", **declared.model_dump(exclude_none=True)}
-        catalogue[key] = replace(catalogue.get(key) or _plain(key), **stated)
+        stated = declared.model_dump(exclude_none=True, exclude={"labels"})
+        catalogue[key] = replace(catalogue.get(key) or _plain(key), source="ews.toml", **stated)
     _refuse_circles(catalogue)
     order = list(Component)
     return dict(sorted(catalogue.items(), key=lambda each: order.index(each[1].component)))

@@ -188,7 +188,7 @@ class BankRecord:
         return {component: found for component, found in rows.items() if found}
 
     @cached_property
-    def amount_scale(self) -> tuple[float, str]:
+    def amount_scale(self) -> words.Scale:
         beside = {term.key: values for each in self.filed_beside for term, values in each.figures}
         figures = self.figures or beside
         amounts = (abs(value) for key in KEY_ITEMS for value in figures.get(key, ()) if value)
@@ -198,7 +198,7 @@ class BankRecord:
     def key_figures(self) -> list[tuple[str, list[float | None]]]:
         """Amounts over the scorecard's periods, in the unit of `amount_scale`."""
         filed = {key: self.figures.get(key, ())[-SCORECARD_PERIODS:] for key in KEY_ITEMS}
-        factor = self.amount_unit / self.amount_scale[0]
+        factor = self.amount_unit / self.amount_scale.size
         return [
             (
                 ITEMS[key].label + (", as filed" if key == "net_income" else ""),

@@ -54,6 +54,6 @@ def _row(bank: BankRecord, term: Term, values: list[float | None]) -> tuple[str,
     if term.key not in AMOUNTS or term.shown_as != ShownAs.NUMBER:
         shown = (words.MISSING if v is None else term.shown_as.write(v) for v in values)
         return term.label, [each.replace("-", "−") for each in shown]
-    size, name = bank.amount_scale
-    amounts = [words.number(value and value * bank.amount_unit / size, 1) for value in values]
-    return f"{term.label}, {name}s", amounts
+    scale = bank.amount_scale
+    amounts = [words.number(value and value * bank.amount_unit / scale.size, 1) for value in values]
+    return f"{term.label}, {scale.caption}", amounts

@@ -224,10 +224,10 @@ class SectorReview:
         if figure is None:
             return words.MISSING
         sizes = (abs(self.now.value(key) or 0) for key in TOTALS)
-        size, name = words.scale_for(max(sizes) * self.amount_unit)
-        if abs(units := figure.value * self.amount_unit) < size / 10:
+        scale = words.scale_for(max(sizes) * self.amount_unit)
+        if abs(units := figure.value * self.amount_unit) < scale.size / 10:
             return words.short_amount(units)
-        return words.number(units / size, 1) + words.SUFFIXES[name]
+        return scale.write_short(units)
 
     def ratio(self, key: str, of: Aggregate) -> str:
         return self._shown(key, of.figures.get(key))

@@ -195,14 +195,14 @@ class StressReview:
         """How many of the workspace's units make the one that suits the steps, and its name."""
         unit = self.outcome.before.settings.amount_unit
         largest = max(abs(amount) for _, amount in self.steps) * unit
-        size, name = next((each for each in words.SCALES if largest >= 10 * each[0]), (1, ""))
-        return size / unit, name
+        scale = words.scale_for(largest, least=10, smallest=words.UNITS)
+        return scale.size / unit, scale.caption
 
     @property
     def waterfall(self) -> Markup:
         size, name = self.scale
         steps = [(label, amount / size) for label, amount in self.steps]
-        return waterfall(steps, name.capitalize(), "Equity before and after, by shock")
+        return waterfall(steps, words.capitalised(name), "Equity before and after, by shock")
 
     @cached_property
     def breaking(self) -> list[dict[str, Any]]:

@@ -6,11 +6,14 @@ from functools import cache
 from pathlib import Path
 
 import jinja2
+from markupsafe import Markup, escape
 
 from ews.domain.reasons import Reason
 from ews.errors import TemplateError
+from ews.language import current_language, later, plural_form, tr, trc
 from ews.output import axes, charts, words
 from ews.output.stationery import Stationery, template_folders
+from ews.reports.names import named
 from ews.reports.reasons import say
 from ews.reports.starter import account_of
 from ews.reports.trouble import say_trouble
@@ -41,7 +44,9 @@ def environment(overrides: Path | None = None) -> jinja2.Environment:
         finalize=_in_words,
     )
     made.filters.update(words.FILTERS, say=say, say_trouble=say_trouble, account_of=account_of)
+    made.filters.update(named=named, tr=tr)
     made.globals.update(axes=axes, charts=charts, program_version=__version__)
+    made.globals.update(tr=_tr, trn=_trn, trc=_trc, later=later, language=current_language)
     return made
 
 
@@ -79,6 +84,26 @@ def _explained(error: Exception, template: str, overrides: Path | None) -> Templ
             fix = "This is a fault in ews, unless one of the workspace's templates led to it."
             return TemplateError(f"The built-in template {at}", f"{cause}. {fix}")
     return TemplateError(f"The template {template}", f"{cause}.")
+
+
+def _tr(message: str, /, **values: object) -> str:
+    return _filled(tr(message), values)
+
+
+def _trn(singular: str, plural: str, count: int, /, **values: object) -> str:
+    return _filled(plural_form(singular, plural, count), {"count": words.number(count), **values})
+
+
+def _trc(context: str, message: str, /, **values: object) -> str:
+    return _filled(trc(context, message), values)
+
+
+def _filled(text: str, values: Mapping[str, object]) -> str:
+    """A translation is text, but a value may be markup, such as a link."""
+    if any(isinstance(each, Markup) for each in values.values()):
+        text = escape(text)
+    in_words = {name: _in_words(each) for name, each in values.items()}
+    return text.format(**in_words) if values else text
 
 
 def _in_words(value: object) -> object:

@@ -18,7 +18,7 @@ from ews.settings.running import (
     ScheduleSettings,
     WebSettings,
 )
-from ews.settings.section import Section
+from ews.settings.section import LanguageCode, Section
 from ews.settings.units import UnitChangeSettings
 
 DUE_DAYS_IF_BY_DAY: Final = 5
@@ -45,6 +45,16 @@ class Settings(Section):
         pattern="^[A-Z]{2}$",
         examples=["US"],
         description="The country whose rules apply. Unset: that of the sources loaded.",
+    )
+    language: LanguageCode = Field(
+        "en", description="Of reports, pages and mail: `en`, `ru`, `es`, or one that you add."
+    )
+    currency: str | None = Field(
+        None,
+        min_length=1,
+        max_length=8,
+        examples=["KZT"],
+        description="The code or sign that is shown with amounts. Unset: none is.",
     )
     amount_unit: int = Field(1000, ge=1, description="The currency units in one stored amount.")
     timezone: ZoneInfo | None = Field(

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, PositiveFloat
 from ews.domain.formula import parse_formula
 from ews.domain.indicator import Component, Riskier, ShownAs
 from ews.domain.vocabulary import Labels, Preset, usual_labels
-from ews.settings.section import Section
+from ews.settings.section import Section, Translations
 
 
 def _checked(text: str) -> str:
@@ -30,6 +30,11 @@ class IndicatorSettings(Section):
         max_length=80,
         examples=["Foreign-currency share of loans"],
         description="Its name in reports and sentences. Unset: its key.",
+    )
+    labels: Translations = Field(
+        {},
+        examples=[{"es": "Créditos en moneda extranjera"}],
+        description="Its name in other languages.",
     )
     component: Component | None = Field(
         None, examples=["asset_quality"], description="Its CAMEL component. Unset: `other`."

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from ews.domain.condition import Condition, parse_condition
 from ews.domain.filing_kinds import Basis, return_name
-from ews.settings.section import Section
+from ews.settings.section import Section, Translations
 
 
 def _checked(text: str) -> str:
@@ -23,6 +23,9 @@ Consequence = Literal["screen", "watch", "high", "critical"]
 class Grade(Section):
     name: str | None = Field(
         None, examples=["Inside the buffer"], description="What a bank in this grade is called."
+    )
+    names: Translations = Field(
+        {}, examples=[{"es": "Dentro del colchón"}], description="The `name` in other languages."
     )
     breached_when: ConditionText = Field(
         examples=["R2 < 0.125"], description="The condition that puts a bank in it."
@@ -78,8 +81,16 @@ class Limit(Section):
     title: str | None = Field(
         None, examples=["Minimum total capital"], description="The rule's name. A new one needs it."
     )
+    titles: Translations = Field(
+        {}, examples=[{"es": "Capital total mínimo"}], description="The `title` in other languages."
+    )
     citation: str | None = Field(
         None, examples=["Banking Act, section 12"], description="Where the limit is laid down."
+    )
+    citations: Translations = Field(
+        {},
+        examples=[{"es": "Ley de Bancos, artículo 12"}],
+        description="The `citation` in other languages.",
     )
     applies_when: ConditionText | None = Field(
         None, examples=["total_assets > 1e6"], description="It applies only to such banks."
@@ -116,6 +127,8 @@ class Limit(Section):
     def _is_coherent(self) -> Self:
         if not self.breached_when and not self.grades:
             raise ValueError("a limit needs breached_when.")
+        if (self.titles and not self.title) or (self.citations and not self.citation):
+            raise ValueError("titles translate a title, and citations a citation: give that too.")
         if self.since and self.until and self.until < self.since:
             raise ValueError("until is earlier than since.")
         return self

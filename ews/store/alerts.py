@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from ews.domain.alerts import AlertChange, Episode
 from ews.domain.reasons import Reason
 from ews.domain.vocabulary import Action, AlertStatus, Ending
+from ews.language import in_english
 from ews.reports.reasons import say
 from ews.store.database import Connection, Values, as_domain, as_stored, records
 from ews.store.guards import keeping_in_step
@@ -93,7 +94,8 @@ def record_events(
 
 def in_words_and_code(column: str, reason: Reason | None) -> Values:
     """SQL views and listings give the English, which stays as it was worded on the day."""
-    return {column: reason and say(reason), f"coded_{column}": as_stored(reason)}
+    with in_english():
+        return {column: reason and say(reason), f"coded_{column}": as_stored(reason)}
 
 
 def _columns_set_by(change: AlertChange) -> Values:

@@ -1,0 +1,87 @@
+"""Bring the .po files up to date with the code. A test fails while they are stale."""
+
+import ast
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+
+from babel.messages import Catalog
+from babel.messages.extract import extract_from_dir
+from babel.messages.pofile import read_po, write_po
+
+from ews.domain.built_in import BUILT_IN, LABELS_WHEN_READY
+from ews.domain.items import ITEMS
+from ews.language.catalogues import SHIPPED
+
+ROOT = Path(__file__).parent.parent
+# Each function, and which of its arguments are the messages.
+KEYWORDS = {"tr": None, "later": None, "trn": (1, 2), "trc": ((1, "c"), 2)}
+# The shipped files whose values under these keys are shown.
+DECLARED = {
+    "ews/rules/*.toml": ("title", "citation", "name"),
+    "ews/stress/scenarios/*.toml": ("title", "source"),
+}
+
+
+def _in_python(source, keywords, comment_tags, options):
+    """Babel's own extractor misses a call inside an f-string."""
+    for node in ast.walk(ast.parse(source.read())):
+        if isinstance(node, ast.Call) and (name := getattr(node.func, "id", "")) in keywords:
+            texts = [each.value if isinstance(each, ast.Constant) else None for each in node.args]
+            yield node.lineno, name, tuple(texts), []
+
+
+METHODS = {
+    "ews": [("**.py", _in_python)],
+    "templates": [("**.html", "jinja2"), ("**.txt", "jinja2")],
+}
+
+
+def extracted() -> Catalog:
+    """Return every English message, with the files that use it."""
+    catalogue = Catalog(project="ews")
+    for folder, methods in METHODS.items():
+        options = {"**": {"silent": "false"}}
+        found = extract_from_dir(ROOT / folder, methods, options, KEYWORDS)
+        for file, _, message, _, context in found:
+            place = f"{folder}/{Path(file).as_posix()}"
+            catalogue.add(message, locations=[(place, None)], context=context)
+    for file, label in _labels():
+        catalogue.add(label, locations=[(file, None)])
+    for message in catalogue:
+        # Babel would take "5% of" for a placeholder.
+        message.flags.discard("python-format")
+    return catalogue
+
+
+def _labels() -> Iterator[tuple[str, str]]:
+    yield from (("ews/domain/items.py", item.label) for item in ITEMS.values())
+    labels = [*(each.label for each in BUILT_IN.values()), *LABELS_WHEN_READY.values()]
+    yield from (("ews/domain/built_in.py", label) for label in labels)
+    for pattern, keys in DECLARED.items():
+        for path in sorted(ROOT.glob(pattern)):
+            file, table = path.relative_to(ROOT).as_posix(), tomllib.loads(path.read_text("utf-8"))
+            yield from ((file, each) for each in _under(keys, table))
+
+
+def _under(keys: tuple[str, ...], table: dict[str, object]) -> Iterator[str]:
+    for key, value in table.items():
+        if key in keys and isinstance(value, str):
+            yield value
+        for inner in value if isinstance(value, list) else ():
+            if isinstance(inner, dict):
+                yield from _under(keys, inner)
+
+
+def update(path: Path, english: Catalog) -> None:
+    with path.open("rb") as stream:
+        catalogue = read_po(stream, path.stem)
+    catalogue.update(english, no_fuzzy_matching=True, update_creation_date=False)
+    with path.open("wb") as stream:
+        write_po(stream, catalogue, width=0, ignore_obsolete=True, include_lineno=False)
+
+
+if __name__ == "__main__":
+    messages = extracted()
+    for each in SHIPPED.glob("*.po"):
+        update(each, messages)
