@@ -78,6 +78,11 @@ CREATE TABLE subscriptions (
     CONSTRAINT pk_subscriptions PRIMARY KEY (destination)
 );
 
+CREATE TABLE teams (
+    team TEXT NOT NULL,
+    CONSTRAINT pk_teams PRIMARY KEY (team)
+);
+
 CREATE TABLE trails (
     digest TEXT NOT NULL,
     content BYTEA NOT NULL,
@@ -167,6 +172,18 @@ CREATE TABLE assessments (
 );
 
 CREATE INDEX ix_assessments_as_of ON assessments (as_of);
+
+CREATE TABLE assignments (
+    assignment_id SERIAL NOT NULL,
+    bank_id TEXT NOT NULL,
+    kind TEXT,
+    assignee TEXT,
+    assigned_on DATE NOT NULL,
+    recorded_at TIMESTAMP WITHOUT TIME ZONE NOT NULL,
+    actor TEXT NOT NULL,
+    CONSTRAINT pk_assignments PRIMARY KEY (assignment_id),
+    CONSTRAINT fk_assignments_bank_id FOREIGN KEY(bank_id) REFERENCES banks (bank_id)
+);
 
 CREATE TABLE filings (
     period DATE NOT NULL,
@@ -296,6 +313,14 @@ CREATE TABLE model_activations (
     reason TEXT NOT NULL,
     CONSTRAINT pk_model_activations PRIMARY KEY (activation_id),
     CONSTRAINT fk_model_activations_model_id FOREIGN KEY(model_id) REFERENCES models (model_id)
+);
+
+CREATE TABLE team_members (
+    team TEXT NOT NULL,
+    name TEXT NOT NULL,
+    CONSTRAINT pk_team_members PRIMARY KEY (team, name),
+    CONSTRAINT fk_team_members_team FOREIGN KEY(team) REFERENCES teams (team) ON DELETE CASCADE,
+    CONSTRAINT fk_team_members_name FOREIGN KEY(name) REFERENCES users (name) ON DELETE CASCADE
 );
 
 CREATE TABLE tokens (
@@ -618,7 +643,7 @@ CREATE TABLE alert_events (
     CONSTRAINT ck_alert_events_severity CHECK (severity IN ('watch', 'high', 'critical')),
     CONSTRAINT ck_alert_events_status CHECK (status IN ('open', 'acknowledged', 'snoozed', 'closed')),
     CONSTRAINT ck_alert_events_closed_as CHECK (closed_as IN ('cleared', 'corrected', 'replaced', 'failure', 'merger', 'closure', 'stopped filing', 'new id', 'by hand')),
-    CONSTRAINT ck_alert_events_action CHECK (action IN ('opened', 'continued', 'escalated', 'eased', 'improving', 'woken', 'acknowledged', 'assigned', 'noted', 'snoozed', 'closed')),
+    CONSTRAINT ck_alert_events_action CHECK (action IN ('opened', 'continued', 'escalated', 'eased', 'improving', 'woken', 'acknowledged', 'assigned', 'unassigned', 'noted', 'snoozed', 'closed')),
     CONSTRAINT ck_alert_events_run_or_person CHECK ((run_id IS NULL) <> (actor IS NULL)),
     CONSTRAINT fk_alert_events_alert_id FOREIGN KEY(alert_id) REFERENCES alerts (alert_id),
     CONSTRAINT fk_alert_events_run_id FOREIGN KEY(run_id) REFERENCES runs (run_id)

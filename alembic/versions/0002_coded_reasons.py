@@ -23,6 +23,10 @@ ENDINGS = (
     "cleared", "corrected", "replaced", "failure", "merger", "closure", "stopped filing", "new id",
     "by hand",
 )  # fmt: skip
+ACTIONS = (
+    "opened", "continued", "escalated", "eased", "improving", "woken", "acknowledged", "assigned",
+    "unassigned", "noted", "snoozed", "closed",
+)  # fmt: skip
 
 
 def upgrade() -> None:
@@ -47,10 +51,11 @@ def upgrade() -> None:
     for table, coded, written in CODED:
         op.add_column(table, sa.Column(coded, sa.JSON))
         op.execute(f"UPDATE {table} SET {coded} = {as_json}({written}) WHERE {written} IS NOT NULL")
-    _allow_new_endings()
+    _allow_new_codes()
     _keep_stand_ins()
     _code_causes()
     _mark_caveats_on_scores()
+    _add_assignments()
     _add_troubles()
     _add_voiding()
     _add_file_history()
@@ -153,6 +158,46 @@ def _add_known_names() -> None:
         for table in ("filings", "register")
     )
     op.execute(f"INSERT INTO known_names {' UNION '.join(named)}")
+
+
+def _add_assignments() -> None:
+    op.create_table(
+        "assignments",
+        sa.Column("assignment_id", sa.Integer, nullable=False),
+        sa.Column("bank_id", sa.Text, nullable=False),
+        sa.Column("kind", sa.Text),
+        sa.Column("assignee", sa.Text),
+        sa.Column("assigned_on", sa.Date, nullable=False),
+        sa.Column("recorded_at", sa.DateTime, nullable=False),
+        sa.Column("actor", sa.Text, nullable=False),
+        sa.PrimaryKeyConstraint("assignment_id", name=op.f("pk_assignments")),
+        sa.ForeignKeyConstraint(
+            ["bank_id"], ["banks.bank_id"], name=op.f("fk_assignments_bank_id")
+        ),
+    )
+    op.execute(
+        "INSERT INTO assignments (bank_id, kind, assignee, assigned_on, recorded_at, actor)"
+        " SELECT bank_id, kind, event.assignee, happened_on, recorded_at, actor"
+        " FROM alert_events AS event JOIN alerts ON alerts.alert_id = event.alert_id"
+        " WHERE action = 'assigned' ORDER BY event_id"
+    )
+    op.create_table(
+        "teams",
+        sa.Column("team", sa.Text, nullable=False),
+        sa.PrimaryKeyConstraint("team", name=op.f("pk_teams")),
+    )
+    op.create_table(
+        "team_members",
+        sa.Column("team", sa.Text, nullable=False),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.PrimaryKeyConstraint("team", "name", name=op.f("pk_team_members")),
+        sa.ForeignKeyConstraint(
+            ["team"], ["teams.team"], name=op.f("fk_team_members_team"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["name"], ["users.name"], name=op.f("fk_team_members_name"), ondelete="CASCADE"
+        ),
+    )
 
 
 def _add_troubles() -> None:
@@ -271,12 +316,16 @@ def _table(name: str, *columns: str, json: str) -> sa.TableClause:
     return sa.table(name, *map(sa.column, columns), sa.column(json, sa.JSON))
 
 
-def _allow_new_endings() -> None:
+def _allow_new_codes() -> None:
     for table in ("alerts", "alert_states", "alert_events"):
         name = op.f(f"ck_{table}_closed_as")
         with op.batch_alter_table(table) as batch:
             batch.drop_constraint(name, type_="check")
             batch.create_check_constraint(name, sa.column("closed_as").in_(ENDINGS))
+            if table == "alert_events":
+                name = op.f("ck_alert_events_action")
+                batch.drop_constraint(name, type_="check")
+                batch.create_check_constraint(name, sa.column("action").in_(ACTIONS))
 
 
 def _keep_stand_ins() -> None:

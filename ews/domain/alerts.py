@@ -70,6 +70,7 @@ class Departure(Struct, frozen=True):
     bank_name: str
     ending: Ending
     coded_note: Reason | None
+    review_on: date | None = None
 
 
 class LastKnown(NamedTuple):
@@ -100,6 +101,7 @@ class Episode(Struct, frozen=True):
     review_on: date | None = None
     first_period: date | None = None
     version_seen: int | None = None
+    bank_name: str = ""
 
     @property
     def other_filing(self) -> FilingId | None:
@@ -189,8 +191,13 @@ class Alert(BankFacts, frozen=True):
     coded_reason: Reason
 
 
+def status_of(alerts: Sequence[Alert]) -> AlertStatus:
+    """A bank is only as far dealt with as the alert of it that is least so."""
+    return min((alert.status for alert in alerts), key=list(AlertStatus).index)
+
+
 class WatchedBank(BankFacts, frozen=True):
-    """One row of the watch list. What its alerts do not share is that of the worst."""
+    """One row of the watch list. Its severity and reason are those of its worst alert."""
 
     bank_id: str
     bank_name: str
@@ -214,7 +221,7 @@ class WatchedBank(BankFacts, frozen=True):
             since=min(alert.opened_on for alert in worst_first),
             kinds=[alert.kind for alert in worst_first],
             reasons=[alert.reason for alert in worst_first],
-            status=worst.status,
+            status=status_of(worst_first),
             assignee=next((alert.assignee for alert in worst_first if alert.assignee), None),
             period=worst.period,
             alert_ids=[alert.alert_id for alert in worst_first],

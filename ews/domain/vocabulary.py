@@ -50,6 +50,7 @@ class Action(StrEnum):
     WOKEN = "woken"
     ACKNOWLEDGED = "acknowledged"
     ASSIGNED = "assigned"
+    UNASSIGNED = "unassigned"
     NOTED = "noted"
     SNOOZED = "snoozed"
     CLOSED = "closed"

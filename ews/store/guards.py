@@ -11,7 +11,7 @@ PERMANENT = (
     "peer_bands", "sector_figures", "departures", "measure_checks",
 )  # fmt: skip
 # Voiding a run puts right the days in these.
-DATED = ("filings", "load_periods", "alert_events", "measure_revisions")
+DATED = ("filings", "load_periods", "alert_events", "assignments", "measure_revisions")
 # Nobody may make these changes.
 REFUSED = (
     *((change, table) for table in PERMANENT for change in ("update", "delete")),

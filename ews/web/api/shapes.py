@@ -106,6 +106,7 @@ class Event(Shape):
     closed_as: Ending | None
     reason: str | None
     note: str | None
+    review_on: date | None
 
 
 class AlertWithEvents(Alert):
