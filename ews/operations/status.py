@@ -5,9 +5,8 @@ from msgspec.structs import replace
 
 from ews.domain.alerts import AlertFilter
 from ews.domain.runs import Run
-from ews.domain.vocabulary import RunStatus
 from ews.operations.alerts import banks_by_severity
-from ews.operations.trouble import has_died, standing_trouble
+from ews.operations.trouble import standing_trouble, with_true_status
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
 from ews.output.words import counted
@@ -76,8 +75,7 @@ def status(workspace: Workspace) -> Health:
 def recent_runs(workspace: Workspace, limit: int | None, offset: int = 0) -> list[Run]:
     with workspace.database.reading() as connection:
         recent = runs.recent_runs(connection, limit, offset)
-    if recent and has_died(workspace, recent[0]):
-        recent[0] = replace(recent[0], status=RunStatus.INTERRUPTED)
+    recent = with_true_status(workspace, recent)
     zone = workspace.settings.timezone
     return [replace(run, started_at=run.started_at.astimezone(zone)) for run in recent]
 

@@ -21,7 +21,7 @@ from ews.reports.trouble import say_trouble
 from ews.store import filings, outbox, reports, runs
 from ews.store import trouble as store
 from ews.store.alert_queries import worst_severities
-from ews.store.database import BusyError, Connection
+from ews.store.database import Connection
 
 # A day, with room for a long night and for the clocks changing.
 OVERDUE_AFTER: Final = timedelta(hours=26)
@@ -95,13 +95,20 @@ def run_ahead(workspace: Workspace, connection: Connection) -> codes.RunAhead | 
 
 def has_died(workspace: Workspace, run: Run) -> bool:
     """Tell whether a run that never ended has let go of its lock."""
-    if run.status != RunStatus.RUNNING:
+    if run.status != RunStatus.RUNNING or workspace.database.is_run_locked():
         return False
-    try:
-        with workspace.database.run_lock():
-            return True
-    except BusyError:
-        return False
+    # It may have come to a proper end since it was read.
+    with workspace.database.reading() as connection:
+        now = runs.runs_from(connection, run.run_id)[0]
+    return now.status in (RunStatus.RUNNING, RunStatus.INTERRUPTED)
+
+
+def with_true_status(workspace: Workspace, recorded: Sequence[Run]) -> list[Run]:
+    """A run that was killed stays on record as running until the next one starts."""
+    return [
+        replace(run, status=RunStatus.INTERRUPTED) if has_died(workspace, run) else run
+        for run in recorded
+    ]
 
 
 def _of_record(

@@ -12,6 +12,8 @@ from argon2.exceptions import VerifyMismatchError
 
 from ews.domain.vocabulary import Role
 from ews.errors import EwsError, NotFoundError
+from ews.language import tr
+from ews.language.catalogues import available_languages
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
 from ews.store import access
@@ -35,16 +37,18 @@ class IssuedToken:
 
 def add_user(workspace: Workspace, name: str, role: Role | str, password: str) -> None:
     if not NAME.fullmatch(name):
-        raise EwsError("A user's name is up to 64 letters, digits and . _ @ - with no spaces.")
+        raise EwsError(tr("A user's name is up to 64 letters, digits and . _ @ - with no spaces."))
     user = User(name.lower(), Role(role), _hash_password(password), workspace.today())
     with workspace.database.writing() as connection:
         if _find(connection, name):
-            raise EwsError(f"There is already a user {user.name}. Choose another name.")
+            raise EwsError(
+                tr("There is already a user {name}. Choose another name.", name=user.name)
+            )
         access.insert_user(connection, user)
 
 
 def set_password(workspace: Workspace, name: str, password: str) -> None:
-    """This also ends the user's sessions, since each is tied to the hash that it began with."""
+    """This also ends the user's sessions and any lockout, as both are tied to the old hash."""
     password_hash = _hash_password(password)
     with workspace.database.writing() as connection:
         user = _existing(connection, name)
@@ -54,6 +58,14 @@ def set_password(workspace: Workspace, name: str, password: str) -> None:
 def set_role(workspace: Workspace, name: str, role: Role) -> None:
     with workspace.database.writing() as connection:
         access.update_user(connection, _existing(connection, name).name, role=role)
+
+
+def set_language(workspace: Workspace, name: str, code: str | None) -> None:
+    """Choose the language of a user's pages. None follows the workspace's."""
+    if code and code not in available_languages(workspace.languages):
+        raise EwsError(tr("There is no translation into {language}.", language=code))
+    with workspace.database.writing() as connection:
+        access.update_user(connection, _existing(connection, name).name, language=code or None)
 
 
 def remove_user(workspace: Workspace, name: str) -> None:
@@ -85,16 +97,18 @@ def user_with_password(workspace: Workspace, name: str, password: str) -> User |
 def issue_token(workspace: Workspace, name: str, *, label: str = "", days: int) -> IssuedToken:
     """Make an API token that acts as the user. Its secret cannot be read again."""
     if not 1 <= days <= LONGEST_TOKEN_DAYS:
-        raise EwsError(f"A token lasts from 1 to {LONGEST_TOKEN_DAYS} days.")
+        raise EwsError(tr("A token lasts from 1 to {most} days.", most=LONGEST_TOKEN_DAYS))
     if len(label) > LONGEST_LABEL or not label.isprintable():
-        raise EwsError(f"A token's label is one line of up to {LONGEST_LABEL} characters.")
+        raise EwsError(
+            tr("A token's label is one line of up to {most} characters.", most=LONGEST_LABEL)
+        )
     secret = f"ews_{secrets.token_urlsafe(32)}"
     now = workspace.now()
     expires_at = now + timedelta(days=days)
     with workspace.database.writing() as connection:
         token_id = access.insert_token(
             connection,
-            token_hash=_hash_token(secret),
+            token_hash=hash_secret(secret),
             name=_existing(connection, name).name,
             label=label,
             issued_at=now,
@@ -103,23 +117,24 @@ def issue_token(workspace: Workspace, name: str, *, label: str = "", days: int) 
     return IssuedToken(token_id, secret, expires_at)
 
 
-def revoke_token(workspace: Workspace, token_id: int) -> None:
+def revoke_token(workspace: Workspace, token_id: int, *, of: str | None = None) -> None:
+    """With `of`, only a token of that user's is found."""
     now = workspace.now()
     with workspace.database.writing() as connection:
-        if token_id not in {token.token_id for token in access.list_tokens(connection, now)}:
-            raise NotFoundError(f"No token {token_id} is in use. See `ews users tokens`.")
+        if token_id not in {token.token_id for token in access.list_tokens(connection, now, of)}:
+            raise NotFoundError(tr("No token {number} is in use.", number=token_id))
         access.expire_token(connection, token_id, now)
 
 
-def list_tokens(workspace: Workspace) -> Listing:
+def list_tokens(workspace: Workspace, of: str | None = None) -> Listing:
     columns = ["token_id", "name", "label", "issued_at", "expires_at"]
     with workspace.database.reading() as connection:
-        return Listing.of(columns, access.list_tokens(connection, workspace.now()))
+        return Listing.of(columns, access.list_tokens(connection, workspace.now(), of))
 
 
 def user_with_token(workspace: Workspace, secret: str) -> User | None:
     with workspace.database.reading() as connection:
-        return access.find_token_holder(connection, _hash_token(secret), workspace.now())
+        return access.find_token_holder(connection, hash_secret(secret), workspace.now())
 
 
 def _find(connection: Connection, name: str) -> User | None:
@@ -129,14 +144,18 @@ def _find(connection: Connection, name: str) -> User | None:
 def _existing(connection: Connection, name: str) -> User:
     user = _find(connection, name)
     if user is None:
-        raise NotFoundError(f"There is no user {name!r}. See `ews users list`.")
+        raise NotFoundError(tr("There is no user {name}.", name=repr(name)))
     return user
 
 
 def _hash_password(password: str) -> str:
     if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD or not password.isprintable():
         raise EwsError(
-            f"A password has {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} printable characters."
+            tr(
+                "A password has {fewest} to {most} printable characters.",
+                fewest=SHORTEST_PASSWORD,
+                most=LONGEST_PASSWORD,
+            )
         )
     return _hasher.hash(password)
 
@@ -146,6 +165,6 @@ def _decoy_hash() -> str:
     return _hasher.hash(secrets.token_urlsafe())
 
 
-def _hash_token(secret: str) -> str:
+def hash_secret(secret: str) -> str:
     # 256 random bits cannot be guessed, so a fast hash is enough and can be looked up.
     return hashlib.sha256(secret.encode()).hexdigest()

@@ -58,6 +58,7 @@ NAMES: Final[Mapping[str, Names]] = {
     Role.__name__: {
         Role.VIEWER: lambda: trc("role", "Viewer"),
         Role.EXAMINER: lambda: trc("role", "Examiner"),
+        Role.ANALYST: lambda: trc("role", "Analyst"),
         Role.ADMIN: lambda: trc("role", "Admin"),
     },
     Component.__name__: {each: each.named for each in Component},

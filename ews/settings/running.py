@@ -98,6 +98,9 @@ class WebSettings(Section):
     )
     session_hours: int = Field(10, ge=1, le=720, description="How long a session lasts at most.")
     idle_minutes: int = Field(60, ge=1, le=43200, description="How long it lasts unused.")
+    upload_megabytes: int = Field(
+        200, ge=1, le=1000, description="How large the files of one upload may be together."
+    )
 
 
 MailAddress = Annotated[str, Field(pattern=r"^[A-Za-z0-9._%+'-]+@[A-Za-z0-9.-]+$")]

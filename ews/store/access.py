@@ -60,11 +60,11 @@ def insert_token(connection: Connection, **token: str | datetime) -> int:
     return connection.execute(tokens.insert().values(token).returning(tokens.c.token_id)).one()[0]
 
 
-def list_tokens(connection: Connection, now: datetime) -> list[Token]:
-    """Return the tokens that still work."""
+def list_tokens(connection: Connection, now: datetime, name: str | None = None) -> list[Token]:
+    """Return the tokens that still work: one user's, or everyone's."""
     query = (
         sa.select(*tokens.c["token_id", "name", "label", "issued_at", "expires_at"])
-        .where(tokens.c.expires_at > now)
+        .where(tokens.c.expires_at > now, tokens.c.name == name.lower() if name else sa.true())
         .order_by(tokens.c.token_id)
     )
     return fetch(connection, Token, query)

@@ -13,7 +13,7 @@ from pydantic_core import from_json, to_json
 
 from ews.errors import DatabaseError, EwsError
 from ews.store import postgresql
-from ews.system.files import OWNER_ONLY_FILE
+from ews.system.locks import is_locked, take_lock
 
 # A row by column, on its way into or out of a table. It never leaves the store.
 Values = dict[str, object]
@@ -26,6 +26,11 @@ CACHE_KILOBYTES = 32_000
 # PostgreSQL's advisory locks are numbered; these spell "ews" and then 1 or 2.
 WRITER_LOCK, RUN_LOCK = 0x65777301, 0x65777302
 TRY_RUN_LOCK = f"SELECT pg_try_advisory_xact_lock({RUN_LOCK})"
+IS_RUN_LOCKED = (
+    "SELECT EXISTS (SELECT FROM pg_locks JOIN pg_database ON database = pg_database.oid"
+    " WHERE datname = current_database() AND locktype = 'advisory' AND granted"
+    f" AND classid = 0 AND objid = {RUN_LOCK})"
+)
 
 
 class BusyError(EwsError):
@@ -76,16 +81,21 @@ class Database:
         """Hold the right to run. The system gives it back if the process dies."""
         return self._file_lock() if self.file else self._advisory_lock()
 
+    def is_run_locked(self) -> bool:
+        """Tell whether a run is going, without keeping one from starting."""
+        if self.file:
+            return is_locked(Path(f"{self.file}.lock"))
+        with self.reading() as connection:
+            return bool(connection.exec_driver_sql(IS_RUN_LOCKED).scalar())
+
     @contextmanager
     def _file_lock(self) -> Iterator[None]:
-        from filelock import FileLock, Timeout
-
+        if not (lock := take_lock(Path(f"{self.file}.lock"))):
+            raise BusyError
         try:
-            held = FileLock(f"{self.file}.lock", mode=OWNER_ONLY_FILE).acquire(blocking=False)
-        except Timeout:
-            raise BusyError from None
-        with held:
             yield
+        finally:
+            lock.release()
 
     @contextmanager
     def _advisory_lock(self) -> Iterator[None]:

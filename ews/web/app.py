@@ -1,7 +1,6 @@
 """The application: which routes there are, what guards each, and listening for requests."""
 
 import logging
-import secrets
 import socket
 
 import uvicorn
@@ -15,10 +14,13 @@ from ews.operations.workspace import Workspace
 from ews.output.network import is_loopback
 from ews.version import __version__
 from ews.web import guards
+from ews.web.api import accounts as accounts_api
 from ews.web.api import actions, queries
 from ews.web.api import stress as stress_api
 from ews.web.api.shapes import Problem
+from ews.web.body_limit import BodyLimit
 from ews.web.errors import handle_errors
+from ews.web.languages import InReadersLanguage
 from ews.web.pages import (
     accounts,
     aggregates,
@@ -39,9 +41,6 @@ from ews.web.sessions import Sessions
 log = logging.getLogger(__name__)
 
 
-LARGEST_REQUEST_BYTES = 128 * 1024
-
-
 def create_app(workspace: Workspace) -> FastAPI:
     app = FastAPI(
         title="ews",
@@ -53,18 +52,20 @@ def create_app(workspace: Workspace) -> FastAPI:
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         redirect_slashes=False,
-        max_body_size=LARGEST_REQUEST_BYTES,
     )
     app.state.workspace = workspace
-    app.state.sessions = Sessions(workspace)
+    app.state.sessions = sessions = Sessions(workspace)
     app.state.baselines = Baselines()
-    app.state.csrf_secret = secrets.token_bytes()
+    app.state.csrf_secret = sessions.secret("forms").encode()
     app.include_router(_pages(), include_in_schema=False)
     app.include_router(_api(), prefix="/api/v1")
     handle_errors(app)
+    # A request passes through these from the last to the first.
+    app.add_middleware(BodyLimit)
+    app.add_middleware(InReadersLanguage)
     app.add_middleware(
         SessionMiddleware,
-        secret_key=secrets.token_urlsafe(),
+        secret_key=sessions.secret("cookies"),
         session_cookie="ews_session",
         max_age=None,
         https_only=(workspace.settings.web.public_url or "").startswith("https:"),
@@ -97,6 +98,7 @@ def _pages() -> APIRouter:
 def _api() -> APIRouter:
     router = APIRouter(responses={"4XX": {"model": Problem, "description": "Refused"}})
     router.include_router(queries.router, dependencies=[Depends(guards.token_holder)])
+    router.include_router(accounts_api.router, dependencies=[Depends(guards.token_holder)])
     router.include_router(stress_api.router, dependencies=[Depends(guards.token_holder)])
     router.include_router(actions.router, dependencies=[Depends(guards.examiner_by_token)])
     return router

@@ -10,6 +10,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from ews.errors import DatabaseError, EwsError, NotFoundError, TemplateError
+from ews.language import ENGLISH, reading_in, tr
 from ews.web.guards import SignInNeeded
 from ews.web.inputs import address, address_with
 from ews.web.responses import HEADERS, go_to, page
@@ -67,8 +68,10 @@ def _unfilled(request: Request, error: TemplateError) -> Response:
 
 def _broken(request: Request, _: Exception) -> Response:
     """The server logs the error once this has been sent."""
-    message = "This is a fault in ews. The server's log has the cause."
-    return _answer(request, HTTPStatus.INTERNAL_SERVER_ERROR, message, HEADERS)
+    # By now the error has left the middleware that sets the language.
+    with reading_in(getattr(request.state, "language", ENGLISH)):
+        message = tr("This is a fault in ews. The server's log has the cause.")
+        return _answer(request, HTTPStatus.INTERNAL_SERVER_ERROR, message, HEADERS)
 
 
 def _answer(

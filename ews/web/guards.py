@@ -33,10 +33,9 @@ TheSessions = Annotated[Sessions, Depends(_sessions)]
 
 
 def signed_in(request: Request, sessions: TheSessions) -> User:
-    user = sessions.user_of(request.session.get("key", ""))
+    user = sessions.user_of(request)
     if user is None:
         raise SignInNeeded
-    request.state.user = user
     return user
 
 
@@ -71,6 +70,14 @@ def _in_role(user: User, role: Role) -> User:
 
 def examiner(user: SignedIn) -> User:
     return _in_role(user, Role.EXAMINER)
+
+
+def analyst(user: SignedIn) -> User:
+    return _in_role(user, Role.ANALYST)
+
+
+def analyst_by_token(user: TokenHolder) -> User:
+    return _in_role(user, Role.ANALYST)
 
 
 def admin(user: SignedIn) -> User:

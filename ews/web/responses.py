@@ -51,6 +51,7 @@ def page(
     shared = {
         "user": user,
         "may_act": user and user.role.includes(Role.EXAMINER),
+        "may_load": user and user.role.includes(Role.ANALYST),
         "settings": workspace.settings.reports,
         "amount_unit": workspace.settings.amount_unit,
         "today": workspace.today(),

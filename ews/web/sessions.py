@@ -1,51 +1,58 @@
-"""Who is signed in, and who has guessed too often.
-
-Both are kept in memory, so that signing in never waits for a run that holds the database.
-"""
+"""Who is signed in, and who has guessed too often. Neither waits for a run."""
 
 import secrets
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from http import HTTPStatus
 from threading import Lock
 
-from fastapi import HTTPException
+from fastapi import HTTPException, Request
 from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 
+from ews.language import trn
 from ews.operations import users
-from ews.operations.users import User
+from ews.operations.users import User, hash_secret
 from ews.operations.workspace import Workspace
+from ews.store.sessions import SessionFile, StoredSession
 
+SESSIONS_FILE = "sessions.db"
 PAUSE_MINUTES = 5
 GUESSES_PER_NAME = RateLimitItemPerMinute(5, PAUSE_MINUTES, namespace="name")
 GUESSES_PER_ADDRESS = RateLimitItemPerMinute(30, PAUSE_MINUTES, namespace="address")
-
-
-@dataclass
-class _Session:
-    name: str
-    password_hash: str
-    began_at: datetime
-    used_at: datetime
+# A use this soon after the last is not worth a write to the disk.
+SAME_USE = timedelta(seconds=5)
 
 
 class Sessions:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._by_key: dict[str, _Session] = {}
+        self._file = SessionFile(workspace.root / SESSIONS_FILE)
+        self._longest = timedelta(hours=workspace.settings.web.session_hours)
+        self._longest_idle = timedelta(minutes=workspace.settings.web.idle_minutes)
         self._guesses = MovingWindowRateLimiter(MemoryStorage())
         self._one_guess_at_a_time = Lock()
 
+    def secret(self, purpose: str) -> str:
+        return self._file.secret(purpose)
+
     def check_password(self, name: str, password: str, address: str) -> User | None:
         """Return the user whose password this is. Refuse to look after too many wrong ones."""
-        limits = [(GUESSES_PER_NAME, name.lower()), (GUESSES_PER_ADDRESS, address)]
+        # Guesses count against one password, so a reset from anywhere lifts the lockout.
+        guessed = users.find_user(self._workspace, name)
+        limits = [
+            (GUESSES_PER_NAME, _password_mark(guessed) if guessed else f"nobody {name.lower()}"),
+            (GUESSES_PER_ADDRESS, address),
+        ]
         with self._one_guess_at_a_time:
             if not all(self._guesses.test(*limit) for limit in limits):
                 raise HTTPException(
                     HTTPStatus.TOO_MANY_REQUESTS,
-                    f"Too many wrong passwords. Try again in {PAUSE_MINUTES} minutes.",
+                    trn(
+                        "Too many wrong passwords. Try again in {count} minute.",
+                        "Too many wrong passwords. Try again in {count} minutes.",
+                        PAUSE_MINUTES,
+                    ),
                     headers={"Retry-After": str(PAUSE_MINUTES * 60)},
                 )
             user = users.user_with_password(self._workspace, name, password)
@@ -55,30 +62,34 @@ class Sessions:
         return user
 
     def begin(self, user: User) -> str:
-        for old_key, session in self._by_key.copy().items():
-            if self._has_expired(session):
-                self.end(old_key)
         key, now = secrets.token_urlsafe(), self._workspace.clock()
-        self._by_key[key] = _Session(user.name, user.password_hash, now, now)
+        self._file.remove_begun_before(now - self._longest)
+        self._file.add(StoredSession(hash_secret(key), user.name, _password_mark(user), now, now))
         return key
 
     def end(self, key: str) -> None:
-        self._by_key.pop(key, None)
+        if key:
+            self._file.remove(hash_secret(key))
 
-    def user_of(self, key: str) -> User | None:
-        """Look the user up afresh, so that a new role, a new password or removal acts at once."""
-        session = self._by_key.get(key)
-        if session is None or self._has_expired(session):
+    def user_of(self, request: Request) -> User | None:
+        """Look once a request, so that a new role, a new password or removal acts at once."""
+        if not hasattr(request.state, "user"):
+            request.state.user = self._user_with(request.session.get("key", ""))
+        return request.state.user
+
+    def _user_with(self, key: str) -> User | None:
+        session, now = self._file.find(hash_secret(key)) if key else None, self._workspace.clock()
+        if session is None:
+            return None
+        if now >= min(session.began_at + self._longest, session.used_at + self._longest_idle):
             return None
         user = users.find_user(self._workspace, session.name)
-        if user is None or user.password_hash != session.password_hash:
+        if user is None or _password_mark(user) != session.password_mark:
             return None
-        session.used_at = self._workspace.clock()
+        if abs(now - session.used_at) >= SAME_USE:
+            self._file.mark_used(session.key_hash, now)
         return user
 
-    def _has_expired(self, session: _Session) -> bool:
-        settings = self._workspace.settings.web
-        return self._workspace.clock() >= min(
-            session.began_at + timedelta(hours=settings.session_hours),
-            session.used_at + timedelta(minutes=settings.idle_minutes),
-        )
+
+def _password_mark(user: User) -> str:
+    return hash_secret(user.password_hash)

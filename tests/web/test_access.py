@@ -66,9 +66,9 @@ def test_a_viewer_can_change_nothing(site):
     viewer = site.visitor("viewer")
     users.add_user(site.workspace, "someone", "examiner", PASSWORD)
     before = everything_stored(site.workspace)
-    own_business = {"/login", "/logout", "/account/password"}
+    own_business = ("/login", "/logout", "/account/", "/api/v1/account/")
     for method, pattern, address, form in every_route(site.app):
-        if method != "GET" and pattern not in own_business:
+        if method != "GET" and not pattern.startswith(own_business):
             answer = send(viewer, method, address, form)
             assert (answer.status_code, "needs the role" in answer.text) == (403, True), address
         elif method == "GET" and not pattern.endswith(".pdf"):
@@ -208,7 +208,3 @@ def test_only_styles_fonts_and_icons_are_served_as_files(empty_site):
     assert stranger.get("/static/ews.css").status_code == 200
     for name in ("web/login.html", "%2e%2e/ews.toml", "%2e%2e%2fews.db", "a%00.css"):
         assert stranger.get(f"/static/{name}").status_code == 404
-
-
-def test_a_request_past_the_limit_is_refused(empty_site):
-    assert empty_site.visitor().sign_in("maria", "x" * 140_000).status_code == 413

@@ -16,6 +16,7 @@ from ews.operations.reports import archive
 from ews.operations.reports.banks import latest_assessment
 from ews.operations.reports.due import WHOLE_MONTH
 from ews.operations.reports.printing import print_report
+from ews.operations.trouble import with_true_status
 from ews.operations.workspace import Workspace
 from ews.output import words
 from ews.reports.file_names import monthly_report_stem
@@ -105,7 +106,7 @@ def monthly_review(
             closed_in_breach=of_banks_in_scope(_closed_in_breach(connection, assessment, day)),
             stopped_filing=of_banks_in_scope(assessment.stopped_filing),
             history=runs.assessment_history(connection, day),
-            runs=runs.runs_between(connection, first_day, day),
+            runs=with_true_status(workspace, runs.runs_between(connection, first_day, day)),
             model=model_summary(connection, model_id) if model_id else None,
             health=model_health(connection, assessment.assessment_id),
             amount_unit=workspace.settings.amount_unit,

@@ -1,4 +1,4 @@
-"""A user's own password, and the admin's page of users and tokens."""
+"""A user's own language, password and tokens, and the admin's page of users and tokens."""
 
 from typing import Annotated
 
@@ -6,9 +6,13 @@ from fastapi import APIRouter, Form, Request, Response
 
 from ews.domain.vocabulary import Role
 from ews.errors import EwsError
+from ews.language import reading_in, tr
+from ews.language.catalogues import available_languages
 from ews.operations import users
+from ews.reports.names import named
 from ews.web.guards import SignedIn, TheSessions, TheWorkspace
 from ews.web.inputs import Id
+from ews.web.languages import usable_language
 from ews.web.pages.public import FormText, client_address
 from ews.web.responses import go_to, page
 
@@ -19,8 +23,32 @@ everyones = APIRouter()
 
 
 @own.get("/account")
-def account(request: Request) -> Response:
-    return page(request, "account", shortest=users.SHORTEST_PASSWORD)
+def account(request: Request, workspace: TheWorkspace, user: SignedIn) -> Response:
+    return page(
+        request,
+        "account",
+        shortest=users.SHORTEST_PASSWORD,
+        languages=available_languages(workspace.languages),
+        usual_language=workspace.settings.language,
+        tokens=users.list_tokens(workspace, of=user.name).records(),
+    )
+
+
+@own.post("/account/language")
+def choose_language(
+    request: Request, workspace: TheWorkspace, user: SignedIn, language: FormText = ""
+) -> Response:
+    users.set_language(workspace, user.name, language)
+    with reading_in(usable_language(workspace, language)):
+        return go_to(request, "/account", tr("Your language is saved."))
+
+
+@own.post("/account/tokens/{token_id}/revoke")
+def revoke_own_token(
+    request: Request, workspace: TheWorkspace, user: SignedIn, token_id: Id
+) -> Response:
+    users.revoke_token(workspace, token_id, of=user.name)
+    return go_to(request, "/account", tr("Revoked token {number}.", number=token_id))
 
 
 @own.post("/account/password")
@@ -34,11 +62,12 @@ def change_own_password(
     again: FormText,
 ) -> Response:
     if not sessions.check_password(user.name, current, client_address(request)):
-        raise EwsError("That is not your current password.")
+        raise EwsError(tr("That is not your current password."))
     if password != again:
-        raise EwsError("The new password was typed in two different ways.")
+        raise EwsError(tr("The new password was typed in two different ways."))
     users.set_password(workspace, user.name, password)
-    return go_to(request, "/login", "Your password has changed. Sign in with the new one.")
+    with reading_in(usable_language(workspace)):
+        return go_to(request, "/login", tr("Your password has changed. Sign in with the new one."))
 
 
 @everyones.get("/users")
@@ -51,7 +80,9 @@ def add_user(
     request: Request, workspace: TheWorkspace, name: FormText, role: FormRole, password: FormText
 ) -> Response:
     users.add_user(workspace, name, role, password)
-    return go_to(request, "/users", f"Added {name} as {role}.")
+    return go_to(
+        request, "/users", tr("Added {name}, with the role {role}.", name=name, role=named(role))
+    )
 
 
 @everyones.post("/users/{name}/role")
@@ -59,7 +90,9 @@ def set_role(
     request: Request, workspace: TheWorkspace, admin: SignedIn, name: str, role: FormRole
 ) -> Response:
     users.set_role(workspace, _someone_else(name, admin), role)
-    return go_to(request, "/users", f"The role of {name} is now {role}.")
+    return go_to(
+        request, "/users", tr("The role of {name} is now {role}.", name=name, role=named(role))
+    )
 
 
 @everyones.post("/users/{name}/password")
@@ -67,13 +100,13 @@ def set_password(
     request: Request, workspace: TheWorkspace, admin: SignedIn, name: str, password: FormText
 ) -> Response:
     users.set_password(workspace, _someone_else(name, admin), password)
-    return go_to(request, "/users", f"Changed the password of {name}.")
+    return go_to(request, "/users", tr("Changed the password of {name}.", name=name))
 
 
 @everyones.post("/users/{name}/remove")
 def remove_user(request: Request, workspace: TheWorkspace, admin: SignedIn, name: str) -> Response:
     users.remove_user(workspace, _someone_else(name, admin))
-    return go_to(request, "/users", f"Removed {name}.")
+    return go_to(request, "/users", tr("Removed {name}.", name=name))
 
 
 @everyones.post("/tokens")
@@ -92,7 +125,7 @@ def issue_token(
 @everyones.post("/tokens/{token_id}/revoke")
 def revoke_token(request: Request, workspace: TheWorkspace, token_id: Id) -> Response:
     users.revoke_token(workspace, token_id)
-    return go_to(request, "/users", f"Revoked token {token_id}.")
+    return go_to(request, "/users", tr("Revoked token {number}.", number=token_id))
 
 
 def _users_page(
@@ -104,6 +137,7 @@ def _users_page(
         users=users.list_users(workspace).records(),
         tokens=users.list_tokens(workspace).records(),
         issued=issued,
+        roles=[(role, named(role)) for role in Role],
         shortest=users.SHORTEST_PASSWORD,
     )
 
@@ -111,5 +145,5 @@ def _users_page(
 def _someone_else(name: str, admin: users.User) -> str:
     """This keeps the last admin from locking everyone out."""
     if name.lower() == admin.name:
-        raise EwsError("Ask another admin to change your own account, or use `ews users`.")
+        raise EwsError(tr("Ask another admin to change your own account."))
     return name

@@ -7,6 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, HTTPException, Request, Response
 from fastapi.responses import FileResponse
 
+from ews.language import tr
 from ews.output.stationery import find_asset
 from ews.web.guards import TheSessions, TheWorkspace
 from ews.web.responses import go_to, page
@@ -47,7 +48,7 @@ def sign_in(
 @router.post("/logout")
 def sign_out(request: Request, sessions: TheSessions) -> Response:
     _forget_session(request, sessions)
-    return go_to(request, "/login", "You have signed out.")
+    return go_to(request, "/login", tr("You have signed out."))
 
 
 def client_address(request: Request) -> str:
