@@ -70,7 +70,6 @@ class Departure(Struct, frozen=True):
     bank_name: str
     ending: Ending
     coded_note: Reason | None
-    review_on: date | None = None
 
 
 class LastKnown(NamedTuple):
@@ -158,6 +157,7 @@ class AlertEvent(Struct, frozen=True):
     run_id: int | None
     coded_reason: Reason | None
     coded_note: Reason | None
+    review_on: date | None = None
 
 
 class BankFacts(Struct, frozen=True, kw_only=True):
