@@ -31,6 +31,12 @@ _secrets = sa.Table(
     sa.Column("purpose", sa.Text, primary_key=True),
     sa.Column("secret", sa.Text, nullable=False),
 )
+_sent_forms = sa.Table(
+    "sent_forms",
+    _metadata,
+    sa.Column("digest", sa.Text, primary_key=True),
+    sa.Column("sent_at", Moment, nullable=False),
+)
 
 
 @dataclass(frozen=True)
@@ -75,6 +81,16 @@ class SessionFile:
 
     def remove_begun_before(self, moment: datetime) -> None:
         self._change(_sessions.delete().where(_sessions.c.began_at < moment))
+        self._change(_sent_forms.delete().where(_sent_forms.c.sent_at < moment))
+
+    def was_sent(self, digest: str) -> bool:
+        with self._database.reading() as connection:
+            return bool(
+                connection.scalar(sa.exists().where(_sent_forms.c.digest == digest).select())
+            )
+
+    def mark_sent(self, digest: str, now: datetime) -> None:
+        self._change(_sent_forms.insert().values(digest=digest, sent_at=now))
 
     def _change(self, statement: sa.Executable) -> None:
         with self._database.writing() as connection:

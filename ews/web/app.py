@@ -20,6 +20,9 @@ from ews.web.api import stress as stress_api
 from ews.web.api.shapes import Problem
 from ews.web.body_limit import BodyLimit
 from ews.web.errors import handle_errors
+from ews.web.forms.drafts import Drafts
+from ews.web.forms.once import RememberAnswers, SentForms
+from ews.web.forms.submission import receive_text
 from ews.web.languages import InReadersLanguage
 from ews.web.pages import (
     accounts,
@@ -57,10 +60,14 @@ def create_app(workspace: Workspace) -> FastAPI:
     app.state.sessions = sessions = Sessions(workspace)
     app.state.baselines = Baselines()
     app.state.csrf_secret = sessions.secret("forms").encode()
-    app.include_router(_pages(), include_in_schema=False)
+    https_only = (workspace.settings.web.public_url or "").startswith("https:")
+    app.state.drafts = Drafts(https_only)
+    app.state.sent_forms = SentForms(sessions.file, workspace.clock)
+    app.include_router(_pages(), include_in_schema=False, dependencies=[Depends(receive_text)])
     app.include_router(_api(), prefix="/api/v1")
     handle_errors(app)
     # A request passes through these from the last to the first.
+    app.add_middleware(RememberAnswers, app.state.sent_forms)
     app.add_middleware(BodyLimit)
     app.add_middleware(InReadersLanguage)
     app.add_middleware(
@@ -68,7 +75,7 @@ def create_app(workspace: Workspace) -> FastAPI:
         secret_key=sessions.secret("cookies"),
         session_cookie="ews_session",
         max_age=None,
-        https_only=(workspace.settings.web.public_url or "").startswith("https:"),
+        https_only=https_only,
     )
     app.middleware("http")(add_headers)
     return app

@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Mapping
 from http import HTTPStatus
+from typing import Any
+from urllib.parse import urlsplit
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -11,8 +13,12 @@ from starlette.exceptions import HTTPException
 
 from ews.errors import DatabaseError, EwsError, NotFoundError, TemplateError
 from ews.language import ENGLISH, reading_in, tr
+from ews.output.words import number
+from ews.web.forms.drafts import Draft
+from ews.web.forms.once import AlreadySent
+from ews.web.forms.submission import page_of, submission_of
 from ews.web.guards import SignInNeeded
-from ews.web.inputs import address, address_with
+from ews.web.inputs import address
 from ews.web.responses import HEADERS, go_to, page
 
 log = logging.getLogger(__name__)
@@ -20,6 +26,7 @@ log = logging.getLogger(__name__)
 
 def handle_errors(app: FastAPI) -> None:
     app.exception_handler(SignInNeeded)(_ask_to_sign_in)
+    app.exception_handler(AlreadySent)(_sent_twice)
     app.exception_handler(HTTPException)(_refused)
     app.exception_handler(RequestValidationError)(_malformed)
     app.exception_handler(EwsError)(_impossible)
@@ -29,23 +36,62 @@ def handle_errors(app: FastAPI) -> None:
 
 
 def _ask_to_sign_in(request: Request, _: SignInNeeded) -> Response:
-    wanted = address_with(request) if request.method == "GET" else "/"
-    return go_to(request, address("/login", next=None if wanted == "/" else wanted))
+    wanted, sent, notice = page_of(request), submission_of(request), None
+    if request.method == "POST" and not sent:
+        # Its files were not read, so only the browser can say which page it was on.
+        wanted = urlsplit(request.headers.get("referer", "/")).path
+        notice = tr("Your session had ended, so nothing was sent. Sign in and send it again.")
+    response = go_to(request, address("/login", next=None if wanted == "/" else wanted), notice)
+    if sent:
+        request.app.state.drafts.keep(request, response, Draft(sent))
+    return response
+
+
+def _sent_twice(request: Request, twin: AlreadySent) -> Response:
+    if twin.answer:
+        return twin.answer.repeated(request)
+    notice = tr("That form had already been sent, so nothing more was done.")
+    return go_to(request, page_of(request), notice)
 
 
 def _refused(request: Request, error: HTTPException) -> Response:
     is_unknown = error.status_code == HTTPStatus.NOT_FOUND
-    message = "There is nothing at this address." if is_unknown else error.detail
+    message = tr("There is nothing at this address.") if is_unknown else error.detail
     return _answer(request, error.status_code, message, error.headers)
 
 
 def _malformed(request: Request, error: RequestValidationError) -> Response:
     # The values are not repeated: one may be a password.
     problems = (
-        ": ".join([*map(str, each["loc"][1:]), each["msg"].removeprefix("Value error, ")])
+        ": ".join([*map(str, each["loc"][1:]), _problem_in(request, each)])
         for each in error.errors()
     )
     return _answer(request, HTTPStatus.UNPROCESSABLE_ENTITY, "; ".join(problems))
+
+
+def _problem_in(request: Request, problem: Mapping[str, Any]) -> str:
+    """Programs get pydantic's own words, which are English only."""
+    code, bounds = problem["type"], problem.get("ctx", {})
+    if _is_for_program(request) or code == "value_error":
+        return problem["msg"].removeprefix("Value error, ")
+    match code:
+        case "missing":
+            return tr("This must be filled in.")
+        case "string_too_long":
+            typed, limit = number(len(problem["input"])), number(bounds["max_length"])
+            return tr("The length is {typed}, and the limit is {limit}.", typed=typed, limit=limit)
+        case "greater_than_equal":
+            return tr("This cannot be below {limit}.", limit=bounds["ge"])
+        case "less_than_equal":
+            return tr("This cannot be above {limit}.", limit=bounds["le"])
+        case "enum" | "literal_error":
+            choices = bounds["expected"].replace(" or ", ", ")
+            return tr("Choose from {choices}.", choices=choices)
+        case _ if code.startswith("date_"):
+            return tr("This is not a date. Write it as 2024-03-31.")
+        case _ if code.startswith(("int_", "float_")):
+            return tr("This is not a number of the kind that is needed.")
+    return tr("This value cannot be used.")
 
 
 def _impossible(request: Request, error: EwsError) -> Response:
@@ -55,14 +101,16 @@ def _impossible(request: Request, error: EwsError) -> Response:
 
 def _unavailable(request: Request, error: DatabaseError) -> Response:
     log.error("%s", error)
-    message = "The database is not answering. Try again shortly; the server's log has the cause."
+    message = tr(
+        "The database is not answering. Try again shortly; the server's log has the cause."
+    )
     return _answer(request, HTTPStatus.SERVICE_UNAVAILABLE, message)
 
 
 def _unfilled(request: Request, error: TemplateError) -> Response:
     # The cause may quote a bank's figures, and this visitor may not have signed in.
     log.error("%s", error)
-    message = f"{error.place} cannot be filled. The server's log has the cause."
+    message = tr("{place} cannot be filled. The server's log has the cause.", place=error.place)
     return _answer(request, HTTPStatus.INTERNAL_SERVER_ERROR, message)
 
 
@@ -77,13 +125,28 @@ def _broken(request: Request, _: Exception) -> Response:
 def _answer(
     request: Request, status: int, message: str, headers: Mapping[str, str] | None = None
 ) -> Response:
-    if request.scope["path"].startswith("/api/"):
+    if _is_for_program(request):
         return JSONResponse({"detail": message}, status, headers)
+    request.state.refusal, sent = message, submission_of(request)
+    # After a fault of the server's own, the form's page may fail too.
+    if sent and sent.page and status < HTTPStatus.INTERNAL_SERVER_ERROR:
+        response = go_to(request, sent.page)
+        request.app.state.drafts.keep(request, response, Draft(sent, message, status))
+        return response
+    shown: dict[str, Any] = {
+        "status": status,
+        "message": message,
+        "texts": sent.texts if sent else [],
+    }
     try:
-        response = page(request, "error", status=status, message=message)
+        response = page(request, "error", **shown)
     except TemplateError as error:
         log.error("%s", error)
-        response = page(request, "error", built_in=True, status=status, message=message)
+        response = page(request, "error", built_in=True, **shown)
     response.status_code = status
     response.headers.update(headers or {})
     return response
+
+
+def _is_for_program(request: Request) -> bool:
+    return request.scope["path"].startswith("/api/")

@@ -10,9 +10,12 @@ from starlette.datastructures import FormData
 from wtforms.csrf.session import SessionCSRF
 
 from ews.domain.vocabulary import Role
+from ews.language import tr
 from ews.operations import users
 from ews.operations.users import User
 from ews.operations.workspace import Workspace
+from ews.reports.names import named
+from ews.web.forms.submission import receive
 from ews.web.sessions import Sessions
 
 
@@ -62,9 +65,9 @@ TokenHolder = Annotated[User, Depends(token_holder)]
 
 def _in_role(user: User, role: Role) -> User:
     if not user.role.includes(role):
-        raise HTTPException(
-            HTTPStatus.FORBIDDEN, f"This needs the role {role}, and yours is {user.role}."
-        )
+        needed, held = (named(each).lower() for each in (role, user.role))
+        message = tr("This needs the role {needed}, and yours is {held}.", needed=needed, held=held)
+        raise HTTPException(HTTPStatus.FORBIDDEN, message)
     return user
 
 
@@ -103,10 +106,15 @@ def csrf_form(request: Request, sent: FormData | None = None) -> wtforms.Form:
 async def genuine_form(request: Request) -> None:
     if request.method in ("GET", "HEAD"):
         return
+    await receive(request)
     token = (await request.form()).get("csrf_token")
     is_text = isinstance(token, str) and token.isascii()
     if not (is_text and csrf_form(request, await request.form()).validate()):
         raise HTTPException(
             HTTPStatus.FORBIDDEN,
-            "This form has expired, or came from another site. Reload its page and try again.",
+            tr(
+                "Nothing was saved, as this form is from an earlier session or another site."
+                " Send it again from its page."
+            ),
         )
+    await request.app.state.sent_forms.claim(request)

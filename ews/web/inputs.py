@@ -1,12 +1,13 @@
 """What a request may say. Pages and API share these, so both mean the same by each word."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 from typing import Annotated, Any, Generic, Literal, TypeVar
 from urllib.parse import urlencode
 
 from fastapi import Path, Request
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from ews.domain.aggregates import Grouping
 from ews.domain.alerts import AlertFilter, Order
@@ -18,11 +19,23 @@ from ews.operations.workflow import LONGEST_NAME, LONGEST_NOTE
 
 ROWS_PER_PAGE = 50
 MOST_ROWS_PER_PAGE = 1000
+# The hidden fields that every form has, and the one that tells what its page showed.
+BOOKKEEPING = ("csrf_token", "form_id", "form_page", "form_user", "version")
+# A browser would take //host or /\host to be another site.
+LOCAL_PATH = re.compile(r"/([\w?][\w/.?&=%+~-]*)?", re.ASCII)
+
+
+def _line_breaks_counted_once(given: object) -> object:
+    """A browser sends each as two characters."""
+    return given.replace("\r\n", "\n") if isinstance(given, str) else given
+
 
 # PostgreSQL cannot hold a NUL, nor compare anything with one.
 NO_NUL = r"^[^\x00]*$"
 Text = Annotated[str, Field(max_length=LONGEST_NAME, pattern=NO_NUL)]
-LongText = Annotated[str, Field(max_length=LONGEST_NOTE)]
+LongText = Annotated[
+    str, Field(max_length=LONGEST_NOTE), BeforeValidator(_line_breaks_counted_once)
+]
 Day = Annotated[date, Field(ge=date(1900, 1, 1), le=date(2999, 12, 31))]
 Id = Annotated[int, Path(ge=1, le=LARGEST_ID)]
 BankId = Annotated[str, Path(max_length=LONGEST_NAME, pattern=NO_NUL)]
@@ -36,10 +49,11 @@ class Input(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _drop_blanks(cls, given: object) -> object:
-        """A form sends its empty fields, and a token that has been checked by now."""
+        """A form sends its empty fields, and hidden ones that have been checked by now."""
         if not isinstance(given, dict):
             return given
-        kept = {key: value for key, value in given.items() if value != "" and key != "csrf_token"}
+        checked = set(BOOKKEEPING) - set(cls.model_fields)
+        kept = {key: value for key, value in given.items() if value != "" and key not in checked}
         # A misspelt filter must not pass for no filter.
         known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in kept.keys() - known:
@@ -81,6 +95,10 @@ def address_with(request: Request, **changes: object) -> str:
 def address(path: str, /, **filters: object) -> str:
     query = urlencode({key: value for key, value in filters.items() if value})
     return f"{path}?{query}" if query else path
+
+
+def is_local(address: str) -> bool:
+    return bool(LOCAL_PATH.fullmatch(address))
 
 
 class LookBack(Input):

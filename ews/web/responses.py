@@ -14,6 +14,9 @@ from ews.domain.vocabulary import Role
 from ews.operations.workspace import Workspace
 from ews.output import words
 from ews.reports.templates import render
+from ews.web.forms.drafts import Draft
+from ews.web.forms.refill import refill
+from ews.web.forms.submission import origin_fields, page_of
 from ews.web.guards import csrf_form
 from ews.web.inputs import address, address_with
 
@@ -48,6 +51,8 @@ def page(
         local = at.astimezone(workspace.settings.timezone)
         return f"{words.short_day(local)}, {local:%H:%M}"
 
+    # A page of the past offers no action, and is the same each time.
+    origin = "" if context.get("as_of") else origin_fields(request, user and user.name)
     shared = {
         "user": user,
         "may_act": user and user.role.includes(Role.EXAMINER),
@@ -57,14 +62,22 @@ def page(
         "today": workspace.today(),
         "as_of": None,
         "notice": request.session.pop("notice", None),
-        "csrf_field": csrf_form(request)["csrf_token"](id=False),
+        "csrf_field": csrf_form(request)["csrf_token"](id=False) + origin,
         "address": address,
         "address_with": partial(address_with, request),
         "bank_address": bank_address,
         "moment": moment,
     }
     overrides = None if built_in else workspace.templates
-    return HTMLResponse(render(f"web/{template}.html", overrides, shared | context))
+    html = render(f"web/{template}.html", overrides, shared | context)
+    if not (drafts := request.app.state.drafts.take(request, user and user.name)):
+        return HTMLResponse(html)
+
+    def explain(draft: Draft, is_in_form: bool) -> str:
+        about = {"draft": draft, "is_in_form": is_in_form, "here": page_of(request)}
+        return render("web/draft.html", overrides, shared | about)
+
+    return HTMLResponse(refill(html, drafts, explain), drafts[-1].status or HTTPStatus.OK)
 
 
 def bank_address(bank_id: str, as_of: date | None = None, part: str = "") -> str:

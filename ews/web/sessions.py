@@ -27,14 +27,14 @@ SAME_USE = timedelta(seconds=5)
 class Sessions:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._file = SessionFile(workspace.root / SESSIONS_FILE)
+        self.file = SessionFile(workspace.root / SESSIONS_FILE)
         self._longest = timedelta(hours=workspace.settings.web.session_hours)
         self._longest_idle = timedelta(minutes=workspace.settings.web.idle_minutes)
         self._guesses = MovingWindowRateLimiter(MemoryStorage())
         self._one_guess_at_a_time = Lock()
 
     def secret(self, purpose: str) -> str:
-        return self._file.secret(purpose)
+        return self.file.secret(purpose)
 
     def check_password(self, name: str, password: str, address: str) -> User | None:
         """Return the user whose password this is. Refuse to look after too many wrong ones."""
@@ -63,13 +63,13 @@ class Sessions:
 
     def begin(self, user: User) -> str:
         key, now = secrets.token_urlsafe(), self._workspace.clock()
-        self._file.remove_begun_before(now - self._longest)
-        self._file.add(StoredSession(hash_secret(key), user.name, _password_mark(user), now, now))
+        self.file.remove_begun_before(now - self._longest)
+        self.file.add(StoredSession(hash_secret(key), user.name, _password_mark(user), now, now))
         return key
 
     def end(self, key: str) -> None:
         if key:
-            self._file.remove(hash_secret(key))
+            self.file.remove(hash_secret(key))
 
     def user_of(self, request: Request) -> User | None:
         """Look once a request, so that a new role, a new password or removal acts at once."""
@@ -78,7 +78,7 @@ class Sessions:
         return request.state.user
 
     def _user_with(self, key: str) -> User | None:
-        session, now = self._file.find(hash_secret(key)) if key else None, self._workspace.clock()
+        session, now = self.file.find(hash_secret(key)) if key else None, self._workspace.clock()
         if session is None:
             return None
         if now >= min(session.began_at + self._longest, session.used_at + self._longest_idle):
@@ -87,7 +87,7 @@ class Sessions:
         if user is None or _password_mark(user) != session.password_mark:
             return None
         if abs(now - session.used_at) >= SAME_USE:
-            self._file.mark_used(session.key_hash, now)
+            self.file.mark_used(session.key_hash, now)
         return user
 
 

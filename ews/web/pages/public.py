@@ -10,10 +10,9 @@ from fastapi.responses import FileResponse
 from ews.language import tr
 from ews.output.stationery import find_asset
 from ews.web.guards import TheSessions, TheWorkspace
+from ews.web.inputs import is_local
 from ews.web.responses import go_to, page
 
-# A path on this site. A browser would take //host or /\host to be another.
-LOCAL_PATH = re.compile(r"/\w[\w/.?&=%+~-]*", re.ASCII)
 ASSET = re.compile(r"(\w{1,50}/)?[\w-]{1,100}\.(css|ttf|woff2|svg)", re.ASCII)
 
 
@@ -42,7 +41,7 @@ def sign_in(
         return response
     _forget_session(request, sessions)
     request.session["key"] = sessions.begin(user)
-    return go_to(request, next if LOCAL_PATH.fullmatch(next) else "/")
+    return go_to(request, next if is_local(next) else "/")
 
 
 @router.post("/logout")
