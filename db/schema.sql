@@ -4,6 +4,7 @@ CREATE TABLE backtests (
     backtest_id SERIAL NOT NULL,
     made_at TIMESTAMP WITHOUT TIME ZONE NOT NULL,
     results JSON NOT NULL,
+    wording JSON,
     CONSTRAINT pk_backtests PRIMARY KEY (backtest_id)
 );
 
@@ -41,6 +42,7 @@ CREATE TABLE models (
     fingerprint TEXT NOT NULL,
     definition JSON NOT NULL,
     summary JSON NOT NULL,
+    wording JSON,
     CONSTRAINT pk_models PRIMARY KEY (model_id)
 );
 
@@ -94,6 +96,7 @@ CREATE TABLE troubles (
     trouble_id TEXT NOT NULL,
     origin TEXT NOT NULL,
     trouble JSON NOT NULL,
+    wording JSON,
     raised_at TIMESTAMP WITHOUT TIME ZONE NOT NULL,
     ended_at TIMESTAMP WITHOUT TIME ZONE,
     dismissed_at TIMESTAMP WITHOUT TIME ZONE,
@@ -165,6 +168,7 @@ CREATE TABLE assessments (
     rules JSON NOT NULL,
     stopped_filing JSON NOT NULL,
     unscored_filers JSON,
+    wording JSON,
     counted_in_parent JSON,
     program_version TEXT NOT NULL,
     CONSTRAINT pk_assessments PRIMARY KEY (assessment_id),
@@ -311,6 +315,7 @@ CREATE TABLE model_activations (
     activated_at TIMESTAMP WITHOUT TIME ZONE NOT NULL,
     actor TEXT,
     reason TEXT NOT NULL,
+    wording JSON,
     CONSTRAINT pk_model_activations PRIMARY KEY (activation_id),
     CONSTRAINT fk_model_activations_model_id FOREIGN KEY(model_id) REFERENCES models (model_id)
 );
@@ -499,6 +504,7 @@ CREATE TABLE runs (
     warnings JSON,
     error TEXT,
     notes JSON,
+    wording JSON,
     voided_at TIMESTAMP WITHOUT TIME ZONE,
     voided_by TEXT,
     void_reason TEXT,
@@ -582,6 +588,7 @@ CREATE TABLE set_aside (
     reason TEXT,
     basis TEXT DEFAULT 'solo' NOT NULL,
     return_name TEXT DEFAULT 'main' NOT NULL,
+    wording JSON,
     CONSTRAINT pk_set_aside PRIMARY KEY (set_aside_id),
     CONSTRAINT ck_set_aside_status CHECK (status IN ('open', 'accepted', 'dismissed', 'superseded', 'released')),
     CONSTRAINT fk_set_aside_load_id FOREIGN KEY(load_id) REFERENCES loads (load_id),

@@ -16,6 +16,7 @@ from ews.language.catalogues import SHIPPED
 ROOT = Path(__file__).parent.parent
 # Each function, and which of its arguments are the messages.
 KEYWORDS = {"tr": None, "later": None, "trn": (1, 2), "trc": ((1, "c"), 2)}
+KEYWORDS |= {"recorded": None, "recorded_n": (1, 2)}
 # The shipped files whose values under these keys are shown.
 DECLARED = {
     "ews/rules/*.toml": ("title", "citation", "name"),

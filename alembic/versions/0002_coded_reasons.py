@@ -57,6 +57,7 @@ def upgrade() -> None:
     _mark_caveats_on_scores()
     _add_assignments()
     _add_troubles()
+    _add_wording()
     _add_voiding()
     _add_file_history()
     _add_analysts()
@@ -219,6 +220,14 @@ def _add_troubles() -> None:
         op.add_column(table, column)
     op.add_column("runs", sa.Column("notes", sa.JSON))
     op.add_column("loads", sa.Column("figure_columns", sa.JSON))
+
+
+def _add_wording() -> None:
+    """What was stored before has none, and stays in English."""
+    for table in (
+        "set_aside", "runs", "assessments", "troubles", "models", "model_activations", "backtests",
+    ):  # fmt: skip
+        op.add_column(table, sa.Column("wording", sa.JSON))
 
 
 def _add_voiding() -> None:

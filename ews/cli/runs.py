@@ -18,6 +18,7 @@ from ews.cli.options import (
     workspace_at,
 )
 from ews.cli.output import Shown, chosen_format, emit, print_fields, say, show
+from ews.language.recorded import english
 from ews.output.listing import Listing, to_json
 from ews.output.words import probability
 from ews.system.terminal import log_to_stderr
@@ -94,7 +95,7 @@ def status(
 
     state = status(workspace_at(workspace))
     if chosen_format(format, out) == Format.JSON:
-        emit(to_json(to_builtins(state, builtin_types=[datetime])), out)
+        emit(to_json(to_builtins(state, builtin_types=[datetime], enc_hook=english)), out)
     else:
         if chosen_format(format, out) == Format.TABLE:
             print_fields(state.overview())

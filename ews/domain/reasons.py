@@ -12,6 +12,7 @@ from ews.domain.condition import Sign
 from ews.domain.filing_kinds import FilingKind
 from ews.domain.indicator import Component, Term
 from ews.domain.vocabulary import Ending, RuleOutcome, Severity
+from ews.language.recorded import Wording
 
 
 class Coded(Struct, frozen=True, tag_field="code", omit_defaults=True, gc=False):
@@ -260,7 +261,7 @@ class NegativeEquity(Coded, frozen=True, tag="negative_equity"):
 class FilingSetAside(Coded, frozen=True, tag="filing_set_aside"):
     period: date
     cause: str
-    message: str
+    message: str | Wording
 
 
 class InDoubt(Coded, frozen=True, tag="in_doubt"):
@@ -268,7 +269,7 @@ class InDoubt(Coded, frozen=True, tag="in_doubt"):
 
     news: "Reason"
     period: date | None
-    message: str
+    message: str | Wording
 
 
 class ProfitRestated(Coded, frozen=True, tag="profit_restated"):
@@ -395,4 +396,13 @@ EventNote = (
 OnKindOfBank = NotForBranch | TooFewPeers | NoCapitalOfItsOwn | ScoredThroughMembers
 
 # Text stays as it was written: a person's words, or a sentence that format 0001 recorded.
-Reason = ScoreReason | ScoreCaveat | IndicatorCaveat | AlertReason | EventNote | OnKindOfBank | str
+Reason = (
+    ScoreReason
+    | ScoreCaveat
+    | IndicatorCaveat
+    | AlertReason
+    | EventNote
+    | OnKindOfBank
+    | Wording
+    | str
+)

@@ -18,6 +18,7 @@ from msgspec import Struct, json, to_builtins
 
 from ews.domain.filing_kinds import SOLO_MAIN, FilingKind
 from ews.domain.reasons import Coded
+from ews.language.recorded import english
 
 ID_DIGITS: Final = 8
 
@@ -53,7 +54,8 @@ class CodedTrouble(Coded, frozen=True):
 
     @property
     def trouble_id(self) -> str:
-        values = {k: v for k, v in to_builtins(self).items() if k not in self.details}
+        fields = to_builtins(self, enc_hook=english)
+        values = {k: v for k, v in fields.items() if k not in self.details}
         return hashlib.sha256(json.encode(values, order="sorted")).hexdigest()[:ID_DIGITS]
 
 

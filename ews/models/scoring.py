@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from ews.domain.reasons import CarriedInputs, ImputedInputs, LacksInputs, Reason
 from ews.domain.statistics import METHODS
+from ews.language.recorded import wording_of
 from ews.models.accounts import Account, Scoring, known_in, rows_of, terms_where, too_thin
 from ews.models.model import CARRIED, FLAGS, MODEL_FLAGS, Model
 from ews.models.reasons import explain
@@ -106,7 +107,7 @@ def _accounts(
         *gaps,
         strict=True,
     ):
-        caveats: list[Reason] = [*model.caveats]
+        caveats: list[Reason] = [*map(wording_of, model.caveats)]
         lacks = LacksInputs(missing, len(keys))
         if account := explained.get(bank_id):
             caveats += [CarriedInputs(carried)] if carried else []

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Self
 
 from ews.errors import EwsError
+from ews.language.recorded import Recorded, english
 
 if TYPE_CHECKING:
     import numpy as np
@@ -170,6 +171,8 @@ def _csv_numbers(numbers: "NDArray[np.float64]") -> list[object]:
 
 
 def _flat(cell: object) -> object:
+    if isinstance(cell, Recorded):
+        return english(cell)
     if isinstance(cell, list):
         return " ".join(map(str, cell))
     return json.dumps(cell, ensure_ascii=False) if isinstance(cell, dict) else cell

@@ -13,6 +13,7 @@ from ews.domain.items import ITEMS
 from ews.domain.phrases import decimals_apart, listed, mid_sentence, ordinal, some_of
 from ews.domain.reasons import Reason
 from ews.domain.vocabulary import RuleOutcome
+from ews.language.recorded import Wording, localised
 from ews.reports.filing_kinds import say_in, say_kind
 
 # Limits are multiples of this many points.
@@ -27,8 +28,8 @@ REOPENED_BECAUSE: Final = {
 
 
 def say(reason: Reason) -> str:
-    if isinstance(reason, str):
-        return reason
+    if isinstance(reason, str | Wording):
+        return localised(reason)
     if isinstance(reason, codes.OnKindOfBank):
         return _on_kind_of_bank(reason)
     if isinstance(reason, codes.IndicatorCaveat):

@@ -14,6 +14,7 @@ from ews.domain.reasons import FilingSetAside
 from ews.domain.vocabulary import DATE_AT_FAULT, JUMP
 from ews.filings.reading.percent import PERCENT_ABOVE
 from ews.filings.reading.validation import NEVER_NEGATIVE, balance_sheet_faults
+from ews.language.recorded import wording_of
 from ews.sector.calendar import current_period
 from ews.sector.merge import KEY, figures_in
 from ews.sector.register import branches_in
@@ -70,7 +71,7 @@ def unusable_filings(
             period = period if row.kind.is_main else row.available_on
         if row.bank_id and period and period <= as_of:
             bank_id = present_ids.get(row.bank_id, row.bank_id)
-            reason = FilingSetAside(period, row.cause, row.message)
+            reason = FilingSetAside(period, row.cause, wording_of(row.message))
             figures = {key: float(value) for key, value in (row.figures or {}).items()}
             read = (figures, row.file_column, is_dated, row.kind)
             found.append(UnusableFiling(bank_id, names[bank_id], reason, *read))

@@ -12,7 +12,9 @@ import sqlalchemy as sa
 from pydantic_core import from_json, to_json
 
 from ews.errors import DatabaseError, EwsError
+from ews.language.recorded import Recorded
 from ews.store import postgresql
+from ews.store.wording import restore_wording
 from ews.system.locks import is_locked, take_lock
 
 # A row by column, on its way into or out of a table. It never leaves the store.
@@ -163,7 +165,7 @@ def as_domain(shape: type[T], rows: list[Values]) -> list[T]:
 
 def as_stored(value: object) -> Any:
     """Return a domain type as a JSON column takes it."""
-    return msgspec.to_builtins(value)
+    return msgspec.to_builtins(value, builtin_types=[Recorded])
 
 
 def json_text(value: object) -> str:
@@ -174,7 +176,10 @@ def json_text(value: object) -> str:
 def records(connection: Connection, query: sa.Executable) -> list[dict[str, Any]]:
     result = connection.execute(query)
     names = [str(name) for name in result.keys()]  # noqa: SIM118
-    return [dict(zip(names, row, strict=True)) for row in result]
+    rows = [dict(zip(names, row, strict=True)) for row in result]
+    for row in rows if "wording" in names else ():
+        restore_wording(row)
+    return rows
 
 
 def _parse(url: str) -> sa.URL:

@@ -19,9 +19,11 @@ from ews.domain.models import (
     StarterShare,
 )
 from ews.errors import NotFoundError
+from ews.language.recorded import recorded
 from ews.store.database import Connection, fetch, records
 from ews.store.tables.models import backtests, challenger_scores, model_activations, models
 from ews.store.tables.runs import counts
+from ews.store.wording import with_wording
 
 HEADINGS = ("model_id", "preset", "labels", "trained_as_of", "trained_at", "program_version")
 MODEL_COUNTS = counts(models.c.model_id)
@@ -122,8 +124,15 @@ def model_definition(connection: Connection, model_id: int) -> Definition:
 def _stored(connection: Connection, column: sa.Column[Any], model_id: int) -> dict[str, Any]:
     # Checked against the ids first: PostgreSQL would refuse a number too large to be one.
     if model_id not in connection.scalars(sa.select(models.c.model_id).where(MODEL_COUNTS)).all():
-        raise NotFoundError(f"There is no model {model_id}. `ews models list` shows them all.")
-    return connection.execute(sa.select(column).where(models.c.model_id == model_id)).scalar_one()
+        raise NotFoundError(
+            recorded(
+                "There is no model {number}. `ews models list` shows them all.",
+                number=str(model_id),
+            )
+        )
+    query = sa.select(column, models.c.wording).where(models.c.model_id == model_id)
+    stored: dict[str, Any] = records(connection, query)[0][column.name]
+    return stored
 
 
 def find_model(connection: Connection, fingerprint: str, as_of: date) -> int | None:
@@ -132,7 +141,7 @@ def find_model(connection: Connection, fingerprint: str, as_of: date) -> int | N
 
 
 def add_model(connection: Connection, model: NewModel, trained_at: datetime) -> int:
-    insert = models.insert().values(**asdict(model), trained_at=trained_at)
+    insert = models.insert().values(**with_wording(asdict(model)), trained_at=trained_at)
     insert = insert.returning(models.c.model_id)
     return int(connection.execute(insert).scalar_one())
 
@@ -141,7 +150,7 @@ def add_activation(
     connection: Connection, model_id: int, at: datetime, actor: str | None, reason: str
 ) -> None:
     values = {"model_id": model_id, "activated_at": at, "actor": actor, "reason": reason}
-    connection.execute(model_activations.insert(), values)
+    connection.execute(model_activations.insert(), with_wording(values))
 
 
 def challenger_scores_in(connection: Connection, assessment_id: int) -> list[ChallengerScore]:
@@ -152,14 +161,14 @@ def challenger_scores_in(connection: Connection, assessment_id: int) -> list[Cha
 
 
 def add_backtest(connection: Connection, made_at: datetime, results: BacktestResults) -> None:
-    connection.execute(backtests.insert(), {"made_at": made_at, "results": results})
+    connection.execute(backtests.insert(), with_wording({"made_at": made_at, "results": results}))
 
 
 def list_backtests(connection: Connection) -> list[StoredBacktest]:
     """The newest first."""
     query = sa.select(backtests).where(counts(backtests.c.backtest_id))
     found: list[StoredBacktest] = []
-    for row in connection.execute(query.order_by(backtests.c.backtest_id.desc())):
-        results: BacktestResults = row.results
-        found.append({"made_at": row.made_at, **results})
+    for row in records(connection, query.order_by(backtests.c.backtest_id.desc())):
+        results: BacktestResults = row["results"]
+        found.append({"made_at": row["made_at"], **results})
     return found

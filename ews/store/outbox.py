@@ -88,7 +88,7 @@ def alert_news(
 
 def failed_runs(connection: Connection, after: Mark, last: Mark) -> list[FailedRun]:
     query = (
-        sa.select(*runs.c["run_id", "as_of", "status", "error"])
+        sa.select(*runs.c["run_id", "as_of", "status", "error", "wording"])
         .where(
             runs.c.run_id.between(after.run_id + 1, last.run_id),
             runs.c.status.in_([RunStatus.FAILED, RunStatus.INTERRUPTED]),

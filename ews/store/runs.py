@@ -11,6 +11,7 @@ from ews.domain.runs import AssessmentTotals, RecordedAssessment, Run
 from ews.domain.vocabulary import RunStatus
 from ews.store.database import Connection, as_domain, as_stored, fetch, fetch_one
 from ews.store.tables.runs import assessments, counts, runs, sector_figures
+from ews.store.wording import with_wording
 
 RUN_COUNTS = counts(runs.c.run_id)
 _status = sa.case((RUN_COUNTS, runs.c.status), else_=RunStatus.VOID.value).label("status")
@@ -42,7 +43,7 @@ def finish_run(
     notes: Sequence[str] = (),
 ) -> None:
     ending = {"status": status, "summary": summary, "warnings": warnings, "error": error}
-    _update_run(connection, run_id, finished_at=now, notes=notes, **ending)
+    _update_run(connection, run_id, finished_at=now, **with_wording(ending | {"notes": notes}))
 
 
 def _update_run(connection: Connection, run_id: int, **values: object) -> None:
@@ -105,7 +106,7 @@ def add_assessment(connection: Connection, assessment: RecordedAssessment) -> No
         name: as_stored(value) if isinstance(assessments.c[name].type, sa.JSON) else value
         for name, value in asdict(assessment).items()
     }
-    connection.execute(assessments.insert(), values)
+    connection.execute(assessments.insert(), with_wording(values))
 
 
 def assessment_id_on(day: date | None) -> sa.ScalarSelect[int]:
@@ -132,7 +133,7 @@ def assessment_by_id(connection: Connection, assessment_id: int) -> RecordedAsse
 
 def assessment_history(connection: Connection, until: date | None = None) -> list[AssessmentTotals]:
     """Return the sector's totals in each assessment, oldest first."""
-    query = sa.select(*assessments.c[AssessmentTotals.__struct_fields__])
+    query = sa.select(*assessments.c[AssessmentTotals.__struct_fields__], assessments.c.wording)
     query = query.where(made_by(until))
     return fetch(connection, AssessmentTotals, query.order_by(assessments.c.assessment_id))
 

@@ -11,6 +11,7 @@ from ews.store.database import Connection, as_stored, fetch
 from ews.store.filings.set_aside import IS_OPEN, ITS_FILE
 from ews.store.tables.filings import loads, set_aside
 from ews.store.tables.people import troubles
+from ews.store.wording import with_wording
 
 STANDS = troubles.c.ended_at.is_(None)
 ENTRIES = sa.select(troubles).order_by(troubles.c.entry_id)
@@ -25,12 +26,13 @@ def raise_trouble(
         return
     standing = set(connection.scalars(sa.select(troubles.c.trouble_id).where(STANDS)))
     for trouble_id, trouble in by_id.items():
+        values = with_wording({"trouble": as_stored(trouble)})
         if trouble_id in standing:
             change = troubles.update().where(STANDS, troubles.c.trouble_id == trouble_id)
-            connection.execute(change.values(trouble=as_stored(trouble)))
+            connection.execute(change.values(values))
         else:
             new = troubles.insert().values(trouble_id=trouble_id, origin=origin, raised_at=now)
-            connection.execute(new.values(trouble=as_stored(trouble)))
+            connection.execute(new.values(values))
 
 
 def replace_trouble(

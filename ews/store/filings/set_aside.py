@@ -10,9 +10,11 @@ from ews.domain.filing_kinds import FilingKind
 from ews.domain.loads import Closing, Load, SetAside, SetAsideChange, SetAsideRow
 from ews.domain.vocabulary import JUMP, REFUSED, TIED, SetAsideStatus
 from ews.errors import NotFoundError
+from ews.language.recorded import recorded
 from ews.store.database import Connection, fetch, fetch_one
 from ews.store.filings.queries import in_use, loaded_by, of_kind
 from ews.store.tables.filings import banks, loads, set_aside
+from ews.store.wording import with_wording
 
 IS_OPEN = set_aside.c.status == SetAsideStatus.OPEN
 ITS_FILE = loads.c.load_id == set_aside.c.file_load_id
@@ -41,7 +43,9 @@ def change_set_aside(connection: Connection, load: Load, changes: Sequence[SetAs
         update = set_aside.update().where(set_aside.c.set_aside_id == sa.bindparam("closed_id"))
         connection.execute(update.values(closed_load_id=load.load_id), closings)
     added = [
-        asdict(each) | {"closed_load_id": load.load_id if each.closed_from else None}
+        asdict(each)
+        | with_wording({"message": each.message})
+        | {"closed_load_id": load.load_id if each.closed_from else None}
         for each in changes
         if isinstance(each, SetAside)
     ]
@@ -73,7 +77,12 @@ def set_aside_row(connection: Connection, set_aside_id: int) -> SetAsideRow:
     # An id too great for the column would be an error of the driver's.
     if 0 < set_aside_id < 2**31 and (row := fetch_one(connection, SetAsideRow, query)):
         return row
-    raise NotFoundError(f"Nothing set aside has the id {set_aside_id}. See `ews set-aside list`.")
+    raise NotFoundError(
+        recorded(
+            "Nothing set aside has the id {number}. See `ews set-aside list`.",
+            number=str(set_aside_id),
+        )
+    )
 
 
 def open_rejections(connection: Connection, as_of: date | None = None) -> list[SetAsideRow]:

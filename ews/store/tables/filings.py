@@ -250,5 +250,7 @@ set_aside = sa.Table(
     sa.Column("closed_by", sa.Text),
     sa.Column("reason", sa.Text),
     *_kind(is_key=False),
+    # See store/wording.py.
+    sa.Column("wording", Json),
     one_of("status", SetAsideStatus),
 )

@@ -21,6 +21,7 @@ models = sa.Table(
     sa.Column("definition", Json, nullable=False),
     # The data window, settings and statistics.
     sa.Column("summary", Json, nullable=False),
+    sa.Column("wording", Json),
 )
 
 model_activations = sa.Table(
@@ -32,6 +33,7 @@ model_activations = sa.Table(
     # Null where a run trained or renewed the model.
     sa.Column("actor", sa.Text),
     sa.Column("reason", sa.Text, nullable=False),
+    sa.Column("wording", Json),
 )
 
 challenger_scores = sa.Table(
@@ -51,4 +53,5 @@ backtests = sa.Table(
     sa.Column("backtest_id", sa.Integer, primary_key=True),
     sa.Column("made_at", Moment, nullable=False),
     sa.Column("results", Json, nullable=False),
+    sa.Column("wording", Json),
 )

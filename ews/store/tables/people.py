@@ -95,6 +95,7 @@ troubles = sa.Table(
     sa.Column("trouble_id", sa.Text, nullable=False),
     sa.Column("origin", sa.Text, nullable=False),
     sa.Column("trouble", Json, nullable=False),
+    sa.Column("wording", Json),
     sa.Column("raised_at", Moment, nullable=False),
     sa.Column("ended_at", Moment),
     sa.Column("dismissed_at", Moment),

@@ -34,6 +34,7 @@ assessments = sa.Table(
     sa.Column("rules", Json, nullable=False),
     sa.Column("stopped_filing", Json, nullable=False),
     sa.Column("unscored_filers", Json),
+    sa.Column("wording", Json),
     sa.Column("counted_in_parent", Json),
     sa.Column("program_version", sa.Text, nullable=False),
 )
@@ -51,6 +52,7 @@ runs = sa.Table(
     sa.Column("warnings", Json),
     sa.Column("error", sa.Text),
     sa.Column("notes", Json),
+    sa.Column("wording", Json),
     # A void run keeps the status with which it ended.
     sa.Column("voided_at", Moment),
     sa.Column("voided_by", sa.Text),
