@@ -374,7 +374,9 @@ class Assessment:
             if each.bank_id in filed_on.index and (
                 each.is_new or each.reason.loaded_on >= filed_on[each.bank_id].date()
             ):
-                found = findings.from_restatement(each.bank_id, each.reason)
+                found = findings.from_restatement(
+                    each.bank_id, each.reason, self.settings.amount_unit
+                )
                 is_scored = each.kind == self.sector.kind_scored(each.bank_id)
                 named = InOtherFiling(each.kind, each.reason)
                 yield found if is_scored else replace(found, reason=named)

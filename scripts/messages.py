@@ -19,7 +19,7 @@ KEYWORDS = {"tr": None, "later": None, "trn": (1, 2), "trc": ((1, "c"), 2)}
 KEYWORDS |= {"recorded": None, "recorded_n": (1, 2)}
 # The shipped files whose values under these keys are shown.
 DECLARED = {
-    "ews/rules/*.toml": ("title", "citation", "name"),
+    "ews/rules/*.toml": ("title", "citation", "name", "label"),
     "ews/stress/scenarios/*.toml": ("title", "source"),
 }
 
@@ -69,7 +69,7 @@ def _under(keys: tuple[str, ...], table: dict[str, object]) -> Iterator[str]:
     for key, value in table.items():
         if key in keys and isinstance(value, str):
             yield value
-        for inner in value if isinstance(value, list) else ():
+        for inner in value if isinstance(value, list) else [value]:
             if isinstance(inner, dict):
                 yield from _under(keys, inner)
 

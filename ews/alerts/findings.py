@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date
 
+from msgspec import structs
 from msgspec.structs import replace
 
 from ews.domain.alerts import IN_DOUBT, Finding
@@ -99,7 +100,8 @@ def from_set_aside(bank_id: str, reason: FilingSetAside) -> Finding:
     return _finding(bank_id, AlertKind.UNSCORABLE, Severity.WATCH, reason, cause)
 
 
-def from_restatement(bank_id: str, reason: ProfitRestated) -> Finding:
+def from_restatement(bank_id: str, reason: ProfitRestated, amount_unit: int) -> Finding:
+    reason = structs.replace(reason, amount_unit=amount_unit)
     cause = f"restated:{reason.period}:{reason.loaded_on}:{reason.new:.0f}"
     return _finding(bank_id, AlertKind.RESTATEMENT, Severity.WATCH, reason, cause)
 

@@ -11,7 +11,7 @@ from msgspec import Struct, convert
 
 from ews.domain.formula import parse_formula
 from ews.domain.phrases import mid_sentence
-from ews.language import figure, later, tr, trc
+from ews.language import figure, later, tr, trc, trn
 
 
 class Component(StrEnum):
@@ -81,12 +81,27 @@ class Term(Struct, frozen=True, array_like=True, omit_defaults=True):
     shown_as: ShownAs = ShownAs.NUMBER
     # A change in a percentage is told in points.
     in_points: bool = False
+    # If it is a change in another indicator: that one's label, and the span.
+    change_in: str = ""
+    over_months: int = 0
+
+    @property
+    def name(self) -> str:
+        """Its label in the reader's language."""
+        if not self.change_in:
+            return tr(self.label)
+        return trn(
+            "{count}-month change in {ratio}",
+            "{count}-month change in {ratio}",
+            self.over_months,
+            ratio=mid_sentence(tr(self.change_in)),
+        )
 
     @property
     def phrase(self) -> str:
-        """Its label as it stands inside a sentence, in the reader's language."""
-        label = tr(self.label)
-        return label if label == self.key else mid_sentence(label)
+        """Its name as it stands inside a sentence."""
+        name = self.name
+        return name if name == self.key else mid_sentence(name)
 
 
 @dataclass(frozen=True)
@@ -101,6 +116,8 @@ class Indicator:
     shown_as: ShownAs = ShownAs.PERCENT
     source: str = ""
     on_scorecard: bool = False
+    change_in: str = ""
+    over_months: int = 0
 
     @property
     def worst_case(self) -> float:
@@ -113,14 +130,21 @@ class Indicator:
     @cached_property
     def term(self) -> Term:
         in_points = self.shown_as == ShownAs.PERCENT and parse_formula(self.formula).is_change
-        return Term(self.key, self.label, self.shown_as, in_points)
+        return Term(
+            self.key, self.label, self.shown_as, in_points, self.change_in, self.over_months
+        )
+
+    @property
+    def name(self) -> str:
+        return self.term.name
 
     @property
     def phrase(self) -> str:
         return self.term.phrase
 
-    def to_json(self) -> dict[str, str | bool]:
-        return asdict(self)
+    def to_json(self) -> dict[str, str | bool | int]:
+        unused = () if self.change_in else ("change_in", "over_months")
+        return {key: value for key, value in asdict(self).items() if key not in unused}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, object]) -> Self:

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Final
 
-from ews.language import tr, trn
+from ews.language import figure, later, tr, trn
 
 MOST_DECIMALS: Final = 8
 MOST_NAMED: Final = 5
+ORDINALS: Final = {1: later("{number}st"), 2: later("{number}nd"), 3: later("{number}rd")}
 
 
 def listed(words: Sequence[str]) -> str:
@@ -28,7 +29,7 @@ def some_of(names: Sequence[str]) -> str:
 def ordinal(number: int) -> str:
     """Write 1st, 12th or 2,003rd."""
     last_digit = 0 if number % 100 in (11, 12, 13) else number % 10
-    return f"{number:,}" + {1: "st", 2: "nd", 3: "rd"}.get(last_digit, "th")
+    return tr(ORDINALS.get(last_digit, later("{number}th")), number=figure(number, ","))
 
 
 def mid_sentence(label: str) -> str:

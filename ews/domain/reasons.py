@@ -277,6 +277,7 @@ class ProfitRestated(Coded, frozen=True, tag="profit_restated"):
     loaded_on: date
     old: float
     new: float
+    amount_unit: int = 1
 
 
 class FilingOverdue(Coded, frozen=True, tag="filing_overdue"):
@@ -314,14 +315,10 @@ class Several(Coded, frozen=True, tag="several"):
     parts: "tuple[Reason, ...]"
 
 
-FilingReason = (
-    FilingSetAside | InDoubt | ProfitRestated | FilingOverdue | AlsoOverdue | FellSilent
-    | InOtherFiling | NoMainReturn
-)  # fmt: skip
-AlertReason = (
-    AgainstLimit | UnsoundBy | RankerAlone | NegativeEquity | Improved | Several | FilingReason
-    | PastLimit | Hovering
-)  # fmt: skip
+FilingReason = ProfitRestated | FilingOverdue | AlsoOverdue | FellSilent | NoMainReturn
+AlertReason = AgainstLimit | UnsoundBy | RankerAlone | NegativeEquity | FilingReason | PastLimit
+# Each of these holds another reason.
+AroundReasons = Several | Hovering | Improved | InOtherFiling | InDoubt | FilingSetAside
 
 # Notes on what happened to an alert
 
@@ -397,12 +394,6 @@ OnKindOfBank = NotForBranch | TooFewPeers | NoCapitalOfItsOwn | ScoredThroughMem
 
 # Text stays as it was written: a person's words, or a sentence that format 0001 recorded.
 Reason = (
-    ScoreReason
-    | ScoreCaveat
-    | IndicatorCaveat
-    | AlertReason
-    | EventNote
-    | OnKindOfBank
-    | Wording
-    | str
-)
+    ScoreReason | ScoreCaveat | IndicatorCaveat | AlertReason | AroundReasons | EventNote
+    | OnKindOfBank | Wording | str
+)  # fmt: skip

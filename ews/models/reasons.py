@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ews.domain.indicator import Component
+from ews.domain.peer_groups import WHOLE_SECTOR
 from ews.domain.reasons import (
     ClearsPast,
     ClearsTogether,
@@ -21,7 +22,6 @@ from ews.models.accounts import Account, rows_of
 from ews.models.clearing import clearing_share, clearing_values
 from ews.models.linear import Flags
 from ews.models.model import INSOLVENCY, Model
-from ews.ratios.peers import WHOLE_SECTOR
 from ews.ratios.standing import Standing
 from ews.sector.solvency import is_insolvent
 

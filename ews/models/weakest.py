@@ -7,6 +7,7 @@ from typing import Final
 import pandas as pd
 
 from ews.domain.indicator import Component, Indicator, Riskier
+from ews.domain.peer_groups import WHOLE_SECTOR
 from ews.domain.reasons import AgainstMedian, CarriedInputs, NothingToRank, Reason, WeakComponent
 from ews.domain.scores import Figures
 from ews.models.accounts import Account, Scoring, rows_of, terms_where, too_thin
@@ -16,7 +17,7 @@ from ews.ratios.components import (
     component_percentiles,
     component_strains,
 )
-from ews.ratios.peers import WHOLE_SECTOR, risk_percentiles
+from ews.ratios.peers import risk_percentiles
 from ews.ratios.standing import Standing
 from ews.settings import Settings
 

@@ -13,6 +13,11 @@ from ews.language import current_language, figure, later, tr, trc
 MISSING = "–"
 WIDEST_FIGURE = 9
 ISO_DATE = re.compile(r"(?<![^\s(«])\d{4}-(?:0[1-9]|1[0-2])-[0-3]\d(?![\w-])")
+CUT_AT = (
+    re.compile(r"[.;] (?=\D)"),
+    re.compile(r"[,:] (?=\D)"),
+    re.compile(r"(?<=[^\W\d]) (?=[^\W\d])"),
+)
 
 
 class Scale(NamedTuple):
@@ -173,6 +178,16 @@ def first_sentence(text: str) -> str:
     return sentence(text.partition(". ")[0])
 
 
+def shortened(text: str, most: int) -> str:
+    """Cut a long text after a sentence or clause, else after a word, and never inside a figure."""
+    if len(text) <= most:
+        return text
+    for boundary in CUT_AT:
+        if ends := [each.start() for each in boundary.finditer(text, most // 3, most)]:
+            return f"{text[: ends[-1]]}…"
+    return f"{text[:most]}…"
+
+
 def typeset(text: str) -> str:
     """Give a recorded sentence true minus signs, and its dates in words."""
     return ISO_DATE.sub(_in_words, re.sub(r"(?<=[ (])-(?=\d)", "−", text))
@@ -208,6 +223,7 @@ FILTERS = {
     for each in (
         number, statistic, percent, shown, probability, p_value, percentile, amount,
         short_amount, day, short_day, month, short_month, counted, listed, mid_sentence,
-        with_currency, naming_currency, capitalised, caption, sentence, first_sentence, typeset,
+        with_currency, naming_currency, capitalised, caption, sentence, first_sentence,
+        shortened, typeset,
     )
 }  # fmt: skip

@@ -5,8 +5,8 @@ from typing import Final
 import numpy as np
 import pandas as pd
 
+from ews.domain.peer_groups import WHOLE_SECTOR
 from ews.domain.periods import TREND_PERIODS
-from ews.ratios.peers import WHOLE_SECTOR
 from ews.ratios.timeline import NO_ROW, Column
 
 QUARTILES: Final = {"lower": 0.25, "median": 0.5, "upper": 0.75}

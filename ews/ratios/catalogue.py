@@ -56,6 +56,8 @@ def trends_of(catalogue: Mapping[str, Indicator], filed: Iterable[str]) -> dict[
             each.component,
             each.riskier,
             each.shown_as,
+            change_in=each.label,
+            over_months=months,
         )
         for key, each in catalogue.items()
         if key not in BUILT_IN or (key in ready and each.riskier.sign)

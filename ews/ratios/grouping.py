@@ -5,9 +5,9 @@ from typing import Final
 import pandas as pd
 
 from ews.domain.aggregates import Grouping
+from ews.domain.peer_groups import WHOLE_SECTOR
 from ews.errors import NotGroupedError
 from ews.ratios.cross_sections import among_peers
-from ews.ratios.peers import WHOLE_SECTOR
 from ews.ratios.timeline import Column
 from ews.sector.sector import Sector
 from ews.settings import Settings

@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ews.domain.indicator import Indicator, Riskier
+from ews.domain.peer_groups import SYSTEMIC, WHOLE_SECTOR, SizeGroup
 from ews.domain.reasons import TooFewPeers
 from ews.settings import Settings
 
-WHOLE_SECTOR: Final = "All banks"
 # A size group is cut no finer than this, so that its percentiles move in small steps.
 SMALLEST_SIZE_GROUP: Final = 20
 ROUND_AMOUNTS: Final = [digit * 10.0**power for power in range(20) for digit in (1, 3)]
-SUFFIXES: Final = {1e12: "tn", 1e9: "bn", 1e6: "m", 1e3: "k", 1: ""}
 
 
 def peer_groups(
@@ -50,7 +49,7 @@ def _alike(entries: pd.DataFrame) -> pd.Series:
     for key in entries.dropna(axis="columns", how="all"):
         words = entries[key].astype("str")
         if key == "systemic":
-            words = entries[key].fillna(False).map({True: "systemic", False: "not systemic"})
+            words = entries[key].fillna(False).map(SYSTEMIC)
         names += (", " + words).fillna("")
     names = names.str.removeprefix(", ")
     return (names.str[:1].str.upper() + names.str[1:]).replace("", WHOLE_SECTOR)
@@ -69,20 +68,9 @@ def _round_limits(amounts: pd.Series) -> list[float]:
 
 
 def _size_groups(amounts: pd.Series, limits: list[float], kind: str) -> pd.Series:
-    names, assets = [kind], "Assets" if kind == WHOLE_SECTOR else f"{kind}, assets"
-    if written := [_short(limit) for limit in limits]:
-        names = [
-            f"{assets} under {written[0]}",
-            *(f"{assets} {lower} to {upper}" for lower, upper in pairwise(written)),
-            f"{assets} {written[-1]} and over",
-        ]
+    names = [SizeGroup(kind, *bounds).name for bounds in pairwise([None, *limits, None])]
     positions = np.searchsorted(limits, amounts, side="right")
     return pd.Series(np.array(names)[positions], amounts.index, dtype="str")
-
-
-def _short(amount: float) -> str:
-    size = next((size for size in SUFFIXES if amount >= size), 1)
-    return f"{amount / size:g}{SUFFIXES[size]}"
 
 
 def percentiles_of(values: pd.DataFrame, groups: pd.Series, fewest_peers: int) -> pd.DataFrame:

@@ -14,6 +14,7 @@ import pandas as pd
 from ews.domain.formula import parse_formula
 from ews.domain.indicator import Indicator
 from ews.domain.items import ESTIMATED_UNIT, ITEMS, KEY_ITEMS
+from ews.domain.peer_groups import WHOLE_SECTOR
 from ews.domain.periods import TREND_MONTHS, TREND_PERIODS, Calendar, month_end
 from ews.domain.reasons import Reason
 from ews.domain.scores import PeerGroup, Trail
@@ -24,7 +25,7 @@ from ews.ratios.components import component_percentiles, component_strains
 from ews.ratios.compute import Ledger
 from ews.ratios.gaps import Gaps
 from ews.ratios.notes import caveats_on, spanning_units, withheld_indicators
-from ews.ratios.peers import WHOLE_SECTOR, peer_groups, risk_percentiles
+from ews.ratios.peers import peer_groups, risk_percentiles
 from ews.ratios.timeline import Column, latest_rows, take
 from ews.sector.calendar import frequencies
 from ews.sector.sector import Sector

@@ -4,11 +4,12 @@ from ews.domain.built_in import BUILT_IN
 from ews.domain.indicator import Component
 from ews.domain.reasons import Compared
 from ews.domain.vocabulary import AlertKind
+from ews.language import later, tr
 from ews.output import words
 from ews.reports.bank_record import BankRecord, ScorecardRow
 from ews.reports.filing_kinds import say_kind
 from ews.reports.other_filings import breaches_in
-from ews.reports.reasons import say_value
+from ews.reports.reasons.figures import phrase_of, say_value
 
 STEPS = 3
 # A component is worth a look from this percentile on, and so is any one ratio from the next.
@@ -16,50 +17,66 @@ WEAK_COMPONENT, WEAK_RATIO = 0.75, 0.95
 
 FOR_ALERT = {
     AlertKind.NEGATIVE_EQUITY: (
-        "Solvency",
-        "Verify the loss, ask if the owners can recapitalise at once, and ready a resolution plan.",
+        later("Solvency"),
+        later(
+            "Verify the loss, ask if the owners can recapitalise at once, and ready a"
+            " resolution plan."
+        ),
     ),
     "run_risk": (
-        "Run risk",
-        "Test a fast outflow of uninsured deposits against assets at market value, and what can"
-        " be pledged the same day.",
+        later("Run risk"),
+        later(
+            "Test a fast outflow of uninsured deposits against assets at market value, and what can"
+            " be pledged the same day."
+        ),
     ),
-    AlertKind.UNSCORABLE: ("The filing", "Obtain a complete, corrected return."),
+    AlertKind.UNSCORABLE: (later("The filing"), later("Obtain a complete, corrected return.")),
     AlertKind.OVERDUE: (
-        "The late filing",
-        "Ask why it is late, and for the latest management accounts.",
+        later("The late filing"),
+        later("Ask why it is late, and for the latest management accounts."),
     ),
-    AlertKind.RESTATEMENT: ("The restatement", "Find what changed, and which control missed it."),
+    AlertKind.RESTATEMENT: (
+        later("The restatement"),
+        later("Find what changed, and which control missed it."),
+    ),
     AlertKind.MANUAL: (
-        "The examiner's concern",
-        "Follow up the matter on which the alert was opened.",
+        later("The examiner's concern"),
+        later("Follow up the matter on which the alert was opened."),
     ),
 }
 FOR_COMPONENT = {
-    Component.CAPITAL: "Review the capital plan, payouts and the owners' support.",
-    Component.ASSET_QUALITY: "Review large problem loans, collateral and provisions.",
-    Component.MANAGEMENT: "Review the business plan, costs and board oversight.",
-    Component.EARNINGS: "Separate one-off items from the core result, and test the budget.",
-    Component.LIQUIDITY: "Review funding sources, maturities and fallback plans.",
-    Component.OTHER: "Review the figures behind it.",
+    Component.CAPITAL: later("Review the capital plan, payouts and the owners' support."),
+    Component.ASSET_QUALITY: later("Review large problem loans, collateral and provisions."),
+    Component.MANAGEMENT: later("Review the business plan, costs and board oversight."),
+    Component.EARNINGS: later("Separate one-off items from the core result, and test the budget."),
+    Component.LIQUIDITY: later("Review funding sources, maturities and fallback plans."),
+    Component.OTHER: later("Review the figures behind it."),
 }
 FOR_INDICATOR = {
-    "construction_to_assets": "Review concentration limits, appraisals and interest reserves.",
-    "foreclosed_to_assets": "Check the book values of foreclosed property against recent sales.",
-    "past_due_to_loans": "Review early arrears, and loans that were rolled over or restructured.",
-    "asset_growth": "Establish what drove the change in size, and how it was funded.",
-    "loan_growth": "Establish what drove the change in lending, and sample recent loans.",
-    "brokered_share": "Check when brokered deposits mature, and what could replace them.",
-    "uninsured_share": "List the largest depositors, and test the loss of several at once.",
-    "central_bank_share": "Review the plan to repay the central bank, and the collateral left.",
-    "deposit_growth": "Establish which deposits moved, and at what price.",
+    "construction_to_assets": later(
+        "Review concentration limits, appraisals and interest reserves."
+    ),
+    "foreclosed_to_assets": later(
+        "Check the book values of foreclosed property against recent sales."
+    ),
+    "past_due_to_loans": later(
+        "Review early arrears, and loans that were rolled over or restructured."
+    ),
+    "asset_growth": later("Establish what drove the change in size, and how it was funded."),
+    "loan_growth": later("Establish what drove the change in lending, and sample recent loans."),
+    "brokered_share": later("Check when brokered deposits mature, and what could replace them."),
+    "uninsured_share": later("List the largest depositors, and test the loss of several at once."),
+    "central_bank_share": later(
+        "Review the plan to repay the central bank, and the collateral left."
+    ),
+    "deposit_growth": later("Establish which deposits moved, and at what price."),
 }
 
 
 def first_steps(bank: BankRecord) -> list[tuple[str, str]]:
     """Return up to three subjects, each with what to do."""
     kinds = {alert.kind for alert in bank.alerts}
-    steps = [step for kind, step in FOR_ALERT.items() if kind in kinds]
+    steps = [(tr(name), tr(step)) for kind, (name, step) in FOR_ALERT.items() if kind in kinds]
     is_warned_of = bool(bank.alerts or bank.closed_in_breach)
     warned = kinds | {row.key for row in bank.closed_in_breach}
     breached = _in_breach(bank, warned)
@@ -71,7 +88,7 @@ def first_steps(bank: BankRecord) -> list[tuple[str, str]]:
         bank.scorecard,
         key=lambda each: (each not in breached, -(bank.components[each].percentile or 0)),
     )
-    for component in (each for each in weakest_first if each.label not in dict(steps)):
+    for component in (each for each in weakest_first if each.named() not in dict(steps)):
         worst = max(bank.scorecard[component], key=lambda row: row.percentile or 0)
         worst = breached.get(component, worst)
         is_weak = (bank.components[component].percentile or 0) >= WEAK_COMPONENT
@@ -79,8 +96,12 @@ def first_steps(bank: BankRecord) -> list[tuple[str, str]]:
         if is_weak or (worst.percentile or 0) >= WEAK_RATIO or (is_warned_of and not steps):
             action = FOR_INDICATOR.get(worst.key, FOR_COMPONENT[component])
             evidence = f"{words.mid_sentence(worst.label)} ({worst.values[-1]})"
-            steps.append((component.label, f"{action} Start from {evidence}."))
+            steps.append(_step(component, action, evidence))
     return steps[:STEPS]
+
+
+def _step(component: Component, action: str, evidence: str) -> tuple[str, str]:
+    return component.named(), f"{tr(action)} {tr('Start from {ratio}.', ratio=evidence)}"
 
 
 def _in_other_filings(bank: BankRecord, warned: set[str]) -> dict[Component, tuple[str, str]]:
@@ -89,12 +110,16 @@ def _in_other_filings(bank: BankRecord, warned: set[str]) -> dict[Component, tup
         term = figure.term
         indicator = bank.indicators.get(term.key) or BUILT_IN.get(term.key)
         component = indicator.component if indicator else Component.OTHER
-        when = f" of {words.day(figure.period)}" if figure.period else ""
-        evidence = (
-            f"{term.phrase} ({say_value(term, figure.value)}) in its {say_kind(filed.kind)}{when}"
-        )
-        step = (component.label, f"{FOR_COMPONENT[component]} Start from {evidence}.")
-        steps.setdefault(component, step)
+        values = {
+            "ratio": f"{phrase_of(term)} ({say_value(term, figure.value)})",
+            "kind_of_filing": say_kind(filed.kind),
+        }
+        if figure.period:
+            period = words.day(figure.period)
+            evidence = tr("{ratio} in its {kind_of_filing} of {period}", period=period, **values)
+        else:
+            evidence = tr("{ratio} in its {kind_of_filing}", **values)
+        steps.setdefault(component, _step(component, FOR_COMPONENT[component], evidence))
     return steps
 
 
@@ -114,4 +139,6 @@ def _as_breached(bank: BankRecord, row: ScorecardRow, figure: Compared) -> Score
     if not figure.period:
         return row
     value = words.shown(bank.indicators[row.key], figure.value)
-    return row._replace(values=[f"{value} on {words.day(figure.period)}"])
+    return row._replace(
+        values=[tr("{value} on {period}", value=value, period=words.day(figure.period))]
+    )

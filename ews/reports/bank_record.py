@@ -16,10 +16,12 @@ from ews.domain.reasons import AgainstLimit, Compared
 from ews.domain.runs import RecordedAssessment
 from ews.domain.scores import OtherFilings, PeerGroup, Score, Trail
 from ews.domain.vocabulary import Ending, RuleOutcome, Severity
+from ews.language import tr
 from ews.output import words
 from ews.reports.alert_history import title_of
 from ews.reports.moves import Move, moves_of, trend_of
-from ews.reports.reasons import say, say_apart, say_value
+from ews.reports.reasons import say
+from ews.reports.reasons.figures import say_apart, say_value
 
 NO_TRAIL = Trail([], [], 0, None, (), b"")
 HEADLINE_RATIOS = ("R2", "R1")
@@ -106,7 +108,7 @@ class BankRecord:
         now = self.score.components if self.score else {}
         before = self.score.components_year_ago if self.score else {}
         return {
-            each: ComponentRow(each.label, now.get(each), before.get(each), self._trend(each))
+            each: ComponentRow(each.named(), now.get(each), before.get(each), self._trend(each))
             for each in Component
             if now.get(each) is not None or each in self.scorecard
         }
@@ -183,7 +185,7 @@ class BankRecord:
                 shown = [*(words.shown(indicator, v) for v in values[:-1]), self.latest(key)]
                 shown_median = words.shown(indicator, median)
                 percentile = self.score.percentiles.get(key)
-                row = ScorecardRow(key, indicator.label, shown, shown_median, percentile)
+                row = ScorecardRow(key, indicator.name, shown, shown_median, percentile)
                 rows[indicator.component].append(row)
         return {component: found for component, found in rows.items() if found}
 
@@ -201,7 +203,7 @@ class BankRecord:
         factor = self.amount_unit / self.amount_scale.size
         return [
             (
-                ITEMS[key].label + (", as filed" if key == "net_income" else ""),
+                tr("Net income, as filed") if key == "net_income" else tr(ITEMS[key].label),
                 [value and value * factor for value in values],
             )
             for key, values in filed.items()
@@ -216,7 +218,7 @@ class BankRecord:
             if result := results.get(key):
                 detail, title = result.detail, title_of(key, self.assessment.rules, result.detail)
                 is_mistaken = isinstance(detail, AgainstLimit) and detail.is_mistaken
-                row = RuleRow(title, rule.citation, say(detail), key, is_mistaken)
+                row = RuleRow(title, tr(rule.citation), say(detail), key, is_mistaken)
                 found[result.outcome].append(row)
         return found
 

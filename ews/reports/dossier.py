@@ -5,19 +5,23 @@ from functools import cached_property
 
 from ews.domain.built_in import BUILT_IN, CORE_RATIOS
 from ews.domain.periods import SCORECARD_PERIODS
-from ews.domain.reasons import NotForBranch, TooFewPeers
+from ews.domain.reasons import ClearsPast, ClearsTogether, NotForBranch, TooFewPeers
 from ews.domain.vocabulary import SCORE_KINDS, AlertKind, Preset, RuleOutcome
+from ews.language import tr, trc, trn
 from ews.output import words
 from ews.reports.advice import first_steps
 from ews.reports.alert_history import Entry, entries, title_of
 from ews.reports.bank_record import BankRecord
 from ews.reports.changes import what_changed
 from ews.reports.other_filings import OtherFilingsTable, tables_of
+from ews.reports.peer_groups import say_peer_group
 from ews.reports.reasons import say
 from ews.reports.starter import in_brief
 from ews.reports.trends import Trend, trends_of
 from ews.reports.under_stress import StressNote, note_on
 from ews.reports.verdict import ModelRow, Verdict, model_rows, verdict_on
+
+WHAT_WOULD_CLEAR = (ClearsPast, ClearsTogether)
 
 
 class Dossier(BankRecord):
@@ -27,13 +31,13 @@ class Dossier(BankRecord):
     def particulars(self) -> list[str]:
         score, caveats = self.score, self.score.caveats if self.score else ()
         parts = [
-            f"Bank {self.bank_id}",
-            score and f"Filing of {words.day(score.period)}",
-            f"Assessed on {words.day(self.assessment.as_of)}",
-            "Branch" if any(isinstance(each, NotForBranch) for each in caveats) else None,
-            "Systemic" if score and score.systemic else None,
+            tr("Bank {id}", id=self.bank_id),
+            score and tr("Filing of {period}", period=words.day(score.period)),
+            tr("Assessed on {day}", day=words.day(self.assessment.as_of)),
+            tr("Branch") if any(isinstance(each, NotForBranch) for each in caveats) else None,
+            trc("a bank", "Systemic") if score and score.systemic else None,
             score and score.region,
-            score and score.examiner and f"Examiner: {score.examiner}",
+            score and score.examiner and tr("Examiner: {name}", name=score.examiner),
         ]
         return [part for part in parts if part]
 
@@ -43,9 +47,13 @@ class Dossier(BankRecord):
             return ""
         caveats = self.score.caveats if self.score else ()
         why = "".join(f" {say(each)}" for each in caveats if isinstance(each, TooFewPeers))
-        return (
-            f"Peer group: {self.peers.peer_group} ({words.counted(self.peers.banks, 'bank')}).{why}"
+        group = trn(
+            "Peer group: {group} ({count} bank).",
+            "Peer group: {group} ({count} banks).",
+            self.peers.banks,
+            group=say_peer_group(self.peers.peer_group),
         )
+        return group + why
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -67,24 +75,43 @@ class Dossier(BankRecord):
         return [
             *((title_of(kind, rules), say(why)) for kind, why in reasons.items()),
             *((row.title, row.detail) for row in screens),
-            *((f"{row.title}, closed by hand", row.detail) for row in self.closed_in_breach),
+            *(
+                (tr("{rule}, closed by hand", rule=row.title), row.detail)
+                for row in self.closed_in_breach
+            ),
         ]
 
     @cached_property
     def reasons(self) -> list[str]:
         """What drives the score and, for a bank with no alert, where it stands best and worst."""
-        reasons = list(map(say, self.score.reasons)) if self.score else []
+        recorded = self.score.reasons if self.score else ()
+        reasons = [say(each) for each in recorded if not isinstance(each, WHAT_WOULD_CLEAR)]
         ranked = [row for row in self.components.values() if row.percentile is not None]
         differ = len({words.percentile(row.percentile) for row in ranked}) > 1
         # With no model the reasons name its weakest in the whole sector, which may be another.
         if differ and self.model and not self.alerts:
             ranked.sort(key=lambda row: row.percentile or 0)
             best, worst = (
-                f"{row.label.lower()} (risk percentile {words.percentile(row.percentile)})"
+                tr(
+                    "{component} (risk percentile {percentile})",
+                    component=words.mid_sentence(row.label),
+                    percentile=words.percentile(row.percentile),
+                )
                 for row in (ranked[0], ranked[-1])
             )
-            reasons.append(f"Among its peers it stands best on {best} and worst on {worst}.")
+            reasons.append(
+                tr(
+                    "Among its peers it stands best on {best} and worst on {worst}.",
+                    best=best,
+                    worst=worst,
+                )
+            )
         return reasons
+
+    @property
+    def what_would_clear(self) -> str:
+        recorded = self.score.reasons if self.score else ()
+        return " ".join(say(each) for each in recorded if isinstance(each, WHAT_WOULD_CLEAR))
 
     @property
     def model_warnings(self) -> Sequence[str]:
@@ -102,12 +129,14 @@ class Dossier(BankRecord):
     @property
     def no_change_because(self) -> str:
         if not self.periods[1:]:
-            return "There is no earlier filing to compare with."
+            return tr("There is no earlier filing to compare with.")
         if not self.latest_moves:
-            return "No ratio is known for both this filing and the one before."
+            return tr("No ratio is known for both this filing and the one before.")
         if any(now is None and then is not None for *_, then, now in self.figures.values()):
-            return "Nothing of note moved in the figures that both of its last two filings give."
-        return "Nothing of note moved since the filing before."
+            return tr(
+                "Nothing of note moved in the figures that both of its last two filings give."
+            )
+        return tr("Nothing of note moved since the filing before.")
 
     @property
     def to_examine(self) -> list[tuple[str, str]]:
@@ -134,10 +163,21 @@ class Dossier(BankRecord):
     def caveats(self) -> list[str]:
         filed = list(zip(self.periods, self.trail.versions, strict=True))[-SCORECARD_PERIODS:]
         amended = [words.day(period) for period, version in filed if version > 1]
-        notes = [f"Amended after first filing: {words.listed(amended)}."] if amended else []
+        notes = []
+        if amended:
+            notes.append(
+                tr("Amended after first filing: {periods}.", periods=words.listed(amended))
+            )
         if len(self.periods) == 1:
-            notes.append("There is a single filing, so no change or trend can be shown.")
+            notes.append(tr("There is a single filing, so no change or trend can be shown."))
         if absent := [BUILT_IN[key].phrase for key in CORE_RATIOS if key not in self.indicators]:
-            notes.append(f"The sector's filings lack the inputs for {words.listed(absent)}.")
+            notes.append(
+                tr(
+                    "The sector's filings lack the inputs for {ratios}.",
+                    ratios=words.listed(absent),
+                )
+            )
         on_score = map(say, self.score.caveats if self.score else ())
-        return list(dict.fromkeys([*on_score, *notes, *(self.model.notes if self.model else ())]))
+        return list(
+            dict.fromkeys([*on_score, *notes, *map(say, self.model.notes if self.model else ())])
+        )

@@ -6,7 +6,8 @@ from typing import Final, NamedTuple
 
 from ews.domain.built_in import RESTATED
 from ews.domain.indicator import Component, Indicator, ShownAs
-from ews.reports.reasons import say_move
+from ews.language import trc
+from ews.reports.reasons.figures import say_move
 
 # A move is notable from this share of the ratio's own size, if it is also...
 LEAST_SHARE: Final = 0.03
@@ -50,7 +51,7 @@ class Move(NamedTuple):
 
     @property
     def sentence(self) -> str:
-        return f"{self.indicator.label} {say_move(self.indicator.term, self.before, self.now)}."
+        return f"{say_move(self.indicator.term, self.before, self.now)}."
 
 
 def moves_of(
@@ -79,7 +80,7 @@ def trend_of(moves: Sequence[Move], *, is_partial: bool) -> str | None:
     """Sum up one component. It `is_partial` if a ratio that was known before no longer is."""
     risks = [move.risk for move in notable(moves) if move.risk]
     if 1 in risks:
-        return "▲ Worse" if sum(risks) > 0 else "Mixed"
+        return f"▲ {trc('over a year', 'Worse')}" if sum(risks) > 0 else trc("over a year", "Mixed")
     if is_partial or not any(move.risk for move in moves):
         return None
-    return "▼ Better" if risks else "Steady"
+    return f"▼ {trc('over a year', 'Better')}" if risks else trc("over a year", "Steady")

@@ -8,10 +8,11 @@ from ews.domain.indicator import ShownAs, Term
 from ews.domain.items import AMOUNTS
 from ews.domain.reasons import Compared
 from ews.domain.scores import OtherFilings
+from ews.language import tr
 from ews.output import words
 from ews.reports.bank_record import BankRecord
 from ews.reports.filing_kinds import say_in, say_kind
-from ews.reports.reasons import say_move
+from ews.reports.reasons.figures import say_move
 
 
 class OtherFilingsTable(NamedTuple):
@@ -27,7 +28,7 @@ def tables_of(bank: BankRecord) -> list[OtherFilingsTable]:
     for each in bank.filed_beside:
         breached = {e.term.key for e in bank.past_limits(bank.assessment.rules, each.kind)}
         rows = [(*_row(bank, term, values), term.key in breached) for term, values in each.figures]
-        tables.append(OtherFilingsTable(f"{say_kind(each.kind).capitalize()}s", each.periods, rows))
+        tables.append(OtherFilingsTable(words.capitalised(say_kind(each.kind)), each.periods, rows))
     return tables
 
 
@@ -47,13 +48,13 @@ def moves_past_limits(bank: BankRecord) -> Iterator[str]:
         ]
         if earlier and earlier[-1] not in (None, figure.value):
             move = say_move(figure.term, earlier[-1] or 0, figure.value)
-            yield say_in(filed.kind, f"{figure.term.label} {move} on {figure.period}.")
+            yield say_in(filed.kind, tr("{move} on {period}.", move=move, period=figure.period))
 
 
 def _row(bank: BankRecord, term: Term, values: list[float | None]) -> tuple[str, list[str]]:
     if term.key not in AMOUNTS or term.shown_as != ShownAs.NUMBER:
         shown = (words.MISSING if v is None else term.shown_as.write(v) for v in values)
-        return term.label, [each.replace("-", "−") for each in shown]
+        return term.name, [each.replace("-", "−") for each in shown]
     scale = bank.amount_scale
     amounts = [words.number(value and value * bank.amount_unit / scale.size, 1) for value in values]
-    return f"{term.label}, {scale.caption}", amounts
+    return f"{term.name}, {scale.caption}", amounts

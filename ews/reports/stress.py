@@ -14,7 +14,7 @@ from ews.output import words
 from ews.output.listing import Listing
 from ews.output.waterfall import waterfall
 from ews.reports.alert_history import title_of
-from ews.reports.reasons import spelt
+from ews.reports.reasons.figures import spelt
 from ews.reports.scenarios import say_lack, say_lacks, shocks_in_words
 from ews.stress.minima import LARGEST_MULTIPLE
 from ews.stress.outcome import MOMENTS, RATIOS, Outcome

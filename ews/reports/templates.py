@@ -14,6 +14,7 @@ from ews.language import current_language, later, plural_form, tr, trc
 from ews.output import axes, charts, words
 from ews.output.stationery import Stationery, template_folders
 from ews.reports.names import named
+from ews.reports.peer_groups import say_peer_group
 from ews.reports.reasons import say
 from ews.reports.starter import account_of
 from ews.reports.trouble import say_trouble
@@ -44,7 +45,7 @@ def environment(overrides: Path | None = None) -> jinja2.Environment:
         finalize=_in_words,
     )
     made.filters.update(words.FILTERS, say=say, say_trouble=say_trouble, account_of=account_of)
-    made.filters.update(named=named, tr=tr)
+    made.filters.update(named=named, tr=tr, peer_group=say_peer_group)
     made.globals.update(axes=axes, charts=charts, program_version=__version__)
     made.globals.update(tr=_tr, trn=_trn, trc=_trc, later=later, language=current_language)
     return made

@@ -7,11 +7,13 @@ from typing import NamedTuple
 from ews.domain.phrases import decimals_apart
 from ews.domain.reasons import OlderFiling, ScoreBelied, ScoreCaveat
 from ews.domain.vocabulary import Action, AlertKind, AlertStatus, RuleOutcome
+from ews.language import later, tr, trc, trn
 from ews.output import words
 from ews.reports.bank_record import BankRecord, RuleRow
+from ews.reports.names import named
 from ews.reports.reasons import say
 
-MODEL_NAMES = {"mda": "Discriminant", "logit": "Logit", "probit": "Probit"}
+MODEL_NAMES = {"mda": later("Discriminant"), "logit": later("Logit"), "probit": later("Probit")}
 SCORE_DECIMALS = 4
 RULES_NAMED = 2
 
@@ -37,21 +39,27 @@ def verdict_on(bank: BankRecord) -> Verdict:
         [*_older_filing(bank), _judgement(bank), *_on_rules(bank), *_circumstances(bank)]
     )
     if severity := bank.severity:
-        return Verdict(severity.capitalize(), severity, _since(bank), summary)
+        return Verdict(named(severity, "Severity"), severity, _since(bank), summary)
+    return Verdict(*_with_no_alert(bank), summary)
+
+
+def _with_no_alert(bank: BankRecord) -> tuple[str, str, str]:
     if bank.has_left:
-        last_seen = f"Last assessed on {words.day(bank.assessment.as_of)}"
-        return Verdict("Left", "neutral", f"No longer among the live banks. {last_seen}", summary)
-    score = bank.score
+        day = words.day(bank.assessment.as_of)
+        headline = tr("No longer among the live banks. Last assessed on {day}", day=day)
+        return trc("verdict", "Left"), "neutral", headline
     if bank.closed_in_breach:
-        headline = "Past a limit, though its alert was closed by hand"
-        return Verdict("Past limit", "watch", headline, summary)
-    if score is None or score.unscorable:
-        return Verdict("Not scored", "neutral", "Its soundness is unknown", summary)
-    if score.flagged:
-        return Verdict("Flagged", "watch", "Flagged, though its alert was closed by hand", summary)
+        headline = tr("Past a limit, though its alert was closed by hand")
+        return trc("verdict", "Past limit"), "watch", headline
+    if bank.score is None or bank.score.unscorable:
+        return trc("verdict", "Not scored"), "neutral", tr("Its soundness is unknown")
+    if bank.score.flagged:
+        headline = tr("Flagged, though its alert was closed by hand")
+        return trc("verdict", "Flagged"), "watch", headline
     if bank.rules[RuleOutcome.BREACHED]:
-        return Verdict("No alert", "sound", "No alert is open, but a screen picks it out", summary)
-    return Verdict("No alert", "sound", "No warning is in force", summary)
+        headline = tr("No alert is open, but a screen picks it out")
+        return trc("verdict", "No alert"), "sound", headline
+    return trc("verdict", "No alert"), "sound", tr("No warning is in force")
 
 
 def model_rows(bank: BankRecord) -> list[ModelRow]:
@@ -60,7 +68,7 @@ def model_rows(bank: BankRecord) -> list[ModelRow]:
         return []
     return [
         ModelRow(
-            name,
+            tr(name),
             write_score(method, value, decimals),
             write_cutoff(method, model.cutoffs[method], decimals),
             bool(score.flags[method]),
@@ -75,7 +83,8 @@ def write_score(kind: str, value: float | None, decimals: int = SCORE_DECIMALS) 
     """The logit and probit are probabilities, and so are never rounded to 0 or 1."""
     least = 10**-decimals
     if kind != "mda" and value is not None and not least <= value <= 1 - least:
-        return f"<{least:.{decimals}f}" if value < least else f">{1 - least:.{decimals}f}"
+        sign, bound = ("<", least) if value < least else (">", 1 - least)
+        return sign + words.number(bound, decimals)
     return words.number(value, decimals)
 
 
@@ -83,8 +92,9 @@ def write_cutoff(kind: str, value: float | None, decimals: int = SCORE_DECIMALS)
     if value is None:
         return words.MISSING
     if kind == "mda":
-        return f"below {words.number(value, decimals)}"
-    return f"above {words.number(value, decimals_apart(value, round(value), decimals))}"
+        return tr("below {figure}", figure=words.number(value, decimals))
+    decimals = decimals_apart(value, round(value), decimals)
+    return tr("above {figure}", figure=words.number(value, decimals))
 
 
 def _since(bank: BankRecord) -> str:
@@ -97,10 +107,14 @@ def _since(bank: BankRecord) -> str:
         and event.action in (Action.OPENED, Action.ESCALATED, Action.EASED)
         and event.severity == bank.severity
     }
-    since = f"On alert since {words.day(opened_on)}"
-    if len(reached) == len(worst) and min(reached.values()) > opened_on:
-        return f"{since}, at {bank.severity} since {words.day(min(reached.values()))}"
-    return since
+    if bank.severity and len(reached) == len(worst) and min(reached.values()) > opened_on:
+        return tr(
+            "On alert since {day}, at {severity} since {later}",
+            day=words.day(opened_on),
+            severity=words.mid_sentence(named(bank.severity, "Severity")),
+            later=words.day(min(reached.values())),
+        )
+    return tr("On alert since {day}", day=words.day(opened_on))
 
 
 def _older_filing(bank: BankRecord) -> list[str]:
@@ -112,25 +126,29 @@ def _older_filing(bank: BankRecord) -> list[str]:
 def _judgement(bank: BankRecord) -> str:
     score = bank.score
     if score is None and AlertKind.UNSCORABLE not in {each.kind for each in bank.events}:
-        return "It has no main return of its own to score, but its filings are held to the limits."
+        return tr(
+            "It has no main return of its own to score, but its filings are held to the limits."
+        )
     if score is None:
-        return "The bank has no usable filing, so it cannot be scored."
+        return tr("The bank has no usable filing, so it cannot be scored.")
     if isinstance(score.unscorable, ScoreBelied):
         return say(score.unscorable)
     if score.unscorable:
-        return "The bank cannot be scored from its filing, and so cannot be taken for sound."
+        return tr("The bank cannot be scored from its filing, and so cannot be taken for sound.")
+    if bank.model is None and score.flagged:
+        return tr("Ranked by its weakest component, it is among the sector's weakest banks.")
     if bank.model is None:
-        among = "among" if score.flagged else "not among"
-        return f"Ranked by its weakest component, it is {among} the sector's weakest banks."
-    tripped = [row.name.lower() for row in model_rows(bank) if row.flagged]
+        return tr("Ranked by its weakest component, it is not among the sector's weakest banks.")
+    tripped = [words.mid_sentence(row.name) for row in model_rows(bank) if row.flagged]
     if len(tripped) == len(MODEL_NAMES):
-        return "All three models flag the bank as unsound."
+        return tr("All three models flag the bank as unsound.")
+    if len(tripped) == 1:
+        return tr("The {method} model flags the bank as unsound.", method=tripped[0])
     if tripped:
-        verb = "model flags" if len(tripped) == 1 else "models flag"
-        return f"The {words.listed(tripped)} {verb} the bank as unsound; one flag is enough."
+        return tr("The {methods} models flag the bank as unsound.", methods=words.listed(tripped))
     if score.flagged:
-        return "The bank is flagged as unsound whatever the three models say."
-    return "None of the three models flags the bank."
+        return tr("The bank is flagged as unsound whatever the three models say.")
+    return tr("None of the three models flags the bank.")
 
 
 def _on_rules(bank: BankRecord) -> Iterator[str]:
@@ -138,28 +156,49 @@ def _on_rules(bank: BankRecord) -> Iterator[str]:
         bank.rules[each]
         for each in (RuleOutcome.BREACHED, RuleOutcome.PASSED, RuleOutcome.NOT_ASSESSED)
     )
-    assessed = words.counted(len(breached) + len(passed), "rule")
-    is_older = bank.score and isinstance(bank.score.unscorable, ScoreBelied)
-    subject = "The filing in use" if is_older or _older_filing(bank) else "It"
     if breached:
-        verb = "warns" if len(breached) == 1 else "warn"
-        yield f"Of {assessed} assessed, {len(breached)} {verb}{_named(breached)}."
-    elif passed and unassessed:
-        yield f"{subject} passes {assessed}."
+        warn = trn(
+            "{count} rule of the {assessed} assessed warns",
+            "{count} rules of the {assessed} assessed warn",
+            len(breached),
+            assessed=len(breached) + len(passed),
+        )
+        yield _naming(warn, breached)
     elif passed:
-        yield f"{subject} passes every supervisory rule."
+        yield _passes(bank, len(passed), is_all=not unassessed)
     if unassessed:
-        yield f"{words.counted(len(unassessed), 'rule')} could not be assessed{_named(unassessed)}."
+        not_assessed = trn(
+            "{count} rule could not be assessed",
+            "{count} rules could not be assessed",
+            len(unassessed),
+        )
+        yield _naming(not_assessed, unassessed)
     if bank.alerts and (closed := bank.closed_in_breach):
-        limits = words.counted(len(closed), "limit")
-        yield f"It is still past {limits} whose alert was closed by hand{_named(closed)}."
-    if breached and bank.alerts and bank.model and bank.score and not bank.score.flagged:
-        yield "A rule can show a danger that the models and their figures below do not."
+        still_past = trn(
+            "It is still past {count} limit whose alert was closed by hand",
+            "It is still past {count} limits whose alerts were closed by hand",
+            len(closed),
+        )
+        yield _naming(still_past, closed)
 
 
-def _named(rules: list[RuleRow]) -> str:
+def _passes(bank: BankRecord, rules: int, *, is_all: bool) -> str:
+    if _older_filing(bank) or (bank.score and isinstance(bank.score.unscorable, ScoreBelied)):
+        if is_all:
+            return tr("The filing in use passes every supervisory rule.")
+        return trn(
+            "The filing in use passes {count} rule.",
+            "The filing in use passes {count} rules.",
+            rules,
+        )
+    if is_all:
+        return tr("It passes every supervisory rule.")
+    return trn("It passes {count} rule.", "It passes {count} rules.", rules)
+
+
+def _naming(sentence: str, rules: list[RuleRow]) -> str:
     titles = [words.mid_sentence(rule.title) for rule in rules]
-    return f": {words.listed(titles)}" if len(rules) <= RULES_NAMED else ""
+    return f"{sentence}: {words.listed(titles)}." if len(rules) <= RULES_NAMED else f"{sentence}."
 
 
 def _circumstances(bank: BankRecord) -> Iterator[str]:
@@ -168,7 +207,7 @@ def _circumstances(bank: BankRecord) -> Iterator[str]:
         if isinstance(each, ScoreCaveat) and not isinstance(each, OlderFiling):
             yield words.typeset(say(each))
     if assignees := sorted({alert.assignee for alert in bank.alerts if alert.assignee}):
-        yield f"Assigned to {words.listed(assignees)}."
+        yield tr("Assigned to {assignee}.", assignee=words.listed(assignees))
     if bank.alerts and all(alert.status == AlertStatus.SNOOZED for alert in bank.alerts):
         until = min(alert.snoozed_until or date.max for alert in bank.alerts)
-        yield f"Snoozed until {words.day(until)}."
+        yield tr("Snoozed until {day}.", day=words.day(until))

@@ -39,9 +39,9 @@ def test_contributions_add_up_to_the_score_from_a_base_that_peers_share(banks):
 def test_the_reasons_and_changes_name_what_went_wrong(model, sector, soundest):
     bank = scored(model, with_latest(sector, soundest, R6=0.4)).loc[soundest]
 
-    assert any("its non-performing loan ratio is 40.00% (peer median" in r for r in bank["reasons"])
+    assert any("Its non-performing loan ratio is 40.00%, against" in r for r in bank["reasons"])
     assert bank["changes"][0].startswith("Its non-performing loan ratio rose ")
-    assert bank["changes"][0].endswith("to 40.00%, which raised the risk.")
+    assert bank["changes"][0].endswith("to 40.00%.")
     assert bank["causes"][0] == "asset_quality"
 
 

@@ -12,7 +12,8 @@ from ews.domain.indicator import Indicator
 from ews.domain.items import ITEMS
 from ews.errors import EwsError
 from ews.ratios.catalogue import indicator_catalogue, unknown_inputs
-from ews.reports.reasons import say, say_move
+from ews.reports.reasons import say
+from ews.reports.reasons.figures import say_move
 from ews.reports.trouble import say_trouble
 from ews.settings import Settings
 from ews.simulation.sector import simulate_sector

@@ -127,7 +127,7 @@ def test_one_weak_component_is_not_averaged_away():
     assert ranking["score"].nlargest(2).index.tolist() == ["B000", "B019"]
     assert ranking.index[ranking["flagged"]].tolist() == ["B000", "B019"]
     assert ranking.at["B019", "reasons"] == [
-        "Earnings are its weakest component, the worst of 20 banks: "
+        "It is weakest on earnings, the worst of 20 banks: "
         "its return on assets is -5.00% (sector median 0.85%)."
     ]
 

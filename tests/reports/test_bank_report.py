@@ -118,9 +118,10 @@ def test_a_sound_bank_is_told_so_with_where_it_stands(report):
 def test_a_sector_with_no_model_says_why_and_still_says_what_changed(small, pages):
     weakest = list_scores(small).records()[0]
 
-    first = pages(bank_pdf(small, weakest["bank_id"])[1])[0]
+    first, *rest = pages(bank_pdf(small, weakest["bank_id"])[1])
 
-    assert "no probability of failure is given" in first
+    assert "ranked by their weakest component" in first
+    assert "no probability of failure is given" in " ".join(rest)
     assert re.search(r"What changed .* (rose|fell)", first)
 
 

@@ -170,10 +170,10 @@ R2 = BUILT_IN["R2"].term
         (codes.Mover(R2, 0.08004, 0.08001, 1), "fell from 8.004% to 8.001%"),
         (codes.Mover(R2, 0.08106, 0.07104, 1), "fell 1.01 points, from 8.11% to 7.10%"),
         (codes.Mover(R2, 0.14, 0.09999, 1), "fell from 14.00% to 9.999%"),
-        (codes.Driver(R2, "other", 0.09999, 0.15, 1), "9.999% (peer median 15.00%)"),
-        (codes.Driver(R2, "other", 0.3 - 0.2, 0.15, 1), "10.00% (peer median 15.00%)"),
+        (codes.Driver(R2, "other", 0.09999, 0.15, 1), "9.999%, against 15.00%"),
+        (codes.Driver(R2, "other", 0.3 - 0.2, 0.15, 1), "10.00%, against 15.00%"),
         (codes.ClearsPast(R2, 0.08001, 0.08004), "from 8.001% past 8.004%"),
-        (codes.Driver(R2, "other", 0.08001, 0.08004, 1), "8.001% (peer median 8.004%)"),
+        (codes.Driver(R2, "other", 0.08001, 0.08004, 1), "8.001%, against 8.004%"),
         (codes.NegativeEquity(-0.00002), "at -0.002% of assets"),
         (codes.ProfitRestated(date(2024, 12, 31), date(2025, 3, 1), 0.4, 0.1), "0.40 to 0.10"),
         (
@@ -197,7 +197,7 @@ def test_a_weakest_component_that_is_better_than_most_is_not_called_the_worst():
 
     said = say(codes.WeakComponent(Component.EARNINGS, True, 12, 12, evidence))
 
-    assert said.startswith("Earnings are its weakest component, though 11 of 12 banks are worse")
+    assert said.startswith("It is weakest on earnings, though 11 of 12 banks are worse")
 
 
 def test_a_bank_that_others_sank_below_is_not_called_better():
