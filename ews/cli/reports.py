@@ -34,6 +34,12 @@ FolderOption = Annotated[
         "--out", metavar="DIR", help="Write copies here. Default: issue into the workspace."
     ),
 ]
+LanguageOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="CODE", help="en, ru, es or one that you added. Default: the workspace's."
+    ),
+]
 
 
 def parse_month(text: str) -> date:
@@ -50,6 +56,7 @@ def bank(
     ] = None,
     top: Annotated[int | None, typer.Option(min=1, metavar="N", help="The N riskiest.")] = None,
     every_bank: Annotated[bool, typer.Option("--all", help="Every live bank.")] = False,
+    language: LanguageOption = None,
     out: FolderOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:
@@ -59,7 +66,12 @@ def bank(
     if sum(map(bool, (banks, top, every_bank))) > 1:
         raise typer.BadParameter("Name banks, or give --top or --all: one of the three.")
     outcome = report_on_banks(
-        workspace_at(workspace), banks or (), top=top, every_bank=every_bank, out=out
+        workspace_at(workspace),
+        banks or (),
+        top=top,
+        every_bank=every_bank,
+        language=language,
+        out=out,
     )
     _print_paths(outcome.paths)
     for failure in outcome.failures[:LINES_PRINTED]:
@@ -80,6 +92,7 @@ def monthly(
     ] = None,
     examiner: Annotated[str | None, typer.Option(help="Only this examiner's banks.")] = None,
     region: Annotated[str | None, typer.Option(help="Only this region's banks.")] = None,
+    language: LanguageOption = None,
     out: FolderOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:
@@ -87,7 +100,14 @@ def monthly(
     from ews.operations.reports.monthly import monthly_report
 
     _print_paths(
-        monthly_report(workspace_at(workspace), month, examiner=examiner, region=region, out=out)
+        monthly_report(
+            workspace_at(workspace),
+            month,
+            examiner=examiner,
+            region=region,
+            language=language,
+            out=out,
+        )
     )
 
 
@@ -96,13 +116,14 @@ def model(
     model_id: Annotated[
         int | None, typer.Argument(metavar="[MODEL]", help="Default: the active model.")
     ] = None,
+    language: LanguageOption = None,
     out: FolderOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Make the validators' report on a model: statistics, backtest, drift and limits."""
     from ews.operations.reports.model import model_report
 
-    _print_paths(model_report(workspace_at(workspace), model_id, out=out))
+    _print_paths(model_report(workspace_at(workspace), model_id, language=language, out=out))
 
 
 @report.command(epilog="Example: ews report stress credit --set provision_rate=0.75 --out board")
@@ -110,6 +131,7 @@ def stress(
     scenario: ScenarioArgument = None,
     settings: SetOption = None,
     as_of: AsOfOption = None,
+    language: LanguageOption = None,
     out: Annotated[
         Path | None, typer.Option("--out", metavar="DIR", help="Default: reports/stress.")
     ] = None,
@@ -120,7 +142,11 @@ def stress(
     from ews.operations.stress import name_or_file
 
     source, changes = name_or_file(scenario), changes_in(settings)
-    _print_paths(stress_report(workspace_at(workspace), source, changes, as_of=as_of, out=out))
+    _print_paths(
+        stress_report(
+            workspace_at(workspace), source, changes, as_of=as_of, language=language, out=out
+        )
+    )
 
 
 @report.command("list", epilog="Example: ews report list --bank 24735 --verify")

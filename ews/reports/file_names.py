@@ -25,6 +25,12 @@ def distinct(text: str) -> str:
     return f"{_slug(text) or 'id'}+{hashlib.sha256(text.encode()).hexdigest()[:10]}"
 
 
+def with_language(path: str, language: str, usual: str) -> str:
+    """A report in another language than the workspace's is no new edition of that one."""
+    stem, _, ending = path.rpartition(".")
+    return path if language == usual else f"{stem}_{language}.{ending}"
+
+
 def with_edition(path: str, edition: int) -> str:
     stem, _, ending = path.rpartition(".")
     return path if edition == 1 else f"{stem}.v{edition}.{ending}"

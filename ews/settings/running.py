@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field, HttpUrl, SecretStr
 
 from ews.domain.vocabulary import Severity
+from ews.language import later
 from ews.settings.section import Section
 
 
@@ -61,13 +62,15 @@ class ScheduleSettings(Section):
 
 class ReportSettings(Section):
     authority: str = Field(
-        "Banking Supervision", max_length=120, description="The name at the head of each report."
+        later("Banking Supervision"),
+        max_length=120,
+        description="The name at the head of each report.",
     )
     logo: Path | None = Field(
         None, examples=["logo.svg"], description="An SVG, PNG or JPEG file, beside that name."
     )
     marking: str = Field(
-        "Confidential supervisory information",
+        later("Confidential supervisory information"),
         max_length=80,
         description="The confidentiality marking on every page.",
     )

@@ -52,7 +52,7 @@ def next_edition(connection: Connection, series: str) -> int:
 
 def latest_of_banks(connection: Connection, bank_ids: Collection[str]) -> list[IssuedReport]:
     latest = sa.select(sa.func.max(reports.c.report_id)).where(reports.c.bank_id.in_(bank_ids))
-    latest = latest.where(REPORT_COUNTS).group_by(reports.c.bank_id)
+    latest = latest.where(REPORT_COUNTS, reports.c.basis.is_not(None)).group_by(reports.c.bank_id)
     query = sa.select(reports).where(reports.c.report_id.in_(latest))
     return fetch(connection, IssuedReport, query)
 

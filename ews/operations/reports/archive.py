@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 
 from ews.domain.runs import ReportSubject
 from ews.errors import EwsError
+from ews.language import current_language
 from ews.operations.workspace import Workspace
-from ews.reports.file_names import with_edition
+from ews.reports.file_names import with_edition, with_language
 from ews.store import reports as store
 from ews.store.database import Connection
 from ews.system.files import OWNER_ONLY_FOLDER, write_whole
@@ -31,6 +32,10 @@ def stationery_of(workspace: Workspace) -> "Stationery":
     from ews.output.stationery import Stationery
 
     return Stationery.of(workspace.settings.reports, workspace.root)
+
+
+def series_in_language(workspace: Workspace, series: str) -> str:
+    return with_language(series, current_language().code, workspace.settings.language)
 
 
 def hand_out(

@@ -13,6 +13,7 @@ from ews.domain.flaws import Flaws, together
 from ews.domain.runs import RecordedAssessment, ReportSubject
 from ews.domain.scores import ScoreSummary
 from ews.errors import EwsError, TemplateError
+from ews.language import Language, reading_in
 from ews.operations.reports import archive
 from ews.operations.reports.archive import Report, stationery_of
 from ews.operations.reports.due import banks_due, bases_of
@@ -27,7 +28,6 @@ from ews.store.scores import scores_in
 from ews.system.terminal import track
 
 if TYPE_CHECKING:
-    from ews.output.stationery import Stationery
     from ews.reports.dossier import Dossier
 
 BANKS_PER_LOAD = 400
@@ -74,6 +74,7 @@ def report_on_banks(
     *,
     top: int | None = None,
     every_bank: bool = False,
+    language: str | None = None,
     out: Path | None = None,
 ) -> Outcome:
     """Make reports on the banks named, the riskiest or all; by default, on those on alert."""
@@ -88,7 +89,7 @@ def report_on_banks(
             bank_ids = list(worst_severities(connection, AlertFilter()))
     outcome = Outcome()
     if bank_ids:
-        _make_bank_reports(workspace, assessment, bank_ids, outcome, out=out)
+        _make_bank_reports(workspace, assessment, bank_ids, outcome, language=language, out=out)
     warn_of(outcome.flaws)
     return outcome
 
@@ -100,7 +101,8 @@ def bank_pdf(workspace: Workspace, bank_id: str, as_of: date | None = None) -> t
 
     dossier, stationery = load_dossier(workspace, bank_id, as_of), stationery_of(workspace)
     html = fill("bank.html", stationery, dossier=dossier)
-    return Path(_subject_of(dossier).series).name, print_report(html, stationery).content
+    name = Path(_subject_of(workspace, dossier).series).name
+    return name, print_report(html, stationery).content
 
 
 def latest_assessment(connection: Connection) -> RecordedAssessment:
@@ -116,6 +118,7 @@ def _make_bank_reports(
     bank_ids: Sequence[str],
     outcome: Outcome,
     *,
+    language: str | None = None,
     out: Path | None = None,
     run_id: int | None = None,
 ) -> None:
@@ -124,12 +127,14 @@ def _make_bank_reports(
 
     settings, stationery = workspace.settings.reports, stationery_of(workspace)
     archive.check_destination(workspace, out)
+    wanted = workspace.language(language)
     ready: list[Report] = []
     failed_in_a_row = 0
     # The workers load WeasyPrint while this process loads the first banks.
     with pdf_workers(stationery, len(bank_ids), settings.workers, settings.timeout_seconds) as pool:
         dossiers = _dossiers(workspace, assessment, bank_ids)
-        printed = pool.do_all(_filled(dossiers, stationery, outcome), ahead=REPORTS_AHEAD)
+        filled = _filled(workspace, dossiers, wanted, outcome)
+        printed = pool.do_all(filled, ahead=REPORTS_AHEAD)
         for subject, pdf in track(printed, "Bank reports", len(bank_ids)):
             if isinstance(pdf, Failure):
                 failed_in_a_row += 1
@@ -149,35 +154,48 @@ def _make_bank_reports(
 
 def _dossiers(
     workspace: Workspace, assessment: RecordedAssessment, bank_ids: Sequence[str]
-) -> Iterator[tuple[ReportSubject, "Dossier"]]:
+) -> Iterator[tuple["Dossier", str]]:
     from ews.operations.dossier import load_dossiers
 
     for start in range(0, len(bank_ids), BANKS_PER_LOAD):
         batch = bank_ids[start : start + BANKS_PER_LOAD]
         with workspace.database.reading() as connection:
-            bases = bases_of(connection, assessment, batch)
+            bases = bases_of(workspace, connection, assessment, batch)
             dossiers = load_dossiers(workspace, connection, assessment, batch)
-        yield from ((_subject_of(each, bases[each.bank_id]), each) for each in dossiers)
+        yield from ((each, bases[each.bank_id]) for each in dossiers)
 
 
 def _filled(
-    dossiers: Iterable[tuple[ReportSubject, "Dossier"]], stationery: "Stationery", outcome: Outcome
+    workspace: Workspace,
+    dossiers: Iterable[tuple["Dossier", str]],
+    language: Language,
+    outcome: Outcome,
 ) -> Iterator[tuple[ReportSubject, str]]:
     """A template, or the code that it calls, may fail on one bank's figures and suit the rest."""
     from ews.reports.templates import fill
 
-    for subject, dossier in dossiers:
+    stationery = stationery_of(workspace)
+    # One in another language does not stand for the report that the night must issue.
+    is_usual = language.code == workspace.settings.language
+    for dossier, basis in dossiers:
         try:
-            yield subject, fill("bank.html", stationery, dossier=dossier)
+            with reading_in(language):
+                subject = _subject_of(workspace, dossier, basis if is_usual else None)
+                html = fill("bank.html", stationery, dossier=dossier)
         except TemplateError as error:
             outcome.fail(subject, str(error))
+        else:
+            yield subject, html
 
 
-def _subject_of(dossier: "Dossier", basis: str | None = None) -> ReportSubject:
+def _subject_of(
+    workspace: Workspace, dossier: "Dossier", basis: str | None = None
+) -> ReportSubject:
     period = dossier.period or dossier.assessment.period
+    name = bank_report_name(dossier.bank_id, dossier.bank_name, period)
     return ReportSubject(
         kind="bank",
-        series=f"banks/{period}/{bank_report_name(dossier.bank_id, dossier.bank_name, period)}",
+        series=archive.series_in_language(workspace, f"banks/{period}/{name}"),
         as_of=dossier.assessment.as_of,
         period=period,
         bank_id=dossier.bank_id,

@@ -8,6 +8,7 @@ from ews.domain.alerts import AlertFilter
 from ews.domain.periods import TREND_MONTHS, month_end, months_between
 from ews.domain.runs import RecordedAssessment
 from ews.domain.scores import ScoreSummary
+from ews.language import ENGLISH
 from ews.operations.workspace import Workspace
 from ews.reports.file_names import monthly_report_stem
 from ews.store import reports as store
@@ -28,7 +29,7 @@ def banks_due(
     issued = {report.bank_id: report for report in store.latest_of_banks(connection, warned)}
     return [
         bank_id
-        for bank_id, basis in bases_of(connection, assessment, warned).items()
+        for bank_id, basis in bases_of(workspace, connection, assessment, warned).items()
         if bank_id not in issued
         or issued[bank_id].basis != basis
         or not (workspace.reports / issued[bank_id].path).is_file()
@@ -36,7 +37,10 @@ def banks_due(
 
 
 def bases_of(
-    connection: Connection, assessment: RecordedAssessment, bank_ids: Collection[str]
+    workspace: Workspace,
+    connection: Connection,
+    assessment: RecordedAssessment,
+    bank_ids: Collection[str],
 ) -> dict[str, str]:
     """Sum up each bank's filings, model and alert state in a line that changes when they do."""
     scores = scores_in(connection, ScoreSummary, assessment.assessment_id, bank_ids)
@@ -52,9 +56,12 @@ def bases_of(
         f" {amended[score.bank_id]} amendments, model {assessment.model_id or 'none'}"
         for score in scores
     }
+    language = workspace.settings.language
+    translated = "" if language == ENGLISH.code else f", in {language}"
     events = store.alert_event_counts(connection, bank_ids)
     return {
         bank_id: f"{filed.get(bank_id, 'no filing')}, {events.get(bank_id, 0)} alert events"
+        + translated
         for bank_id in bank_ids
     }
 

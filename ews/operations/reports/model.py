@@ -5,6 +5,7 @@ from pathlib import Path
 from ews.domain.models import ModelHealth
 from ews.domain.runs import ReportSubject
 from ews.errors import EwsError
+from ews.language import reading_in
 from ews.operations.models import model_health
 from ews.operations.reports import archive
 from ews.operations.reports.printing import print_report
@@ -17,7 +18,11 @@ from ews.store.database import Connection
 
 
 def model_report(
-    workspace: Workspace, model_id: int | None = None, *, out: Path | None = None
+    workspace: Workspace,
+    model_id: int | None = None,
+    *,
+    language: str | None = None,
+    out: Path | None = None,
 ) -> list[Path]:
     """Report on a model, by default the active one. Where none is fitted, say why."""
     stationery = archive.stationery_of(workspace)
@@ -25,10 +30,10 @@ def model_report(
         review = _review(connection, model_id)
     archive.check_destination(workspace, out)
     name = review.model.model_id if review.model else "none"
-    pdf, flaws = print_report(fill("model.html", stationery, review=review), stationery)
-    subject = ReportSubject(
-        kind="model", series=f"models/model_{name}.pdf", as_of=workspace.today(), flaws=flaws
-    )
+    with reading_in(workspace.language(language)):
+        pdf, flaws = print_report(fill("model.html", stationery, review=review), stationery)
+        series = archive.series_in_language(workspace, f"models/model_{name}.pdf")
+    subject = ReportSubject(kind="model", series=series, as_of=workspace.today(), flaws=flaws)
     return archive.hand_out(workspace, [(subject, pdf)], out)
 
 

@@ -11,6 +11,7 @@ from ews.domain.runs import RecordedAssessment, ReportSubject, StoppedBank
 from ews.domain.scores import Score, ScoreFigures, ScoreSummary
 from ews.domain.vocabulary import AlertKind, Ending, RuleOutcome, Severity
 from ews.errors import EwsError, did_you_mean
+from ews.language import reading_in
 from ews.operations.models import model_health
 from ews.operations.reports import archive
 from ews.operations.reports.banks import latest_assessment
@@ -38,20 +39,26 @@ def monthly_report(
     *,
     examiner: str | None = None,
     region: str | None = None,
+    language: str | None = None,
     out: Path | None = None,
 ) -> list[Path]:
     """Make the PDF and the workbook for the month that holds a day; by default, the last run's."""
     stationery = archive.stationery_of(workspace)
     review = monthly_review(workspace, month, examiner=examiner, region=region)
     archive.check_destination(workspace, out)
-    pdf, flaws = print_report(fill("monthly.html", stationery, review=review), stationery)
-    workbook = workbook_of(review, stationery)
     stem = monthly_report_stem(review.month, review.examiner, review.region)
+    with reading_in(workspace.language(language)):
+        pdf, flaws = print_report(fill("monthly.html", stationery, review=review), stationery)
+        files = (("monthly", "pdf", pdf), ("workbook", "xlsx", workbook_of(review, stationery)))
+        series = {
+            ending: archive.series_in_language(workspace, f"monthly/{stem}.{ending}")
+            for _, ending, _ in files
+        }
     reports = [
         (
             ReportSubject(
                 kind=kind,
-                series=f"monthly/{stem}.{ending}",
+                series=series[ending],
                 as_of=review.now.day,
                 period=review.now.assessment.period,
                 basis=WHOLE_MONTH if review.month < workspace.today() else "month to date",
@@ -59,7 +66,7 @@ def monthly_report(
             ),
             content,
         )
-        for kind, ending, content in (("monthly", "pdf", pdf), ("workbook", "xlsx", workbook))
+        for kind, ending, content in files
     ]
     return archive.hand_out(workspace, reports, out)
 

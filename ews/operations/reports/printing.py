@@ -4,6 +4,7 @@ import logging
 from typing import TYPE_CHECKING
 
 from ews.domain.flaws import Flaws
+from ews.language import in_english
 from ews.reports.flaws import say_flaws
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ def print_report(html: str, stationery: "Stationery") -> "Printed":
     return printed
 
 
+@in_english()
 def warn_of(flaws: Flaws | None) -> None:
     if flaws:
         log.warning("Warning: %s", say_flaws(flaws))

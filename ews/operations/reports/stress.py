@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ews.domain.runs import ReportSubject
+from ews.language import reading_in
 from ews.operations.reports import archive
 from ews.operations.reports.printing import print_report
 from ews.operations.stress import stress
@@ -22,13 +23,16 @@ def stress_report(
     changes: Mapping[str, Any] | None = None,
     *,
     as_of: date | None = None,
+    language: str | None = None,
     out: Path | None = None,
 ) -> list[Path]:
     """Make the PDF and the workbook. Like the test itself, they are not recorded."""
     out = out or workspace.reports / "stress"
     archive.check_destination(workspace, out)
+    wanted = workspace.language(language)
     review = stress(workspace, source, changes, as_of=as_of)
-    files = [stress_file(workspace, review, ending) for ending in ("pdf", "xlsx")]
+    with reading_in(wanted):
+        files = [stress_file(workspace, review, ending) for ending in ("pdf", "xlsx")]
     return archive.hand_out(workspace, files, out)
 
 
@@ -38,9 +42,10 @@ def stress_file(workspace: Workspace, review: StressReview, ending: str) -> arch
         content, flaws = print_report(fill("stress.html", stationery, review=review), stationery)
     else:
         content, flaws = workbook_of(review, stationery), None
+    name = f"stress_{distinct(review.name)}_{outcome.before.sector.as_of}.{ending}"
     subject = ReportSubject(
         kind="stress",
-        series=f"stress_{distinct(review.name)}_{outcome.before.sector.as_of}.{ending}",
+        series=archive.series_in_language(workspace, name),
         as_of=outcome.before.sector.as_of,
         period=outcome.period,
         flaws=flaws,
