@@ -7,11 +7,11 @@ from pathlib import Path
 
 from babel.messages import Catalog
 from babel.messages.extract import extract_from_dir
-from babel.messages.pofile import read_po, write_po
 
 from ews.domain.built_in import BUILT_IN, LABELS_WHEN_READY
 from ews.domain.items import ITEMS
-from ews.language.catalogues import SHIPPED
+from ews.language.catalogues import SHIPPED, parse_catalogue
+from ews.language.editing import brought_up_to_date
 
 ROOT = Path(__file__).parent.parent
 # Each function, and which of its arguments are the messages.
@@ -49,9 +49,6 @@ def extracted() -> Catalog:
             catalogue.add(message, locations=[(place, None)], context=context)
     for file, label in _labels():
         catalogue.add(label, locations=[(file, None)])
-    for message in catalogue:
-        # Babel would take "5% of" for a placeholder.
-        message.flags.discard("python-format")
     return catalogue
 
 
@@ -74,15 +71,7 @@ def _under(keys: tuple[str, ...], table: dict[str, object]) -> Iterator[str]:
                 yield from _under(keys, inner)
 
 
-def update(path: Path, english: Catalog) -> None:
-    with path.open("rb") as stream:
-        catalogue = read_po(stream, path.stem)
-    catalogue.update(english, no_fuzzy_matching=True, update_creation_date=False)
-    with path.open("wb") as stream:
-        write_po(stream, catalogue, width=0, ignore_obsolete=True, include_lineno=False)
-
-
 if __name__ == "__main__":
     messages = extracted()
     for each in SHIPPED.glob("*.po"):
-        update(each, messages)
+        each.write_bytes(brought_up_to_date(parse_catalogue(each), messages, keep_obsolete=False))

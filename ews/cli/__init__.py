@@ -38,6 +38,7 @@ COMMANDS = {
     "alerts": "alerts",
     "stress": "stress",
     "report": "reports",
+    "languages": "languages",
     "models": "models",
     "backtest": "backtest",
     "study": "study",

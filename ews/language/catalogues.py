@@ -4,7 +4,7 @@ import io
 from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from gettext import GNUTranslations, NullTranslations
+from gettext import GNUTranslations, NullTranslations, c2py
 from pathlib import Path
 from string import Formatter
 from typing import TYPE_CHECKING, Final
@@ -26,7 +26,7 @@ def available_languages(folder: Path | None = None) -> dict[str, str]:
     names = {}
     for code in [ENGLISH.code, *sorted({file.stem for file in files})]:
         try:
-            name = _locale(code).display_name or code
+            name = locale_of(code).display_name or code
         except EwsError:
             continue
         names[code] = name[:1].upper() + name[1:]
@@ -43,16 +43,15 @@ def load_language(
 
     labels: the supervisor's own, by language and then by the label that they translate.
     """
-    codes = list(dict.fromkeys([code, code.partition("_")[0]]))
+    codes = _with_parent(code)
     own = ChainMap(*(dict((labels or {}).get(each, {})) for each in codes))
-    locale = None if code == ENGLISH.code else _locale(code)
-    paths = (place / f"{each}.po" for each in codes for place in filter(None, [folder, SHIPPED]))
-    files = tuple((path, path.stat().st_mtime_ns) for path in paths if path.is_file())
+    locale = None if code == ENGLISH.code else locale_of(code)
+    files = tuple((path, path.stat().st_mtime_ns) for path in files_of(code, folder))
     if not files and ENGLISH.code not in codes:
         known = ", ".join(available_languages(folder))
         raise EwsError(
-            f"There is no translation into {code}. Choose one of {known}, or put {code}.po in the"
-            " workspace's languages folder."
+            f"There is no translation into {code}. Choose one of {known}, or start one with"
+            f" `ews languages edit {code}`."
         )
     translations = _chained(files, tuple(own.items()))
     if locale is None:
@@ -63,7 +62,18 @@ def load_language(
     return Language(code, translations, separators, percent, currency)
 
 
-def _locale(code: str) -> "Locale":
+def files_of(code: str, folder: Path | None) -> list[Path]:
+    """Return a language's catalogues, in the order in which they are asked."""
+    places = [*filter(None, [folder]), SHIPPED]
+    paths = (place / f"{each}.po" for each in _with_parent(code) for place in places)
+    return [path for path in paths if path.is_file()]
+
+
+def _with_parent(code: str) -> list[str]:
+    return list(dict.fromkeys([code, code.partition("_")[0]]))
+
+
+def locale_of(code: str) -> "Locale":
     from babel import Locale, UnknownLocaleError
 
     try:
@@ -90,30 +100,36 @@ def _chained(
     """Each file's time is in the cache's key, so a corrected file needs no restart."""
     chain = _Labels(dict(labels)) if labels else NullTranslations()
     for path, _ in files:
-        chain.add_fallback(_compiled(read_catalogue(path)))
+        chain.add_fallback(_compiled(path))
     return chain
 
 
-def _compiled(catalogue: "Catalog") -> GNUTranslations:
+def _compiled(path: Path) -> GNUTranslations:
     from babel.messages.mofile import write_mo
 
     compiled = io.BytesIO()
-    write_mo(compiled, catalogue)
+    write_mo(compiled, read_catalogue(path))
     return GNUTranslations(io.BytesIO(compiled.getvalue()))
 
 
-def read_catalogue(path: Path) -> "Catalog":
-    """Return a file's finished translations. Refuse one that would drop or invent a value."""
+def parse_catalogue(path: Path) -> "Catalog":
     from babel.messages.pofile import PoFileError, read_po
 
     if path.stat().st_size > LARGEST_CATALOGUE:
         raise EwsError(f"{path} is over {LARGEST_CATALOGUE // 2**20} MB, too large for a .po file.")
     try:
         lines = io.StringIO(path.read_text("utf-8-sig"))
-        catalogue = read_po(lines, _locale(path.stem), abort_invalid=True)
-    except (PoFileError, ValueError) as error:
+        catalogue = read_po(lines, locale_of(path.stem), abort_invalid=True)
+        c2py(catalogue.plural_expr)
+    except (PoFileError, ValueError, LookupError) as error:
         raise EwsError(f"{path} is not a valid .po file in UTF-8: {error}") from None
     catalogue.charset = "utf-8"
+    return catalogue
+
+
+def read_catalogue(path: Path) -> "Catalog":
+    """Return a file's finished translations. Refuse one that would drop or invent a value."""
+    catalogue = parse_catalogue(path)
     for message in [each for each in catalogue if each.id]:
         if message.fuzzy or not all(_forms(message.string)):
             catalogue.delete(message.id, message.context)
@@ -123,6 +139,8 @@ def read_catalogue(path: Path) -> "Catalog":
 
 
 def _faults(message: "Message") -> Iterator[str]:
+    if message.context == "CLDR date pattern" and not _is_date_pattern(str(message.string)):
+        yield 'this is the pattern of a date, such as "d MMMM y". Put any word in single quotes.'
     wanted = _placeholders(_forms(message.id)[-1])
     # A plural form may spell its number out, or leave it to the sentence around it.
     optional = {"{count}"} if message.pluralizable else set()
@@ -134,6 +152,13 @@ def _faults(message: "Message") -> Iterator[str]:
             continue
         yield from (f"the translation lacks {each}." for each in sorted(wanted - given - optional))
         yield from (f"the English has no {each}." for each in sorted(given - wanted - optional))
+
+
+def _is_date_pattern(text: str) -> bool:
+    from babel.dates import tokenize_pattern
+
+    fields = {value[0] for kind, value in tokenize_pattern(text) if kind == "field"}
+    return "y" in fields and fields <= set("dMLyE")
 
 
 def _forms(text: str | tuple[str, ...] | list[str] | None) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from ews.system.files import writing_whole
 from ews.version import __version__
 
 MANIFEST, SETTINGS = "manifest.json", "ews.toml"
-FOLDERS = ("profiles", "templates", "scenarios", "archive", "reports")
+FOLDERS = ("profiles", "templates", "scenarios", "languages", "archive", "reports")
 # A logo for the reports may lie beside the settings.
 PICTURES = (".png", ".jpg", ".jpeg", ".svg")
 COMPRESSED_ALREADY = (".parquet", ".pdf", ".xlsx", ".zip")

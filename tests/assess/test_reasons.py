@@ -12,6 +12,7 @@ from msgspec.structs import fields
 from pydantic_core import from_json
 
 from ews.domain import reasons
+from ews.domain.built_in import BUILT_IN
 from ews.domain.indicator import ShownAs, Term
 from ews.domain.reasons import Reason
 from ews.domain.vocabulary import RuleOutcome
@@ -63,3 +64,27 @@ def test_what_is_stored_is_the_code_and_its_values():
         "due_on": "2024-05-15",
     }
     assert say(reason) == "The filing of 2024-03-31 was due on 2024-05-15 and has not come."
+
+
+@pytest.mark.parametrize(
+    ("key", "own", "peers", "points", "expected"),
+    [
+        (
+            "capital_ratio_change", -0.0304, -0.002, 1,
+            "Core capital fell 3.0 points in a year; peers' fell 0.2.",
+        ),
+        (
+            "capital_ratio_change", 0.0104, -0.0003, -1,
+            "In its favour, core capital rose 1.0 points in a year; peers' fell 0.03.",
+        ),
+        ("loan_growth", 0.412, 0, 1, "Loans rose 41.2% in a year; peers' did not change."),
+        (
+            "R6", 0.0787, 0.0149, 1,
+            "Its non-performing loan ratio is 7.87%, against 1.49% for its peers.",
+        ),
+    ],
+)  # fmt: skip
+def test_a_driver_is_worded_as_a_banker_would(key, own, peers, points, expected):
+    indicator = BUILT_IN[key]
+
+    assert say(reasons.Driver(indicator.term, indicator.component, own, peers, points)) == expected

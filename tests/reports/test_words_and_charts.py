@@ -91,3 +91,17 @@ def test_file_names_are_safe_and_never_shared(bank_ids, bank_name):
     for name in names:
         assert re.fullmatch(r"[^\W_][\w+-]*\.pdf", name)
         assert len(name.encode()) < 200
+
+
+@pytest.mark.parametrize("most", range(30, 150, 7))
+def test_a_long_reason_is_never_cut_inside_a_figure(most):
+    reason = (
+        "Undercapitalised: capital adequacy ratio is 7.25%, under 8%; leverage ratio is 3.125%,"
+        " under 4%. Core capital fell 12.75 points in a year, from USD 1,234.5 million."
+    )
+
+    kept = words.shortened(reason, most).removesuffix("…")
+
+    assert 0 < len(kept) <= most
+    assert re.match(r"[.,;:]? [a-zA-Z]", reason.removeprefix(kept))
+    assert not kept[-1].isdigit()
