@@ -34,6 +34,13 @@ class SimulatedBank:
         self.foreclosed = self.bad_loans * 0.15
         self.coverage = luck.uniform(0.3, 0.45)
         self.income: dict[str, float] = {}
+        # These matter only under stress. They have luck of their own, which leaves the story alone.
+        taste = Random(self.assets)
+        self.fx_share = taste.betavariate(2, 10)
+        self.open_position_share = taste.gauss(-0.05, 0.12)
+        self.gap_share = taste.gauss(-0.06, 0.08)
+        self.duration = taste.uniform(1, 5)
+        self.concentration = taste.uniform(0.03, 0.16)
 
     @property
     def loans(self) -> float:
@@ -97,6 +104,11 @@ class SimulatedBank:
             "uninsured_deposits": self.uninsured_share * deposits,
             "borrowings": self.borrowed_share * liabilities,
             "central_bank_funding": self.central_bank_share * liabilities,
+            "fx_loans": self.fx_share * self.loans,
+            "net_open_position": self.open_position_share * self.fx_share * self.loans,
+            "repricing_gap": self.gap_share * self.assets,
+            "securities_duration": self.duration,
+            "largest_exposures": self.concentration * self.loans,
         }
 
     def _deposits(self) -> float:
