@@ -16,6 +16,8 @@ from ews.cli.options import (
 )
 from ews.cli.output import TABLE_ROWS, TitledTable, chosen_format, flush_right, show, show_results
 from ews.domain.aggregates import Grouping
+from ews.language import Language, reading_in
+from ews.output.words import naming_currency
 
 if TYPE_CHECKING:
     from ews.reports.sector import AmountLine, BriefLine, RatioLine, SectorReview
@@ -48,13 +50,15 @@ def sector(
         parts = _over_time(review, None if out else TABLE_ROWS)
     else:
         parts = _by_group(review) if by else _in_full(review)
-    notes = "\n".join(filter(None, [review.absent, *review.notes]))
-    show_results(None, [*parts, notes], Format.TABLE, out)
+    shown = [each.key for each in review.leading] if by or period == "all" else None
+    with reading_in(Language(currency=opened.settings.currency)):
+        notes = "\n".join(filter(None, [review.absent, *review.notes(shown)]))
+        show_results(None, [*parts, notes], Format.TABLE, out)
 
 
 def _in_full(review: "SectorReview") -> Iterator[str | TitledTable]:
     yield f"{review.heading}. {review.concentration}".strip()
-    yield _table("Amounts", review.amounts)
+    yield _table(naming_currency("Amounts"), review.amounts)
     yield _table("The IMF’s core soundness indicators", review.soundness)
     yield review.soundness_lacking
     yield _table("Other ratios", review.other_ratios)
@@ -76,7 +80,7 @@ def _in_brief(
     review: "SectorReview", title: str, lines: "Sequence[BriefLine]"
 ) -> Iterator[str | TitledTable]:
     keys, by = [each.key for each in review.leading], review.figures.by
-    figures = ["assets", "growth", *keys]
+    figures = [naming_currency("assets"), "growth", *keys]
     columns = zip(*([line.assets, line.growth, *line.ratios] for line in lines), strict=True)
     rows = [
         {

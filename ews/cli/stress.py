@@ -1,5 +1,7 @@
 """The command that runs a stress test."""
 
+import math
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -16,8 +18,8 @@ from ews.cli.options import (
     changes_in,
     workspace_at,
 )
-from ews.cli.output import chosen_format, print_fields, print_table, printable, say, show
-from ews.output import words
+from ews.cli.output import Shown, chosen_format, print_fields, print_table, printable, say, show
+from ews.language import Language, reading_in, trn
 from ews.output.listing import Listing
 
 if TYPE_CHECKING:
@@ -25,11 +27,17 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+
+def _rounded_up(shortfall: float) -> str:
+    """So that the amount shown is enough, and a small one is not shown as none."""
+    return f"{math.ceil(shortfall):,}"
+
+
 AMOUNT, RATIO = "z,.0f", ".1%"
-SHOWN = {
+SHOWN: Shown = {
     **{"bank_id": "", "bank_name": "", "loss": AMOUNT},
     **dict.fromkeys(["R1_before", "R1_after", "R2_before", "R2_after"], RATIO),
-    **dict.fromkeys(["capital_shortfall", "liquidity_shortfall"], AMOUNT),
+    **dict.fromkeys(["capital_shortfall", "liquidity_shortfall"], _rounded_up),
     **{"breaking_point": ".2f", "severity_before": "", "severity_after": ""},
 }
 
@@ -56,22 +64,29 @@ def stress(
         return
     source = operations.name_or_file(scenario)
     review = operations.stress(opened, source, changes_in(settings), bank=bank, as_of=as_of)
+    with reading_in(Language(currency=opened.settings.currency)):
+        _show(review, format, out, is_one=bool(bank))
+
+
+def _show(review: "StressReview", format: Format | None, out: Path | None, *, is_one: bool) -> None:
+    from ews.reports.stress_assumptions import of_the_filings
+    from ews.reports.workbooks import unit_in_words
+
     is_table = chosen_format(format, out) is Format.TABLE
     if is_table:
         _say(f"{review.outcome.scenario.title}. {' '.join(review.shocks)}\n")
-    if bank and is_table and not out:
+    if is_one and is_table and not out:
         _print_bank(review)
     else:
         known = {key: e for key, e in SHOWN.items() if any(r[key] is not None for r in review.rows)}
         show(review.listing, format, out, shown=known)
-    unit = opened.settings.amount_unit
-    if is_table and unit != 1:
-        say(f"Amounts above are in units of {unit:,}.")
+    if is_table and (unit := unit_in_words(review.amount_unit)):
+        _say(f"Amounts above are in {unit}.")
     _say(" ".join([review.headline, *review.summary]))
     for what, banks in review.not_assessed:
-        whom = "" if bank else f" for {words.counted(banks, 'bank')}"
+        whom = "" if is_one else " for " + trn("{count} bank", "{count} banks", banks)
         _say(f"Not assessed{whom}. {what}")
-    for assumption in review.particular_assumptions:
+    for assumption in of_the_filings(review.outcome):
         _say(assumption)
 
 
@@ -82,20 +97,20 @@ def _print_bank(review: "StressReview") -> None:
             "bank": f"{row['bank_name']} ({row['bank_id']})",
             "filing": row["period"],
             **{
-                key: None if row[key] is None else format(row[key], spec)
+                key: spec(row[key]) if callable(spec) else format(row[key], spec)
                 for key, spec in SHOWN.items()
                 if key.startswith(("loss", "capital", "liquidity", "breaking"))
+                and row[key] is not None
             },
             "severity_before": row["severity_before"] or "no alert",
             "severity_after": None if row["loss"] is None else row["severity_after"] or "no alert",
             "breaches": row["breaches"],
         }
     )
-    typer.echo()
-    print_table(
-        Listing(["ratio", "before", "after"], review.ratios),
-        {"ratio": "", "before": ".2%", "after": ".2%"},
-    )
+    if review.ratios:
+        typer.echo()
+        shown = {"ratio": "", "before": ".2%", "after": ".2%"}
+        print_table(Listing(list(shown), review.ratios), shown)
     if review.steps:
         typer.echo()
         print_table(Listing(["equity", "amount"], review.steps), {"equity": "", "amount": AMOUNT})

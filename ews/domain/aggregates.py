@@ -9,6 +9,7 @@ from msgspec import Struct
 from ews.domain.built_in import BUILT_IN
 from ews.domain.indicator import Component, Indicator, Riskier
 from ews.domain.items import ITEMS
+from ews.language import later
 
 YEARLY_INCOME: Final = "yearly_net_income"
 # The amounts that are added up, with their labels.
@@ -20,10 +21,13 @@ TOTALS: Final = {
             "total_liabilities", "total_equity", "regulatory_capital", "risk_weighted_assets",
         )
     },
-    "net_income": "Net income, as filed",
-    YEARLY_INCOME: "Net income over a year",
+    "net_income": later("Net income, as filed"),
+    YEARLY_INCOME: later("Net income over a year"),
 }  # fmt: skip
+# The group of the banks that have none.
+NOT_STATED: Final = later("Not stated")
 LARGEST_BANKS: Final = 5
+HERFINDAHL_SCALE: Final = 10_000
 
 _NET_INTEREST: Final = "interest_income - interest_expense"
 # Those of the IMF's core indicators that no built-in one gives. No bank is judged by them.
@@ -32,35 +36,35 @@ FOR_THE_SECTOR: Final = {
     for key, label, formula, component, riskier in (
         (
             "fsi_provision_coverage",
-            "Provisions to non-performing loans",
+            later("Provisions to non-performing loans"),
             "specific_provisions / nonperforming_loans",
             Component.ASSET_QUALITY,
             Riskier.LOWER,
         ),
         (
             "fsi_return_on_assets",
-            "Pre-tax return on average assets",
+            later("Pre-tax return on average assets"),
             "pretax_income / average(total_assets)",
             Component.EARNINGS,
             Riskier.LOWER,
         ),
         (
             "fsi_interest_share",
-            "Interest margin to gross income",
+            later("Interest margin to gross income"),
             f"({_NET_INTEREST}) / ({_NET_INTEREST} + noninterest_income)",
             Component.EARNINGS,
             Riskier.EITHER,
         ),
         (
             "fsi_short_term_cover",
-            "Liquid assets to short-term liabilities",
+            later("Liquid assets to short-term liabilities"),
             "current_assets / current_liabilities",
             Component.LIQUIDITY,
             Riskier.LOWER,
         ),
         (
             "fsi_open_position",
-            "Net open currency position to capital",
+            later("Net open currency position to capital"),
             "net_open_position / regulatory_capital",
             Component.OTHER,
             Riskier.EITHER,

@@ -123,3 +123,5 @@ PARTS_IN_DOUBT: Final = "unit:parts_in_doubt"
 NO_CAPITAL: Final = "capital:none"
 # Another. It is 1 where a stress test has made the figures, which are then not doubted.
 SHOCKED: Final = "figures:shocked"
+# Before the name of an income item, the column of what a stress test adds to a year of it.
+SHOCK_TO: Final = "shock:"

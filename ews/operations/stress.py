@@ -2,13 +2,15 @@
 
 import hashlib
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
 from ews.errors import EwsError, NotFoundError, did_you_mean
+from ews.language import in_english, later, tr
 from ews.operations import freshness
 from ews.operations.train import model_for_run, stored_model
 from ews.operations.workspace import Workspace
@@ -33,14 +35,22 @@ class Baselines:
         self._lock = threading.Lock()
         self._last: dict[tuple[date, str], BriefAssessment] = {}
 
-    def on(self, workspace: Workspace, as_of: date) -> "BriefAssessment":
+    @contextmanager
+    def on(self, workspace: Workspace, as_of: date) -> Iterator["BriefAssessment"]:
+        """It works its parts out as they are asked for, so one thread has it at a time."""
         with self._lock:
             with workspace.database.reading() as connection:
                 model_id = models.active_model_id(connection, as_of)
                 key = as_of, freshness.fingerprint(connection, workspace.settings, model_id)
             if key not in self._last:
-                self._last = {key: _unshocked(workspace, as_of)}
-            return self._last[key]
+                self._last.clear()
+                self._last[key] = _unshocked(workspace, as_of)
+            yield self._last[key]
+
+    def prepare(self, workspace: Workspace, as_of: date | None) -> None:
+        """Do what every what-if shares, while a person is still filling in the form."""
+        with self.on(workspace, as_of or workspace.today()) as before:
+            before.found  # noqa: B018
 
 
 def scenario_files(workspace: Workspace) -> dict[str, Path]:
@@ -49,6 +59,7 @@ def scenario_files(workspace: Workspace) -> dict[str, Path]:
     return dict(sorted({path.stem: path for path in found if path.is_file()}.items()))
 
 
+@in_english()
 def list_scenarios(workspace: Workspace) -> Listing:
     """A file with a mistake is listed with that, so that it hides no other."""
     from ews.reports.scenarios import shocks_in_words
@@ -77,12 +88,15 @@ def scenario_of(
 ) -> tuple[str, Scenario]:
     """Return a name for files, and a scenario. Changes alone start from no shock at all."""
     if not source and changes:
-        return _named_apart("what-if", Scenario(title="What if").with_changes(changes))
+        return _named_apart("what-if", Scenario(title=later("What if")).with_changes(changes))
     source = source or USUAL_SCENARIO
     if not isinstance(source, Path):
         if source not in (saved := scenario_files(workspace)):
-            hint = did_you_mean(source, saved) or f" Choose from {', '.join(saved)}."
-            raise NotFoundError(f"There is no scenario called {source!r}.{hint}")
+            hint = did_you_mean(source, saved).strip()
+            hint = hint or tr("Choose from {names}.", names=", ".join(saved))
+            raise NotFoundError(
+                f"{tr('There is no scenario called {name}.', name=repr(source))} {hint}"
+            )
         source = saved[source]
     if not source.is_file():
         raise NotFoundError(f"There is no file {source}.")
@@ -92,13 +106,13 @@ def scenario_of(
     scenario = stated.with_changes({"title": stated.title or source.stem, **changes})
     if scenario.with_changes({"title": stated.title}) != stated:
         # What was changed must not pass under the authority of the original's source.
-        amended = {"title": f"{scenario.title[:180]}, amended", "source": ""}
+        amended = {"title": tr("{title}, amended", title=tr(scenario.title)[:160]), "source": ""}
         return _named_apart(source.stem, stated.with_changes({**amended, **changes}))
     return source.stem, scenario
 
 
 def _named_apart(name: str, scenario: Scenario) -> tuple[str, Scenario]:
-    digest = hashlib.sha256(scenario.model_dump_json().encode()).hexdigest()
+    digest = hashlib.sha256(scenario.model_dump_json(exclude={"title"}).encode()).hexdigest()
     return f"{name}-{digest[:6]}", scenario
 
 
@@ -119,10 +133,16 @@ def stress(
     with workspace.database.reading() as connection:
         bank_id = find_bank(connection, bank) if bank else None
     as_of = as_of or workspace.today()
-    before = baselines.on(workspace, as_of) if baselines else _unshocked(workspace, as_of)
-    if bank_id and bank_id not in before.population.live.index:
-        raise NotFoundError(f"Bank {bank_id} was not live on {as_of}. Try an earlier day.")
-    return StressReview(name, stress_test(before, scenario, [bank_id] if bank_id else None))
+    with (baselines or Baselines()).on(workspace, as_of) as before:
+        if bank_id and bank_id not in before.population.live.index:
+            raise NotFoundError(
+                tr(
+                    "Bank {bank} was not live on {day}. Try an earlier day.",
+                    bank=bank_id,
+                    day=as_of,
+                )
+            )
+        return StressReview(name, stress_test(before, scenario, [bank_id] if bank_id else None))
 
 
 def _unshocked(workspace: Workspace, as_of: date) -> "BriefAssessment":
@@ -139,9 +159,10 @@ def _unshocked(workspace: Workspace, as_of: date) -> "BriefAssessment":
             stored_model(connection, last.model_id) if last and last.model_id and stands else None
         )
     if sector.filings.empty:
-        raise EwsError(f"No main return was known on {as_of}. Load some with `ews ingest`.")
-    model = model or model_for_run(workspace, as_of, store=False)[0]
+        raise EwsError(tr("No main return was known on {day}. Load some first.", day=as_of))
+    with in_english():
+        model = model or model_for_run(workspace, as_of, store=False)[0]
     before = BriefAssessment.of(assess(sector, model, workspace.settings))
     if before.standing.banks.empty:
-        raise EwsError(f"No live bank had a usable filing on {as_of}, so there is nothing to test.")
+        raise EwsError(tr("No live bank had a usable filing on {day}.", day=as_of))
     return before

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ews.domain.aggregates import (
     FOR_THE_SECTOR,
+    HERFINDAHL_SCALE,
     LARGEST_BANKS,
     TOTALS,
     YEARLY_INCOME,
@@ -37,7 +38,6 @@ from ews.sector.sector import Sector
 from ews.sector.solvency import has_no_capital
 from ews.settings import Settings
 
-HERFINDAHL_SCALE: Final = 10_000
 # Growth and a year's income need the filings of so many months before.
 MONTHS_NEEDED: Final = 12
 

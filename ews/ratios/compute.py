@@ -10,7 +10,7 @@ import pandas as pd
 from ews.domain.built_in import BUILT_IN
 from ews.domain.formula import Formula, parse_formula
 from ews.domain.indicator import Indicator
-from ews.domain.items import IDENTITIES, SHOCK_INPUTS, SHOCKED
+from ews.domain.items import IDENTITIES, SHOCK_INPUTS, SHOCK_TO, SHOCKED
 from ews.filings.reading.validation import cannot_be_true
 from ews.ratios.timeline import Column, Timeline
 from ews.sector.merge import INCOME
@@ -150,7 +150,7 @@ class Ledger:
     def latest(self, name: str) -> Column:
         if not self.is_income(name):
             return self.column(name)
-        return self.timeline.latest(self._filled(name))
+        return self._with_shock(name, self.timeline.latest(self._filled(name)))
 
     def negative_equity(self) -> Column:
         """1 where it shows, 0 where not, else NaN. R1 may be by a workspace's own formula."""
@@ -204,7 +204,12 @@ class Ledger:
             annualised = np.where(np.isnan(filed), annualised, filed_annualised)
             values = _or_else(filed, values)
         self.annualised[item] = annualised
-        return values
+        return self._with_shock(item, values)
+
+    def _with_shock(self, item: str, yearly: Column) -> Column:
+        """A scenario's loss is a year's, so it is not multiplied as a quarter's income is."""
+        column = SHOCK_TO + item
+        return yearly + np.nan_to_num(self.filed(column)) if self.has(column) else yearly
 
     def _filled(self, item: str, filling: tuple[str, ...] = ()) -> Column:
         """The item as filed, with its identity or stand-in in the gaps."""

@@ -1,18 +1,15 @@
 """The groups that a sector's figures can be broken down by."""
 
-from typing import Final
-
 import pandas as pd
 
-from ews.domain.aggregates import Grouping
+from ews.domain.aggregates import NOT_STATED, Grouping
 from ews.domain.peer_groups import WHOLE_SECTOR
 from ews.errors import NotGroupedError
+from ews.language import tr
 from ews.ratios.cross_sections import among_peers
 from ews.ratios.timeline import Column
 from ews.sector.sector import Sector
 from ews.settings import Settings
-
-NOT_STATED: Final = "Not stated"
 
 
 def groups_of(sector: Sector, rows: Column, by: Grouping, settings: Settings) -> Column:
@@ -38,6 +35,10 @@ def _in_register(sector: Sector, by: Grouping) -> pd.Series:
     stated = sector.register.reindex(columns=[by])[by].dropna().astype("str")
     if stated.empty:
         raise NotGroupedError(
-            f"No bank has a {by}. Load a register of banks with the columns bank_id and {by}."
+            tr(
+                "No bank has a {column}. Load a register of banks with the columns bank_id and"
+                " {column}.",
+                column=by,
+            )
         )
     return stated.groupby(stated.str.casefold()).transform("first")

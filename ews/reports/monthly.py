@@ -17,6 +17,7 @@ from ews.domain.reasons import Mover, Reason
 from ews.domain.runs import AssessmentTotals, Run, StoppedBank
 from ews.domain.scores import ScoreFigures
 from ews.domain.vocabulary import ABOUT_THE_FILING, Action, AlertKind, AlertStatus, Ending, Severity
+from ews.language import tr
 from ews.output import charts, words
 from ews.output.axes import Axis, time_axis
 from ews.reports.alert_history import ending_in_words
@@ -111,8 +112,8 @@ class MonthlyReview:
     @property
     def scope(self) -> str:
         parts = (
-            self.examiner and f"Examiner: {self.examiner}",
-            self.region and f"Region: {self.region}",
+            self.examiner and tr("Examiner: {name}", name=self.examiner),
+            self.region and tr("Region: {name}", name=self.region),
         )
         return ", ".join(filter(None, parts))
 
@@ -207,7 +208,7 @@ class MonthlyReview:
                 return say(mover), True
         own = notable(moves_of(self._directed, then.inputs, now.inputs, self._quartiles))
         if not own:
-            return "None of its own ratios moved much.", False
+            return tr("None of its own ratios moved much."), False
         # A bank's weakest components do most to set its rank.
         standing = (now if move > 0 else then).components
         own.sort(key=lambda each: -standing.get(each.indicator.component, 0))
@@ -252,7 +253,7 @@ class MonthlyReview:
         """Banks that stopped filing with no exit on record: the insolvent, then the latest."""
         problem = ending_in_words(Ending.STOPPED_FILING)
         banks = sorted(self.stopped_filing, key=lambda b: (b.was_insolvent, b.period), reverse=True)
-        last_seen = {True: "Insolvent when it last filed.", False: None}
+        last_seen = {True: tr("Insolvent when it last filed."), False: None}
         return [
             ProblemLine(b.bank_id, b.bank_name, problem, b.period, last_seen[b.was_insolvent])
             for b in banks
@@ -293,7 +294,7 @@ class MonthlyReview:
         days = [row.as_of.toordinal() for row in rows]
         layers: list[charts.Layer] = []
         for pen, (key, label) in enumerate(
-            {"share_of_assets": "Assets", "share_of_banks": "Banks"}.items()
+            {"share_of_assets": tr("Assets"), "share_of_banks": tr("Banks")}.items()
         ):
             shares = [getattr(row, key) for row in rows]
             if any(share is not None for share in shares):
@@ -306,7 +307,7 @@ class MonthlyReview:
             x=time_axis([row.as_of for row in rows], labels=4),
             y=Axis(unit="%", low=0),
             height=205,
-            description=f"Share of the sector on alert up to {words.month(self.month)}",
+            description=tr("Share of the sector on alert up to {day}", day=words.day(self.now.day)),
         )
 
     def _line(self, of: Alert | AlertEvent) -> AlertLine:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from enum import Enum
 from typing import Final
 
+from ews.domain.aggregates import Grouping
 from ews.domain.indicator import Component
 from ews.domain.vocabulary import (
     AlertStatus,
@@ -60,6 +61,16 @@ NAMES: Final[Mapping[str, Names]] = {
         Role.EXAMINER: lambda: trc("role", "Examiner"),
         Role.ANALYST: lambda: trc("role", "Analyst"),
         Role.ADMIN: lambda: trc("role", "Admin"),
+    },
+    Grouping.__name__: {
+        Grouping.PEER_GROUP: lambda: trc("grouping of banks", "Peer group"),
+        Grouping.TYPE: lambda: trc("grouping of banks", "Type"),
+        Grouping.REGION: lambda: trc("grouping of banks", "Region"),
+    },
+    "Drift": {
+        "stable": lambda: trc("drift", "Stable"),
+        "moderate": lambda: trc("drift", "Moderate"),
+        "major": lambda: trc("drift", "Major"),
     },
     Component.__name__: {each: each.named for each in Component},
 }

@@ -7,40 +7,60 @@ from itertools import groupby
 from ews.domain.built_in import BUILT_IN
 from ews.domain.items import ITEMS
 from ews.domain.stress import NO_FILING, NO_MINIMUM, Lack
+from ews.language import current_language, figure, in_english, later, tr
 from ews.output import words
+from ews.reports.workbooks import unit_in_words
 from ews.stress.scenario import Scenario
 
 SHOCKS = {
-    "npl_increase": "The rise in bad loans",
-    "default_rate": "The default of good loans",
-    "loan_losses": "A write-off",
-    "rate_rise": "The change in interest rates",
-    "depreciation": "The move in the currency",
-    "fx_default_rate": "The default of foreign-currency loans",
-    "deposit_outflow": "The run on deposits",
-    "profit_retained": "The profit",
+    "npl_increase": later("The rise in bad loans"),
+    "default_rate": later("The default of good loans"),
+    "loan_losses": later("A write-off"),
+    "rate_rise": later("The change in interest rates"),
+    "depreciation": later("The move in the currency"),
+    "fx_default_rate": later("The default of foreign-currency loans"),
+    "deposit_outflow": later("The run on deposits"),
+    "profit_retained": later("The profit"),
 }
+# For programs, and so always in English.
 WITHOUT_ITEM = {
-    NO_FILING: "no usable filing of its own",
+    NO_FILING: "no usable main return",
     NO_MINIMUM: "no minimum of capital can be computed",
 }
 
 
 def shocks_in_words(scenario: Scenario, amount_unit: int) -> list[str]:
-    return list(_sentences(scenario, amount_unit)) or ["Nothing happens: it has no shock."]
+    return list(_sentences(scenario, amount_unit)) or [tr("Nothing happens: it has no shock.")]
+
+
+def label_of_key(key: str, amount_unit: int) -> str:
+    """Name a scenario's key, as a form or a workbook does."""
+    if item := key.partition(".")[2]:
+        return tr("Written off: {item}", item=item_in_words(item))
+    label = tr(Scenario.model_fields[key].title or key)
+    unit = unit_in_words(amount_unit) if key == "capital_injection" else ""
+    return f"{label}, {unit}" if unit else label
+
+
+def item_in_words(item: str) -> str:
+    return words.mid_sentence(tr(ITEMS[item].label)) if item in ITEMS else item
 
 
 def say_lack(lack: Lack) -> str:
     """For a reader who has not seen the scenario's keys."""
+    if lack.key == NO_FILING:
+        return tr("Every shock: there is no usable main return.")
     if lack.item is None:
-        subject = "Any shock" if lack.key == NO_FILING else "The capital shortfall"
-        return f"{subject}: {WITHOUT_ITEM[lack.key]}."
-    key = lack.key.partition(".")[0]
-    subject = SHOCKS.get(key) or f"{BUILT_IN[key].label} after the shocks"
-    return f"{subject}: no figure for {_label(lack.item)}."
+        return tr("The capital shortfall: no minimum of capital can be computed.")
+    key, item = lack.key.partition(".")[0], item_in_words(lack.item)
+    if key in SHOCKS:
+        return tr("{shock}: no figure for {item}.", shock=tr(SHOCKS[key]), item=item)
+    ratio = tr(BUILT_IN[key].label)
+    return tr("{ratio} after the shocks: no figure for {item}.", ratio=ratio, item=item)
 
 
 @lru_cache(maxsize=256)
+@in_english()
 def say_lacks(lacks: tuple[Lack, ...]) -> str:
     """For a table's cell, by the names that scenarios and files use."""
 
@@ -52,42 +72,54 @@ def say_lacks(lacks: tuple[Lack, ...]) -> str:
 
 
 def _sentences(scenario: Scenario, amount_unit: int) -> Iterator[str]:
-    if scenario.npl_increase:
-        yield f"Bad loans rise by {_percent(scenario.npl_increase)}."
-    if scenario.default_rate:
-        yield f"{_percent(scenario.default_rate)} of good loans turn bad."
-    if scenario.fx_default_rate:
-        yield f"{_percent(scenario.fx_default_rate)} of foreign-currency loans turn bad."
+    yield from _on_loans(scenario)
+    if rise := scenario.rate_rise:
+        points = figure(abs(rise) * 100, ".6g")
+        if points == "1":
+            by = tr("one percentage point")
+        else:
+            by = tr("{figure} percentage points", figure=points)
+        if rise > 0:
+            yield tr("Interest rates rise by {points}.", points=by)
+        else:
+            yield tr("Interest rates fall by {points}.", points=by)
+    if (rise := scenario.depreciation) > 0:
+        yield tr("The price of foreign currency rises by {share}.", share=_percent(rise))
+    elif rise:
+        yield tr("The price of foreign currency falls by {share}.", share=_percent(-rise))
+    if scenario.deposit_outflow:
+        yield tr(
+            "{share} of deposits are withdrawn. They are paid from cash and balances with banks,"
+            " then by selling securities at a loss of {haircut}.",
+            share=_percent(scenario.deposit_outflow),
+            haircut=_percent(scenario.securities_haircut),
+        )
+    if share := scenario.profit_retained:
+        yield tr("{share} of last year’s result is earned again.", share=_percent(share))
+    if share := scenario.tax_rate:
+        yield tr("Tax takes {share} of any loss or gain.", share=_percent(share))
+    if units := scenario.capital_injection * amount_unit:
+        amount = words.amount(units)
+        yield tr("Each bank tested receives {amount} of new capital, in cash.", amount=amount)
+
+
+def _on_loans(scenario: Scenario) -> Iterator[str]:
+    if share := scenario.npl_increase:
+        yield tr("Bad loans rise by {share}.", share=_percent(share))
+    if share := scenario.default_rate:
+        yield tr("{share} of good loans turn bad.", share=_percent(share))
+    if share := scenario.fx_default_rate:
+        yield tr("{share} of foreign-currency loans turn bad.", share=_percent(share))
     if scenario.npl_increase or scenario.default_rate or scenario.fx_default_rate:
-        yield f"{_percent(scenario.provision_rate)} of each new bad loan is lost."
+        yield tr("{share} of each new bad loan is lost.", share=_percent(scenario.provision_rate))
     written_off = [
-        f"{_percent(s)} of {_label(key)}" for key, s in scenario.loan_losses.items() if s
+        tr("{share} of {loans}", share=_percent(share), loans=item_in_words(key))
+        for key, share in scenario.loan_losses.items()
+        if share
     ]
     if written_off:
-        yield f"Banks write off {words.listed(written_off)}."
-    if rise := scenario.rate_rise:
-        points = f"{abs(rise) * 100:.6g} percentage point{'' if abs(rise) == 0.01 else 's'}"
-        yield f"Interest rates {'rise' if rise > 0 else 'fall'} by {points}."
-    if rise := scenario.depreciation:
-        way = "rises" if rise > 0 else "falls"
-        yield f"The price of foreign currency {way} by {_percent(abs(rise))}."
-    if scenario.deposit_outflow:
-        outflow, haircut = map(_percent, (scenario.deposit_outflow, scenario.securities_haircut))
-        yield (
-            f"{outflow} of deposits are withdrawn. They are paid from cash, then by selling"
-            f" securities at a loss of {haircut}."
-        )
-    if scenario.profit_retained:
-        yield f"{_percent(scenario.profit_retained)} of last year's result is earned again."
-    if scenario.tax_rate:
-        yield f"Tax takes {_percent(scenario.tax_rate)} of any loss or gain."
-    if amount := scenario.capital_injection * amount_unit:
-        yield f"Each bank tested receives {words.amount(amount)} of new capital, in cash."
-
-
-def _label(item: str) -> str:
-    return words.mid_sentence(ITEMS[item].label) if item in ITEMS else item.replace("_", " ")
+        yield tr("Banks write off {shares}.", shares=words.listed(written_off))
 
 
 def _percent(share: float) -> str:
-    return f"{share * 100:.6g}%"
+    return current_language().percent.format(figure(share * 100, ".6g"))

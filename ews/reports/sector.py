@@ -1,27 +1,32 @@
 """What is said of the sector as a whole: in the shell, on its page and in the monthly report."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, Final, NamedTuple
+from typing import Final, NamedTuple
 
 from ews.domain.aggregates import (
     CORE_SOUNDNESS,
     FOR_THE_SECTOR,
+    HERFINDAHL_SCALE,
     LARGEST_BANKS,
+    NOT_STATED,
     TOTALS,
     YEARLY_INCOME,
     Aggregate,
     Figure,
+    Grouping,
     SectorFigures,
 )
 from ews.domain.built_in import BUILT_IN
 from ews.domain.indicator import Indicator
-from ews.domain.items import ITEMS
 from ews.domain.periods import month_end
 from ews.domain.phrases import listed, mid_sentence
+from ews.language import tr, trn
 from ews.output import charts, words
 from ews.output.axes import Axis, time_axis
+from ews.reports.peer_groups import say_peer_group
+from ews.reports.scenarios import item_in_words
 from ews.reports.trends import HEIGHT, MEDIAN_PEN, UNITS, WIDTH, Trend
 
 # The first of each that the sector has.
@@ -36,11 +41,6 @@ GROWTH: Final = {
 }
 HEADLINES: Final = 6
 MEDIAN_MARK: Final = "*"
-ON_MEDIANS: Final = f"{MEDIAN_MARK} The median bank’s ratio, as there are no amounts to add up."
-ON_SUMS: Final = (
-    "A ratio is a sum over a sum, among the banks that have both, so large banks weigh most."
-    " Growth is that of the banks that filed at both dates, takeovers included."
-)
 
 
 class RatioLine(NamedTuple):
@@ -74,7 +74,6 @@ class BriefLine(NamedTuple):
 class SectorReview:
     figures: SectorFigures
     amount_unit: int
-    on_medians: ClassVar[str] = ON_MEDIANS
 
     @cached_property
     def now(self) -> Aggregate:
@@ -100,20 +99,32 @@ class SectorReview:
 
     @property
     def heading(self) -> str:
-        banks = words.counted(self.now.banks, "bank")
-        return f"{banks}, on filings of {words.day(self.now.period)}"
+        return trn(
+            "{count} bank, on filings of {day}",
+            "{count} banks, on filings of {day}",
+            self.now.banks,
+            day=words.day(self.now.period),
+        )
+
+    @property
+    def on_medians(self) -> str:
+        return f"{MEDIAN_MARK} {tr('The median bank’s ratio, as there are no amounts to add up.')}"
 
     @property
     def headlines(self) -> list[tuple[str, str]]:
         """A few figures, each with its caption."""
         found = []
         if assets := self.now.value("total_assets"):
-            found.append((words.short_amount(assets * self.amount_unit), TOTALS["total_assets"]))
+            caption = words.naming_currency(tr(TOTALS["total_assets"]))
+            found.append((words.short_amount(assets * self.amount_unit), caption))
         growth = [each for key, each in self.indicators.items() if key == "asset_growth"]
         for each in (*growth, *self.leading):
-            figure = self.now.figures[each.key]
-            aside = ", median" if figure.is_median else ", same banks" * (each in growth)
-            found.append((words.shown(each, figure.value), each.label + aside))
+            figure, caption = self.now.figures[each.key], tr(each.label)
+            if figure.is_median:
+                caption = tr("{ratio}, median", ratio=caption)
+            elif each in growth:
+                caption = tr("{growth}, same banks", growth=caption)
+            found.append((words.shown(each, figure.value), caption))
         return found[:HEADLINES]
 
     @property
@@ -121,7 +132,7 @@ class SectorReview:
         return [
             AmountLine(
                 key,
-                label,
+                tr(label),
                 self.amount(figure),
                 self.amount(self.year_before.get(key)),
                 self.ratio(GROWTH[key], self.now) if key in GROWTH else "",
@@ -142,11 +153,10 @@ class SectorReview:
 
     @property
     def soundness_lacking(self) -> str:
-        lacking = [
-            mid_sentence(CORE_SOUNDNESS[k]) for k in CORE_SOUNDNESS if k not in self.indicators
-        ]
-        names = listed([*lacking, "loan concentration by economic activity"])
-        return f"The main return does not give the {names}."
+        labels = (label for key, label in CORE_SOUNDNESS.items() if key not in self.indicators)
+        lacking = [mid_sentence(tr(each)) for each in labels]
+        names = listed([*lacking, tr("loan concentration by economic activity")])
+        return tr("The main return does not give these: {ratios}.", ratios=names)
 
     @property
     def other_ratios(self) -> list[RatioLine]:
@@ -158,6 +168,9 @@ class SectorReview:
         """Those of the period, the largest first."""
         groups = [each for each in self.figures.groups if each.period == self.now.period]
         return self.in_brief(sorted(groups, key=lambda e: (-(e.share_of_assets or 0), -e.banks)))
+
+    def name_of(self, of: Aggregate) -> str:
+        return say_group(of.group, self.figures.by)
 
     def in_brief(self, aggregates: Iterable[Aggregate]) -> list[BriefLine]:
         return [
@@ -173,13 +186,26 @@ class SectorReview:
     @property
     def size(self) -> str:
         """The sector's assets, their growth and their concentration, in words."""
-        banks = f"{words.counted(self.now.banks, 'bank')} filed for {words.day(self.now.period)}"
+        banks, day = self.now.banks, words.day(self.now.period)
         if (assets := self.now.value("total_assets")) is None:
-            return f"{banks}."
-        said = [f"{banks}, with assets of {words.amount(assets * self.amount_unit)}."]
+            return trn(
+                "{count} bank filed for {day}.", "{count} banks filed for {day}.", banks, day=day
+            )
+        said = [
+            trn(
+                "{count} bank filed for {day}, with assets of {amount}.",
+                "{count} banks filed for {day}, with assets of {amount}.",
+                banks,
+                day=day,
+                amount=words.amount(assets * self.amount_unit),
+            )
+        ]
         if (growth := self.now.figures.get("asset_growth")) and not growth.is_median:
-            move = f"{'grew' if growth.value >= 0 else 'shrank'} {words.percent(abs(growth.value))}"
-            said.append(f"Those that also filed a year before {move}.")
+            share = words.percent(abs(growth.value))
+            if growth.value >= 0:
+                said.append(tr("Those that also filed a year before grew {share}.", share=share))
+            else:
+                said.append(tr("Those that also filed a year before shrank {share}.", share=share))
         return " ".join([*said, self.concentration])
 
     @property
@@ -191,20 +217,31 @@ class SectorReview:
     def concentration(self) -> str:
         if self.now.herfindahl_index is None:
             return ""
-        index = f"The Herfindahl index of assets is {words.number(self.now.herfindahl_index)}"
-        largest = f"The five largest hold {words.percent(self.now.top_five_share)} of assets. "
-        return f"{largest * (self.now.banks > LARGEST_BANKS)}{index}, on a scale to 10,000."
+        index = tr(
+            "The Herfindahl index of assets is {index}, on a scale to {most}.",
+            index=words.number(self.now.herfindahl_index),
+            most=words.number(HERFINDAHL_SCALE),
+        )
+        if self.now.banks <= LARGEST_BANKS:
+            return index
+        share = words.percent(self.now.top_five_share)
+        return f"{tr('The five largest hold {share} of assets.', share=share)} {index}"
 
     @cached_property
     def trends(self) -> list[Trend]:
         return [self._trend(each) for each in self.leading] if self.figures.charted[1:] else []
 
-    @property
-    def notes(self) -> list[str]:
-        """How the figures were made, and what they leave out."""
-        marked = (*self.figures.whole, *self.figures.groups)
-        has_median = any(f.is_median for each in marked for f in each.figures.values())
-        return [*[ON_SUMS] * self.has_sums, *[ON_MEDIANS] * has_median, *self._on_counting()]
+    def notes(self, shown: Collection[str] | None = None) -> Iterator[str]:
+        """How the figures were made, and what they leave out. Some keys or all are `shown`."""
+        if self.has_sums:
+            yield tr(
+                "A ratio is a sum over a sum, among the banks that have both, so large banks weigh"
+                " most. Growth is that of the banks that filed at both dates, takeovers included."
+            )
+        marked = (each.figures.items() for each in (*self.figures.whole, *self.figures.groups))
+        if any(f.is_median for each in marked for key, f in each if not shown or key in shown):
+            yield self.on_medians
+        yield from self._on_counting()
 
     @property
     def absent(self) -> str:
@@ -212,12 +249,15 @@ class SectorReview:
         counting = self.figures.counting
         if not counting.absent:
             return ""
-        assets = counting.absent_assets and words.amount(counting.absent_assets * self.amount_unit)
-        return (
-            f"Not counted: {words.counted(counting.absent, 'bank')} with no usable filing for this"
-            " date and no exit on record"
-            + (f" (assets when last filed: {assets})." if assets else ".")
+        said = trn(
+            "Not counted: {count} bank with no usable filing for this date and no exit on record.",
+            "Not counted: {count} banks with no usable filing for this date and no exit on record.",
+            counting.absent,
         )
+        if not counting.absent_assets:
+            return said
+        amount = words.amount(counting.absent_assets * self.amount_unit)
+        return f"{said} {tr('The assets last filed were {amount}.', amount=amount)}"
 
     def amount(self, figure: Figure | None) -> str:
         """Write it in the one unit that suits the sector's size, unless it would vanish there."""
@@ -242,7 +282,7 @@ class SectorReview:
         return [
             RatioLine(
                 key,
-                self.indicators[key].label,
+                tr(self.indicators[key].label),
                 self.ratio(key, self.now),
                 self._shown(key, self.year_before.get(key)),
                 words.shown(self.indicators[key], self.now.figures[key].median),
@@ -253,25 +293,39 @@ class SectorReview:
 
     def _covers(self, figure: Figure) -> str:
         if figure.banks == self.now.banks:
-            return "All banks"
-        banks = words.counted(figure.banks, "bank")
+            return tr("All banks")
         if self.now.herfindahl_index is None:
-            return f"{banks} of {self.now.banks:,}"
-        return f"{banks}, {words.percent(figure.coverage, 0)} of assets"
+            whole = words.number(self.now.banks)
+            return trn("{count} bank of {all}", "{count} banks of {all}", figure.banks, all=whole)
+        return trn(
+            "{count} bank, {share} of assets",
+            "{count} banks, {share} of assets",
+            figure.banks,
+            share=words.percent(figure.coverage, 0),
+        )
 
     def _on_counting(self) -> Iterator[str]:
         counting = self.figures.counting
         if counting.on_consolidated:
-            banks = words.counted(counting.on_consolidated, "bank")
-            yield f"Consolidated figures are used for {banks} with no solo filing."
+            yield trn(
+                "Consolidated figures are used for {count} bank with no solo filing.",
+                "Consolidated figures are used for {count} banks with no solo filing.",
+                counting.on_consolidated,
+            )
         if counting.in_parent:
-            yield f"They take in {words.counted(counting.in_parent, 'bank')}, not counted again."
+            yield trn(
+                "They take in {count} bank, not counted again.",
+                "They take in {count} banks, not counted again.",
+                counting.in_parent,
+            )
         if counting.branches:
-            branches = words.counted(counting.branches, "branch", "branches")
-            yield f"What rests on capital leaves out {branches}."
-        if counting.stand_ins:
-            items = [mid_sentence(ITEMS[e].label) if e in ITEMS else e for e in counting.stand_ins]
-            yield f"Stand-ins are used where these are not filed: {listed(items)}."
+            yield trn(
+                "What rests on capital leaves out {count} branch.",
+                "What rests on capital leaves out {count} branches.",
+                counting.branches,
+            )
+        if items := listed(list(map(item_in_words, counting.stand_ins))):
+            yield tr("Stand-ins are used where these are not filed: {items}.", items=items)
 
     def _trend(self, indicator: Indicator) -> Trend:
         """A line never joins a median to a ratio of sums."""
@@ -290,9 +344,17 @@ class SectorReview:
             y=Axis(unit=UNITS[indicator.shown_as]),
             width=WIDTH,
             height=HEIGHT,
-            description=f"{indicator.label} of the sector over time",
+            description=tr("{ratio} of the sector over time", ratio=tr(indicator.label)),
         )
-        return Trend(indicator.label, self.ratio(key, self.now), chart)
+        return Trend(tr(indicator.label), self.ratio(key, self.now), chart)
+
+
+def say_group(name: str | None, by: Grouping | None) -> str:
+    if name is None:
+        return tr("The sector")
+    if name == NOT_STATED:
+        return tr(NOT_STATED)
+    return say_peer_group(name) if by == Grouping.PEER_GROUP else name
 
 
 def leading_keys(known: Sequence[str]) -> list[str]:

@@ -3,9 +3,13 @@
 import math
 from collections.abc import Iterable
 
-from ews.domain.aggregates import TOTALS, Aggregate, SectorFigures
+from ews.domain.aggregates import TOTALS, Aggregate, Grouping, SectorFigures
 from ews.domain.indicator import ShownAs
+from ews.language import later, tr
 from ews.output.listing import Listing
+from ews.reports.names import named
+from ews.reports.sector import say_group
+from ews.reports.workbooks import AMOUNT, PERCENT, Heading
 
 SIZES = ("herfindahl_index", "top_five_share")
 
@@ -26,16 +30,37 @@ def sector_listing(figures: SectorFigures | None, *, every_period: bool) -> List
     return Listing.of_records(list(records[0]), records)
 
 
-def number_formats(figures: SectorFigures | None) -> dict[str, str]:
-    """Return how a workbook shows each column."""
-    indicators = figures.indicators if figures else []
-    shares = [each.key for each in indicators if each.shown_as == ShownAs.PERCENT]
-    shares += [f"{key}_median" for key in shares]
-    shares += [f"{key}_coverage" for key in (*TOTALS, *(each.key for each in indicators))]
-    return {
-        **dict.fromkeys([*TOTALS, "herfindahl_index"], "#,##0"),
-        **dict.fromkeys([*shares, "top_five_share", "share_of_assets"], "0.00%"),
-    }
+def sector_sheet(figures: SectorFigures, *, every_period: bool) -> Listing:
+    """The same rows for a reader. Their columns are keys of `sector_headings`."""
+    listing = sector_listing(figures, every_period=every_period)
+    labels = {each.key: tr(each.label) for each in figures.indicators}
+    rows = listing.records()
+    for row in rows:
+        row["medians"] = "; ".join(labels[key] for key in row["medians"].split())
+        if figures.by:
+            row[figures.by] = say_group(row[figures.by], figures.by)
+    return Listing.of_records(listing.columns, rows)
+
+
+def sector_headings(figures: SectorFigures) -> dict[str, Heading]:
+    headings = {key: Heading(label, AMOUNT) for key, label in TOTALS.items()}
+    for each in figures.indicators:
+        style = PERCENT if each.shown_as == ShownAs.PERCENT else None
+        headings[each.key] = Heading(each.label, style)
+    derived = {}
+    for key, (label, style) in headings.items():
+        derived[f"{key}_median"] = Heading(tr("{ratio}, median", ratio=tr(label)), style)
+        derived[f"{key}_coverage"] = Heading(tr("{figure}, coverage", figure=tr(label)), PERCENT)
+    return (
+        derived
+        | headings
+        | {
+            **{each.value: Heading(named(each)) for each in Grouping},
+            "herfindahl_index": Heading(later("Herfindahl index"), "0"),
+            "top_five_share": Heading(later("Share of the five largest"), PERCENT),
+            "medians": Heading(later("Ratios that are medians")),
+        }
+    )
 
 
 def _record(of: Aggregate, figures: SectorFigures) -> dict[str, object]:

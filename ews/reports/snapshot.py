@@ -3,7 +3,7 @@
 import math
 import statistics
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -37,13 +37,22 @@ class WatchLine(BankFacts, frozen=True):
 
 @dataclass(frozen=True)
 class Snapshot:
-    """`alerts` are those not closed. Each list has the worst first."""
+    """`alerts` are those not closed. Each list has the worst first.
+
+    unscored: the live banks that have no score of their own, such as the head of a group.
+    """
 
     day: date
     assessment: RecordedAssessment
     scores: Sequence[ScoreFigures]
     alerts: Sequence[Alert]
     banks_on_alert: Sequence[WatchedBank]
+    unscored: Collection[str] = ()
+
+    @cached_property
+    def banks(self) -> int:
+        """All that could be on alert."""
+        return len({*self.score_of, *self.unscored, *(e.bank_id for e in self.banks_on_alert)})
 
     @cached_property
     def score_of(self) -> dict[str, ScoreFigures]:
@@ -68,17 +77,22 @@ class Snapshot:
 
     @cached_property
     def total_assets(self) -> float:
-        return sum(score.total_assets or 0 for score in self.scores)
+        return self._assets_of(self.scores)
 
     def watched(self, severity: str | None = None) -> list[WatchLine]:
         return [bank for bank in self.watch_list if severity in (None, bank.severity)]
 
     def share_of_assets(self, severity: str | None = None) -> float | None:
         """Of the banks whose assets are known. It is not known if none of those on alert are."""
-        held = [bank.total_assets for bank in self.watched(severity)]
-        if not self.total_assets or set(held) == {None}:
+        watched = self.watched(severity)
+        if not self.total_assets or {bank.total_assets for bank in watched} == {None}:
             return None
-        return sum(filter(None, held)) / self.total_assets
+        return self._assets_of(watched) / self.total_assets
+
+    def _assets_of(self, banks: Sequence[ScoreFigures | WatchLine]) -> float:
+        """A group is never counted with its members."""
+        in_parent = set(self.assessment.counted_in_parent or ())
+        return sum(each.total_assets or 0 for each in banks if each.bank_id not in in_parent)
 
     def alerts_by_title(self) -> Counter[str]:
         return Counter(self.title(alert.kind, alert.coded_reason) for alert in self.alerts)

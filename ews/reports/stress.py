@@ -1,31 +1,24 @@
 """All that a stress test says, in the shell, on a page and in its report."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sized
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Final, NamedTuple
 
 from markupsafe import Markup
 
-from ews.domain.items import ITEMS
 from ews.domain.vocabulary import Severity
+from ews.language import in_english, later, tr, trc, trn
 from ews.output import words
 from ews.output.listing import Listing
 from ews.output.waterfall import waterfall
 from ews.reports.alert_history import title_of
-from ews.reports.reasons.figures import spelt
 from ews.reports.scenarios import say_lack, say_lacks, shocks_in_words
-from ews.stress.minima import LARGEST_MULTIPLE
+from ews.reports.stress_assumptions import of_the_filings, of_the_method
 from ews.stress.outcome import MOMENTS, RATIOS, Outcome
 from ews.stress.shocks import Cause
 
-# The inputs that a source may only estimate, and the shock that reads each.
-STOOD_IN_FOR: Final = {
-    "securities_duration": "rate_rise",
-    "repricing_gap": "rate_rise",
-    "net_open_position": "depreciation",
-}
 COLUMNS: Final = (
     *("bank_id", "bank_name", "period", "total_assets", "loss"),
     *("R1_before", "R1_after", "R2_before", "R2_after"),
@@ -35,13 +28,12 @@ COLUMNS: Final = (
     *("tax_relief", "profit", "equity_before", "equity_after"),
     *(f"{key}_{moment}" for key in RATIOS if key not in ("R1", "R2") for moment in MOMENTS),
 )
-CANNOT_PAY: Final = "Cannot pay its depositors"
 CAUSES: Final = {
-    Cause.BAD_LOANS: "New bad loans",
-    Cause.WRITE_OFFS: "Write-offs",
-    Cause.INTEREST_RATES: "Interest rates",
-    Cause.CURRENCY: "Currency",
-    Cause.DEPOSIT_RUN: "Forced sales",
+    Cause.BAD_LOANS: later("New bad loans"),
+    Cause.WRITE_OFFS: later("Write-offs"),
+    Cause.INTEREST_RATES: later("Interest rates"),
+    Cause.CURRENCY: later("Exchange rate"),
+    Cause.DEPOSIT_RUN: later("Forced sales"),
 }
 
 
@@ -59,11 +51,12 @@ class StressReview:
     outcome: Outcome
 
     @cached_property
+    @in_english()
     def listing(self) -> Listing:
         """A row for each bank, with those that break first at the top."""
         banks, lacks = self.outcome.banks, self.outcome.lacks
         not_assessed = {key: say_lacks(tuple(each)) for key, each in lacks.items()}
-        breaches = {key: "; ".join(titles) for key, titles in self.breaches.items()}
+        breaches = {key: "; ".join(titles) for key, titles in self.breaches().items()}
         worded = banks.assign(
             bank_id=banks.index,
             breaches=banks.index.map(breaches),
@@ -75,28 +68,31 @@ class StressReview:
     def rows(self) -> list[dict[str, Any]]:
         return self.listing.records()
 
-    @cached_property
     def breaches(self) -> dict[str, list[str]]:
         """By bank, the alerts that the shocked figures would raise, the gravest first."""
         outcome, rules = self.outcome, self.outcome.before.rules.headings
         unpaid = outcome.banks.index[outcome.banks["liquidity_shortfall"] > 0]
-        titles = defaultdict(list, {bank_id: [CANNOT_PAY] for bank_id in unpaid})
+        titles = defaultdict(list, {key: [tr("Cannot pay its depositors")] for key in unpaid})
         for bank_id, findings in outcome.findings.items():
             titles[bank_id] += [title_of(each.kind, rules, each.reason) for each in findings]
         return dict(titles)
 
     @property
+    def amount_unit(self) -> int:
+        return self.outcome.before.settings.amount_unit
+
+    @property
     def shocks(self) -> list[str]:
-        return shocks_in_words(self.outcome.scenario, self.outcome.before.settings.amount_unit)
+        return shocks_in_words(self.outcome.scenario, self.amount_unit)
 
     def money(self, amount: float | None, *, short: bool = False) -> str:
-        units = amount and amount * self.outcome.before.settings.amount_unit
+        units = amount and amount * self.amount_unit
         return words.short_amount(units) if short else words.amount(units)
 
     @cached_property
     def totals(self) -> dict[str, float | None]:
         outcome, banks = self.outcome, self.outcome.assessed
-        amounts = ("total_assets", "loss", "capital_shortfall", "liquidity_shortfall")
+        shortfalls = ("capital_shortfall", "liquidity_shortfall")
         return {
             "banks": len(outcome.banks),
             "banks_assessed": len(banks),
@@ -107,50 +103,108 @@ class StressReview:
             "banks_short_of_cash": int((banks["liquidity_shortfall"] > 0).sum()),
             "banks_insolvent": int((banks["equity_after"] < 0).sum()),
             "share_of_assets_short": outcome.share_of_assets_short,
-            **{key: outcome.total(key) for key in (*amounts, "equity_before", "equity_after")},
+            **{key: outcome.total(key) for key in ("total_assets", "loss")},
+            **{key: outcome.total_of_worst(banks[key]) for key in shortfalls},
+            **{key: outcome.total(key) for key in ("equity_before", "equity_after")},
             **{f"{k}_{at}": outcome.sector_ratio(k, at) for k in ("R1", "R2") for at in MOMENTS},
         }
 
     @property
     def headline(self) -> str:
-        totals, banks = self.totals, len(self.outcome.banks)
-        if not totals["banks_assessed"]:
-            return "No shock could be assessed: the filings lack the items that it acts on."
-        if not self._of_what:
-            return "No minimum of capital can be computed, so no shortfall is known."
-        if totals["banks_assessed"] == 1:
-            who = "It" if banks == 1 else "The one bank assessed"
-            would = "would" if totals["banks_short"] else "would not"
-            return f"{who} {would} fall short of {self._of_what}."
-        tested = f"the {words.counted(len(self.outcome.assessed), 'bank')} assessed"
-        if not totals["banks_short"]:
-            return f"None of {tested} would fall short of {self._of_what}."
-        share = totals["share_of_assets_short"]
-        held = f", with {words.percent(share)} of their assets," if share is not None else ""
-        return f"{totals['banks_short']:,} of {tested}{held} would fall short of {self._of_what}."
+        totals, what = self.totals, self._of_what
+        assessed, short = len(self.outcome.assessed), int(self.outcome.is_short.sum())
+        if not assessed:
+            return tr("No shock could be assessed: the filings lack the items that it acts on.")
+        if not what:
+            return tr("No minimum of capital can be computed, so no shortfall is known.")
+        if totals["banks"] == 1 and short:
+            return tr("It would fall short of {what}.", what=what)
+        if totals["banks"] == 1:
+            return tr("It would not fall short of {what}.", what=what)
+        if not short:
+            return trn(
+                "The {count} bank assessed would not fall short of {what}.",
+                "None of the {count} banks assessed would fall short of {what}.",
+                assessed,
+                what=what,
+            )
+        values = {"short": words.number(short), "what": what}
+        if (share := totals["share_of_assets_short"]) is None:
+            return trn(
+                "{short} of the {count} bank assessed would fall short of {what}.",
+                "{short} of the {count} banks assessed would fall short of {what}.",
+                assessed,
+                **values,
+            )
+        return trn(
+            "{short} of the {count} bank assessed, with {share} of its assets, would fall short"
+            " of {what}.",
+            "{short} of the {count} banks assessed, with {share} of their assets, would fall short"
+            " of {what}.",
+            assessed,
+            share=words.percent(share),
+            **values,
+        )
 
     @property
     def summary(self) -> list[str]:
-        totals, is_one = self.totals, len(self.outcome.banks) == 1
-        if (loss := totals["loss"]) is None:
+        if (loss := self.totals["loss"]) is None:
             return []
-        said = [f"The {'gain' if loss < 0 else 'loss'} is {self.money(abs(loss))}."]
-        if capital := totals["capital_shortfall"]:
-            said.append(f"It would take {self.money(capital)} to restore the minima.")
-        if cash := totals["liquidity_shortfall"]:
-            at = "" if is_one else f" at {self._banks('banks_short_of_cash')}"
-            said.append(f"Withdrawals of {self.money(cash)} could not be paid{at}.")
-        if totals["banks_insolvent"]:
-            said.append(f"{'It' if is_one else self._banks('banks_insolvent')} would be insolvent.")
-        if totals["banks_short_already"]:
-            who = "It" if is_one else self._banks("banks_short_already")
-            said.append(f"{who} fell short before any shock.")
-        if totals["banks_partly_assessed"]:
-            at = "" if is_one else f" for {self._banks('banks_partly_assessed')}"
-            said.append(f"Part of the test was not assessed{at}, so the truth may be worse.")
-        if passed_by := len(self.outcome.banks) - len(self.outcome.assessed):
-            said.append(f"{words.counted(passed_by, 'bank')} could not be assessed at all.")
-        return said
+        said, amount = [], self.money(abs(loss))
+        if loss < 0:
+            said.append(tr("The gain is {amount}.", amount=amount))
+        elif loss:
+            said.append(tr("The loss is {amount}.", amount=amount))
+        if capital := self.totals["capital_shortfall"]:
+            said.append(
+                tr("It would take {amount} to restore the minima.", amount=self.money(capital))
+            )
+        return [
+            *said,
+            *(self._of_one_bank() if self.totals["banks"] == 1 else self._of_all_banks()),
+        ]
+
+    def _of_one_bank(self) -> Iterator[str]:
+        if cash := self.totals["liquidity_shortfall"]:
+            yield tr("It could not pay {amount} of withdrawals.", amount=self.money(cash))
+        if self.totals["banks_insolvent"]:
+            yield tr("It would be insolvent.")
+        if self.totals["banks_short_already"]:
+            yield tr("It falls short before any shock.")
+        if self.totals["banks_partly_assessed"]:
+            yield tr("Part of the test was not assessed, so the truth may be worse.")
+
+    def _of_all_banks(self) -> Iterator[str]:
+        counts = {key: int(each or 0) for key, each in self.totals.items()}
+        if count := counts["banks_short_of_cash"]:
+            yield trn(
+                "{count} bank could not pay {amount} of withdrawals.",
+                "{count} banks could not pay {amount} of withdrawals.",
+                count,
+                amount=self.money(self.totals["liquidity_shortfall"]),
+            )
+        if count := counts["banks_insolvent"]:
+            yield trn(
+                "{count} bank would be insolvent.", "{count} banks would be insolvent.", count
+            )
+        if count := counts["banks_short_already"]:
+            yield trn(
+                "{count} bank falls short before any shock.",
+                "{count} banks fall short before any shock.",
+                count,
+            )
+        if count := counts["banks_partly_assessed"]:
+            yield trn(
+                "Part of the test was not assessed for {count} bank, so the truth may be worse.",
+                "Part of the test was not assessed for {count} banks, so the truth may be worse.",
+                count,
+            )
+        if count := counts["banks"] - counts["banks_assessed"]:
+            yield trn(
+                "{count} bank could not be assessed at all.",
+                "{count} banks could not be assessed at all.",
+                count,
+            )
 
     @property
     def ratios(self) -> list[Comparison]:
@@ -161,7 +215,7 @@ class StressReview:
             own = self.rows[0][f"{key}_{moment}"] if len(outcome.banks) == 1 else None
             return outcome.sector_ratio(key, moment) if own is None else float(own)
 
-        compared = (Comparison(known[k].label, of(k, "before"), of(k, "after")) for k in RATIOS)
+        compared = (Comparison(tr(known[k].label), of(k, "before"), of(k, "after")) for k in RATIOS)
         return [each for each in compared if each.before is not None]
 
     @property
@@ -177,32 +231,32 @@ class StressReview:
         banks = banks[banks["equity_before"].notna()]
         if banks.empty:
             return []
-        parts = ((label, banks[f"loss_{cause}"]) for cause, label in CAUSES.items())
+        parts = ((tr(label), banks[f"loss_{cause}"]) for cause, label in CAUSES.items())
         gains = {
-            "Tax relief": banks["tax_relief"].sum(),
-            "Profit": banks["profit"].sum(),
-            "New capital": self.outcome.scenario.capital_injection * len(banks),
+            tr("Tax relief"): banks["tax_relief"].sum(),
+            tr("Profit"): banks["profit"].sum(),
+            tr("New capital"): self.outcome.scenario.capital_injection * len(banks),
         }
         return [
-            ("Before", banks["equity_before"].sum()),
+            (tr("Before"), banks["equity_before"].sum()),
             *((label, -losses.sum()) for label, losses in parts if losses.count()),
             *((label, amount) for label, amount in gains.items() if amount),
-            ("After", banks["equity_after"].sum()),
+            (tr("After"), banks["equity_after"].sum()),
         ]
 
     @property
     def scale(self) -> tuple[float, str]:
         """How many of the workspace's units make the one that suits the steps, and its name."""
-        unit = self.outcome.before.settings.amount_unit
+        unit = self.amount_unit
         largest = max(abs(amount) for _, amount in self.steps) * unit
-        scale = words.scale_for(largest, least=10, smallest=words.UNITS)
+        scale = words.scale_for(largest, least=10)
         return scale.size / unit, scale.caption
 
     @property
     def waterfall(self) -> Markup:
         size, name = self.scale
         steps = [(label, amount / size) for label, amount in self.steps]
-        return waterfall(steps, words.capitalised(name), "Equity before and after, by shock")
+        return waterfall(steps, words.capitalised(name), tr("Equity before and after, by shock"))
 
     @cached_property
     def breaking(self) -> list[dict[str, Any]]:
@@ -224,70 +278,24 @@ class StressReview:
     @property
     def passed_by(self) -> list[str]:
         """The shocks that moved nothing, as no bank has what they act on."""
-        return [CAUSES[each] for each in self.outcome.causes_unassessed]
+        return [tr(CAUSES[each]) for each in self.outcome.causes_unassessed]
 
     @property
     def assumptions(self) -> list[str]:
-        scenario = self.outcome.scenario
-        asked = {"profit": scenario.profit_retained, "tax relief": scenario.tax_rate}
-        left_out = " and no ".join(what for what, share in asked.items() if not share)
-        judge = "the active model" if self.outcome.before.model else "its weakest component"
-        return [
-            "The shocks fall at once on each bank's latest filing. No bank reacts, and none harms"
-            " another." + (f" There is no {left_out}." if left_out else ""),
-            f"Each bank is judged by its own limits and by {judge}, against unshocked peers.",
-            "The capital shortfall restores the legal minima, without buffers.",
-            "The breaking point is the multiple of the shocks at which capital or cash first falls"
-            f" short. It is 0 if it already has, and blank if it has not by {LARGEST_MULTIPLE}.",
-            *self.particular_assumptions,
-        ]
-
-    @property
-    def particular_assumptions(self) -> Iterator[str]:
-        """Those that come of these banks' filings."""
-        outcome = self.outcome
-
-        def of(banks: Sized) -> str:
-            return "this bank" if len(outcome.banks) == 1 else words.counted(len(banks), "bank")
-
-        if banks := outcome.assumed_duration:
-            yield (
-                f"A duration of {outcome.scenario.assumed_duration:g} years is assumed for the"
-                f" securities of {of(banks)}, as none is filed."
-            )
-        stand_ins = outcome.before.sector.stand_ins
-        for item, shock in STOOD_IN_FOR.items():
-            if item in stand_ins and getattr(outcome.scenario, shock):
-                yield (
-                    f"Where no figure is filed for {words.mid_sentence(ITEMS[item].label)}, it is"
-                    f" estimated as {spelt(stand_ins[item])}. That may be far out."
-                )
-        if len(thin := outcome.assessed[outcome.assessed["on_book_equity"] == 1]):
-            yield (
-                f"No legal minimum can be computed for {of(thin)}, so the limit on equity to assets"
-                " takes its place."
-            )
-        if banks := outcome.carried:
-            yield f"An earlier filing gives a missing item for {of(banks)}."
-        if len(behind := outcome.assessed[outcome.assessed["period"] < outcome.period]):
-            yield f"The latest filing of {of(behind)} is older than {words.day(outcome.period)}."
-        if len(members := outcome.assessed.drop(index=outcome.counted.index)):
-            yield f"Totals leave out {of(members)}, already in a parent's consolidated figures."
-        ledger = outcome.before.standing.ledger
-        if any(map(ledger.has, ledger.indicators)):
-            yield "A ratio that is filed ready moves only where its items are known too."
+        return [*of_the_method(self.outcome), *of_the_filings(self.outcome)]
 
     @property
     def _of_what(self) -> str:
         """Name what is short or, where nothing is, what was tested."""
-        totals = self.totals
-        short = [kind for kind in ("capital", "cash") if totals[f"banks_short_of_{kind}"]]
-        tested = {
-            "capital": totals["capital_shortfall"] is not None,
-            "cash": self.outcome.scenario.deposit_outflow and totals["liquidity_shortfall"] == 0,
-        }
-        kinds = short or [kind for kind, is_tested in tested.items() if is_tested]
-        return (" and " if short and totals["banks"] == 1 else " or ").join(kinds)
-
-    def _banks(self, key: str) -> str:
-        return words.counted(int(self.totals[key] or 0), "bank")
+        totals, has_run = self.totals, self.outcome.scenario.deposit_outflow
+        capital, cash = totals["banks_short_of_capital"], totals["banks_short_of_cash"]
+        if capital and cash and totals["banks"] == 1:
+            return trc("what a bank falls short of", "capital and cash")
+        if not (capital or cash):
+            capital = totals["capital_shortfall"] is not None
+            cash = has_run and totals["liquidity_shortfall"] == 0
+        if capital and cash:
+            return trc("what a bank falls short of", "capital or cash")
+        if cash:
+            return trc("what a bank falls short of", "cash")
+        return trc("what a bank falls short of", "capital") if capital else ""

@@ -16,6 +16,7 @@ from ews.output.stationery import Stationery, template_folders
 from ews.reports.names import named
 from ews.reports.peer_groups import say_peer_group
 from ews.reports.reasons import say
+from ews.reports.scenarios import label_of_key
 from ews.reports.starter import account_of
 from ews.reports.trouble import say_trouble
 from ews.version import __version__
@@ -45,7 +46,7 @@ def environment(overrides: Path | None = None) -> jinja2.Environment:
         finalize=_in_words,
     )
     made.filters.update(words.FILTERS, say=say, say_trouble=say_trouble, account_of=account_of)
-    made.filters.update(named=named, tr=tr, peer_group=say_peer_group)
+    made.filters.update(named=named, tr=tr, peer_group=say_peer_group, label_of_key=label_of_key)
     made.globals.update(axes=axes, charts=charts, program_version=__version__)
     made.globals.update(tr=_tr, trn=_trn, trc=_trc, later=later, language=current_language)
     return made

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ews.domain.built_in import BUILT_IN
 from ews.domain.stress import UnderStress
+from ews.language import figure, tr
 from ews.output import words
 from ews.reports.scenarios import SHOCKS, shocks_in_words
 from ews.stress.scenario import Scenario
@@ -18,27 +19,37 @@ class StressNote(NamedTuple):
 def note_on(recorded: UnderStress, amount_unit: int) -> StressNote:
     # A later release may bound the keys otherwise, and must still word an old record.
     scenario = Scenario.model_construct(**recorded.scenario)
-    said = ["The scenario is illustrative.", *shocks_in_words(scenario, amount_unit)]
+    said = [tr("The scenario is illustrative."), *shocks_in_words(scenario, amount_unit)]
     if scenario.assumed_duration is not None:
-        said.append(f"An unfiled duration is taken as {scenario.assumed_duration:g} years.")
-    keys = (each.key.partition(".")[0] for each in recorded.lacks)
-    if lacking := [words.mid_sentence(SHOCKS[key]) for key in dict.fromkeys(keys) if key in SHOCKS]:
-        said.append(f"Not assessed in full, for want of figures: {words.listed(lacking)}.")
-    return StressNote(" ".join(_result(recorded, scenario.title, amount_unit)), " ".join(said))
+        years = figure(scenario.assumed_duration, "g")
+        said.append(tr("Where no duration is filed, it is taken as {years} years.", years=years))
+    keys = dict.fromkeys(each.key.partition(".")[0] for each in recorded.lacks)
+    if lacking := words.listed([words.mid_sentence(tr(SHOCKS[k])) for k in keys if k in SHOCKS]):
+        said.append(tr("Not assessed in full, for want of figures: {shocks}.", shocks=lacking))
+    return StressNote(" ".join(_result(recorded, tr(scenario.title), amount_unit)), " ".join(said))
 
 
 def _result(bank: UnderStress, title: str, unit: int) -> Iterator[str]:
-    verb = "gain" if bank.loss < 0 else "lose"
-    yield f"In the scenario “{title}” it would {verb} {words.amount(abs(bank.loss) * unit)}."
+    amount = words.amount(abs(bank.loss) * unit)
+    if bank.loss < 0:
+        yield tr("In the scenario “{title}” it would gain {amount}.", title=title, amount=amount)
+    else:
+        yield tr("In the scenario “{title}” it would lose {amount}.", title=title, amount=amount)
     if bank.after is not None:
-        before, after = words.percent(bank.before), words.percent(bank.after)
-        yield f"Its {BUILT_IN[bank.ratio].phrase} would go from {before} to {after}."
+        yield tr(
+            "Its {ratio} would go from {before} to {after}.",
+            ratio=BUILT_IN[bank.ratio].phrase,
+            before=words.percent(bank.before),
+            after=words.percent(bank.after),
+        )
     if bank.capital_shortfall:
-        needed = words.amount(bank.capital_shortfall * unit)
-        yield f"It would need {needed} of new capital to meet its minima."
+        amount = words.amount(bank.capital_shortfall * unit)
+        yield tr("It would need {amount} of new capital to meet its minima.", amount=amount)
     if bank.liquidity_shortfall:
-        yield f"It could not pay {words.amount(bank.liquidity_shortfall * unit)} of withdrawals."
-    if bank.breaking_point is not None:
+        amount = words.amount(bank.liquidity_shortfall * unit)
+        yield tr("It could not pay {amount} of withdrawals.", amount=amount)
+    if bank.breaking_point:
         times = words.number(max(bank.breaking_point, 0.01), 2)
-        when = f"at {times} times these shocks" if bank.breaking_point else "before any shock"
-        yield f"It falls short {when}."
+        yield tr("It falls short at {multiple} times these shocks.", multiple=times)
+    elif bank.breaking_point == 0:
+        yield tr("It falls short before any shock.")

@@ -9,7 +9,7 @@ from typing import Final, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ews.domain.filing_kinds import FilingKind
+from ews.domain.filing_kinds import CONSOLIDATED_MAIN, Basis, FilingKind
 from ews.domain.formula import Formula, parse_formula
 from ews.domain.items import AMOUNTS, SHOCK_INPUTS
 from ews.ratios.compute import Ledger
@@ -51,8 +51,13 @@ class Book:
     is_own: Column
     banks: pd.Index
     _rows: dict[tuple[str, bool], Column] = field(default_factory=dict)
+    _ratios: dict[str, Column] = field(default_factory=dict)
     _sides_filed: dict[str, list[Column]] = field(default_factory=dict)
     _items: dict[tuple[str, int], Column] = field(default_factory=dict)
+
+    @property
+    def is_main(self) -> bool:
+        return self.kind is None or self.kind.is_main
 
     @cached_property
     def latest(self) -> Column:
@@ -79,7 +84,9 @@ class Book:
         return self._rows[name, own]
 
     def ratio(self, key: str) -> Column:
-        return take(self.ledger.column(key), self.rows_giving(key))
+        if key not in self._ratios:
+            self._ratios[key] = take(self.ledger.column(key), self.rows_giving(key))
+        return self._ratios[key]
 
     def item(self, name: str, steps: int = STEPS_INFERRED) -> Column:
         """Return a figure, else what a ready ratio implies of it. Income is a year's."""
@@ -97,13 +104,16 @@ class Book:
 
     def quotient(self, key: str, changes: Changes) -> Quotient:
         """Return an indicator after some changes. It is missing if they cannot be followed."""
-        ratio, sides = self.ratio(key), _sides(parse_formula(self.ledger.indicators[key].formula))
+        sides = _sides(parse_formula(self.ledger.indicators[key].formula))
+        # A worst case is no quotient.
+        ratio = np.where(np.isinf(self.ratio(key)), np.nan, self.ratio(key))
         if key not in self._sides_filed:
             self._sides_filed[key] = [_on_one_filing(e, self._figures(key, {})) for e in sides]
         top, bottom = self._sides_filed[key]
-        if not changes:
-            return Quotient(ratio * bottom, bottom + 0 * ratio)
-        new_top, new_bottom = (_on_one_filing(side, self._figures(key, changes)) for side in sides)
+        figures = self._figures(key, changes)
+        new_top, new_bottom = (
+            (_on_one_filing(e, figures) for e in sides) if changes else (top, bottom)
+        )
         return Quotient(ratio * bottom + (new_top - top), new_bottom + 0 * ratio)
 
     def moved(self, key: str, changes: Changes) -> Column:
@@ -152,14 +162,17 @@ class Book:
 
 @dataclass(frozen=True)
 class Books:
-    """Every kind of filing of some banks. The first is the one that they are scored on."""
+    """Every kind of filing of some banks and groups. The first is the one that is scored."""
 
     evidence: Evidence
-    _exposures: dict[str, Column] = field(default_factory=dict)
+    _exposures: dict[tuple[str, str | None], Column] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def banks(self) -> pd.Index:
-        return self.evidence.standing.banks
+        standing, others = self.evidence.standing, self.evidence.other_filings
+        filers = others[CONSOLIDATED_MAIN]["bank_id"] if CONSOLIDATED_MAIN in others else ()
+        groups = sorted(standing.sector.groups.intersection(filers) - {*standing.banks.tolist()})
+        return standing.banks.append(pd.Index(groups, standing.banks.dtype, name="bank_id"))
 
     @cached_property
     def by_kind(self) -> dict[FilingKind | None, Book]:
@@ -175,27 +188,44 @@ class Books:
         return self.by_kind[None]
 
     @cached_property
-    def on_scored_basis(self) -> list[tuple[Book, Column]]:
-        """The scored filings, then each other return, with the banks that it is so of."""
+    def own_basis(self) -> Column:
+        """The one that each bank is scored on. A group's is consolidated."""
         sector = self.evidence.standing.sector
-        basis = np.array([sector.kind_scored(bank_id).basis for bank_id in self.banks.tolist()])
-        others = ((kind, book) for kind, book in self.by_kind.items() if kind and not kind.is_main)
-        return [
-            (self.scored, np.ones(len(self.banks), bool)),
-            *((book, basis == kind.basis) for kind, book in others),
-        ]
+        is_consolidated = self.banks.isin(sector.on_consolidated | sector.groups)
+        return np.where(is_consolidated, Basis.CONSOLIDATED.value, Basis.SOLO.value)
 
-    def exposure(self, name: str) -> Column:
-        """Return the item that a shock acts on: the newest in any return, of the past year."""
-        if name not in self._exposures:
-            known = np.full(len(self.banks), np.nan)
-            is_current = (self.scored.months_old(name) == 0) & ~np.isnan(self.scored.item(name))
-            for book, applies in () if self._is_a_ratio(name) else self.on_scored_basis:
-                is_usable = applies & (book.months_old(name) <= MONTHS_CARRIED)
-                is_usable &= ~np.isnan(book.item(name)) & (~is_current | (book.kind is None))
-                known = np.where(is_usable, book.item(name), known)
-            self._exposures[name] = known
-        return self._exposures[name]
+    def on_basis(self, basis: str | None = None) -> Iterator[tuple[Book, Column]]:
+        """Yield each book, main returns first, with the banks that it has on a basis.
+
+        By default that is each bank's own.
+        """
+        for kind, book in self.by_kind.items():
+            of_book = kind.basis if kind else self.own_basis
+            yield book, np.broadcast_to(of_book == (basis or self.own_basis), len(self.banks))
+
+    def item(self, name: str) -> Column:
+        """Return a figure of each bank's main return, however old."""
+        known = np.full(len(self.banks), np.nan)
+        for book, applies in self.on_basis():
+            if book.is_main:
+                known = np.where(applies & np.isnan(known), book.item(name), known)
+        return known
+
+    def exposure(self, name: str, basis: str | None = None) -> Column:
+        """Return the item that a shock acts on: the newest in any return, of the past year.
+
+        On another `basis` than a bank's own, its own figure serves where none is filed.
+        """
+        if (name, basis) not in self._exposures:
+            known = self.exposure(name) if basis else np.full(len(self.banks), np.nan)
+            is_current = np.zeros(len(self.banks), bool)
+            for book, applies in () if self._is_a_ratio(name) else self.on_basis(basis):
+                age, figure = book.months_old(name), book.item(name)
+                is_usable = applies & ~is_current & (age <= MONTHS_CARRIED) & ~np.isnan(figure)
+                known = np.where(is_usable, figure, known)
+                is_current |= is_usable & (age == 0) & book.is_main
+            self._exposures[name, basis] = known
+        return self._exposures[name, basis]
 
     def _is_a_ratio(self, name: str) -> bool:
         """Supervisors file ratios under these names too. As money they would lose nothing."""

@@ -7,6 +7,7 @@ from typing import Self
 
 import pandas as pd
 
+from ews.alerts.severity import STANDS_OUT_BY
 from ews.assess import Assessment
 from ews.domain.alerts import Finding
 from ews.domain.scores import Score
@@ -56,8 +57,12 @@ class BriefAssessment(Assessment):
         if not model.starter or banks.empty:
             return accounts
         peers = (self.among or self)._peers.reindex(banks).fillna(dict(model.filling.medians))
+        excess = (model.points(values.loc[banks]) - model.points(peers)).clip(lower=0)
+        # No component of any other bank can stand out.
+        if (banks := banks[excess.sum(axis=1) >= STANDS_OUT_BY]).empty:
+            return accounts
         own = (values.loc[banks], previous.loc[banks], standing, verdicts.loc[banks])
-        return accounts | explain(model, *own, peers)
+        return accounts | explain(model, *own, peers.loc[banks])
 
     @cached_property
     def _peers(self) -> pd.DataFrame:

@@ -14,47 +14,46 @@ from ews.ratios.standing import standing_of
 from ews.rules.evidence import Evidence
 from ews.rules.rulebook import rulebooks_for, rules_of
 from ews.sector.sector import Sector
-from ews.stress.books import Books, Changes
+from ews.stress.books import Books
 from ews.stress.brief import BriefAssessment
-from ews.stress.shocked import shocked_sector
+from ews.stress.shocked import Shock
 
 
 def books_of(before: Assessment, bank_ids: Collection[str] | None = None) -> Books:
     """Return the books of some banks, or all. They know every indicator that judges a bank."""
+    evidence, of_model = before.rules.evidence, before.model.definitions if before.model else {}
+    if bank_ids is None and of_model.keys() <= evidence.indicators.keys():
+        return Books(evidence)
     standing, others = before.standing, before.population.other_filings
     if bank_ids is not None:
         standing = standing_of(before.sector, bank_ids, before.settings)
         others = {kind: each[each["bank_id"].isin(bank_ids)] for kind, each in others.items()}
         others = {kind: each for kind, each in others.items() if len(each)}
-    of_model = before.model.definitions if before.model else {}
-    return Books(Evidence(standing, {**of_model, **before.rules.evidence.indicators}, others))
+    return Books(Evidence(standing, {**of_model, **evidence.indicators}, others))
 
 
-def findings_after(before: BriefAssessment, books: Books, changes: Changes) -> list[Finding]:
-    """Return what would be wrong with these banks. A filing is as late or thin as it was."""
+def findings_after(before: BriefAssessment, shock: Shock, banks: pd.Index) -> list[Finding]:
+    """Return what would be wrong with some of its banks. A filing is as late or thin as it was."""
     if before.model:
-        found = _assessed(before, shocked_sector(books, changes)).findings()
+        found = _assessed(before, shock.books.banks, shock.sector()).findings()
     else:
-        found = list(_one_at_a_time(before, books.banks, changes))
-    banks = set(books.banks.tolist())
+        found = list(_one_at_a_time(before, Shock(books_of(before), shock.scenario), banks))
+    asked = set(banks.tolist())
     return [
-        *(each for each in found if each.bank_id in banks and each.kind not in ABOUT_THE_FILING),
-        *(e for e in before.found if e.bank_id in banks and e.kind in ABOUT_THE_FILING),
+        *(each for each in found if each.bank_id in asked and each.kind not in ABOUT_THE_FILING),
+        *(e for e in before.found if e.bank_id in asked and e.kind in ABOUT_THE_FILING),
     ]
 
 
-def _one_at_a_time(before: BriefAssessment, banks: pd.Index, changes: Changes) -> Iterator[Finding]:
+def _one_at_a_time(before: BriefAssessment, shock: Shock, banks: pd.Index) -> Iterator[Finding]:
     """With no model a bank's score is its place in the sector, so the others must stay put."""
-    everyone = books_of(before)
-    for place, bank_id in enumerate(banks.tolist()):
-        own = {key: (everyone.banks == bank_id) * each[place] for key, each in changes.items()}
-        found = _assessed(before, shocked_sector(everyone, own)).findings()
+    for bank_id in banks.tolist():
+        found = _assessed(before, shock.books.banks, shock.sector(bank_id)).findings()
         yield from (each for each in found if each.bank_id == bank_id)
 
 
-def _assessed(before: BriefAssessment, sector: Sector) -> Assessment:
+def _assessed(before: BriefAssessment, banks: pd.Index, sector: Sector) -> Assessment:
     sector = _with_unshocked_means(sector, before)
-    banks = sector.filings["bank_id"].unique()
     live = before.population.live.loc[banks]
     population = replace(before.population, live=live, other_filings=sector.other_filings)
     standing = standing_of(sector, banks, before.settings)

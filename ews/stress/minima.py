@@ -15,9 +15,9 @@ from ews.rules.judgement import Measured
 from ews.rules.mistakes import MistakenLimit, vetted
 from ews.rules.rulebook import Rule, rulebooks_for, rules_of
 from ews.settings.rules import Limit
-from ews.stress.books import Book, Books, Changes
+from ews.stress.books import Book, Books
 from ews.stress.scenario import Scenario
-from ews.stress.shocks import Effect, effect_of
+from ews.stress.shocked import Shock
 
 LEGAL_RATIOS: Final = ("R2", "R3", "cet1_ratio", "leverage_ratio")
 # For a bank of which none of those can be computed.
@@ -44,14 +44,14 @@ class Minimum:
     def is_computable(self) -> Column:
         return ~np.isnan(self.least + self.book.quotient(self.key, {}).numerator)
 
-    def deficit(self, changes: Changes) -> Column:
+    def deficit(self, shock: Shock) -> Column:
         """Return the capital that is lacking, and less than nothing where there is room."""
-        capital, base = self.book.quotient(self.key, changes)
+        capital, base = self.book.quotient(self.key, shock.changes_in(self.book))
         return self.least * base - capital
 
-    def is_breached(self, changes: Changes) -> Column:
+    def is_breached(self, shock: Shock) -> Column:
         """A ready ratio whose amounts are not known is taken as it was filed."""
-        capital, base = self.book.quotient(self.key, changes)
+        capital, base = self.book.quotient(self.key, shock.changes_in(self.book))
         least = self.least - TOLERANCE / 4
         as_filed = self.book.ratio(self.key) < least
         return np.where(np.isnan(capital), as_filed, capital < least * base)
@@ -74,9 +74,9 @@ def minima_of(books: Books) -> list[Minimum]:
     ]
 
 
-def in_breach(minima: list[Minimum], effect: Effect) -> Column:
-    breached = (each.is_breached(effect.changes) for each in minima)
-    return np.any([np.zeros_like(effect.is_assessed), *breached], axis=0)
+def in_breach(minima: list[Minimum], shock: Shock) -> Column:
+    breached = (each.is_breached(shock) for each in minima)
+    return np.any([np.zeros(len(shock.books.banks), bool), *breached], axis=0)
 
 
 def capital_shortfall(books: Books, minima: list[Minimum], scenario: Scenario) -> Column:
@@ -87,12 +87,12 @@ def capital_shortfall(books: Books, minima: list[Minimum], scenario: Scenario) -
     minima = [each for each in minima if each.is_computable.any()]
 
     def deficit(new_capital: Column | float) -> Column:
-        changes = effect_of(scenario, books.exposure, new_capital=new_capital).changes
+        shock = Shock(books, scenario, new_capital=new_capital)
         unknown = np.full(len(books.banks), np.nan)
-        return np.fmax.reduce([unknown, *(each.deficit(changes) for each in minima)])
+        return np.fmax.reduce([unknown, *(each.deficit(shock) for each in minima)])
 
     # What is at its limit to the last decimal that rules compare is not short of it.
-    lacking = np.maximum(deficit(0), 0) * in_breach(minima, effect_of(scenario, books.exposure))
+    lacking = np.maximum(deficit(0), 0) * in_breach(minima, Shock(books, scenario))
     if not (lacking > 0).any():
         return lacking
     # This is enough for any minimum under 90%.
@@ -106,8 +106,8 @@ def breaking_point(books: Books, minima: list[Minimum], scenario: Scenario) -> C
     minima = [each for each in minima if not np.isnan(each.least + each.book.ratio(each.key)).all()]
 
     def is_broken(times: Column | float) -> Column:
-        effect = effect_of(scenario, books.exposure, times=times)
-        return in_breach(minima, effect) | (effect.liquidity_shortfall > 0)
+        shock = Shock(books, scenario, times)
+        return in_breach(minima, shock) | (shock.effect.liquidity_shortfall > 0)
 
     first = np.full(len(books.banks), np.nan)
     for times in MULTIPLES_TRIED if scenario.sizes else [0.0]:

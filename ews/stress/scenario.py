@@ -2,11 +2,19 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Annotated, Any, Final, Self
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
+from pydantic import (
+    AfterValidator,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
 
 from ews.domain.items import ITEMS
+from ews.language import figure, later, tr
 from ews.settings.section import Section
 
 MOST_WRITE_OFFS: Final = 50
@@ -32,38 +40,60 @@ def _can_be_lost(key: str) -> str:
     return key
 
 
-def _as_fraction(given: object) -> object:
+def _as_number(given: object) -> object:
+    """Read 25%, and a decimal point or comma. The reader's own mark settles 5,000 and 5.000."""
     if isinstance(given, bool):
-        raise ValueError("give a number, such as 0.25 or 25%.")
-    in_percent = isinstance(given, str) and re.fullmatch(r"\s*([+-]?\d*\.?\d+)\s*%\s*", given)
-    return float(f"{in_percent[1]}e-2") if in_percent else given
+        return None
+    typed = isinstance(given, str) and re.fullmatch(r"\s*([+-]?\d*[.,]?\d+)\s*(%?)\s*", given)
+    if not typed:
+        return given
+    in_thousands = re.fullmatch(r"[+-]?[1-9]\d{0,2}([.,])\d{3}", typed[1])
+    if in_thousands and in_thousands[1] not in figure(0.5, ".1f"):
+        return None
+    return float(typed[1].replace(",", ".") + "e-2" * bool(typed[2]))
 
 
-Fraction = Annotated[float, BeforeValidator(_as_fraction)]
-Share = Annotated[Fraction, Field(ge=0, le=1)]
+def _from(low: float, high: float, *, is_share: bool = True) -> WrapValidator:
+    def checked(given: object, as_float: ValidatorFunctionWrapHandler) -> float:
+        with suppress(ValidationError):
+            if low <= (value := as_float(_as_number(given))) <= high:
+                return float(value)
+        least, most = (figure(each, ",.0%" if is_share else "g") for each in (low, high))
+        if is_share:
+            advice = later("give a share from {least} to {most}, written like 25% or 0.25.")
+        else:
+            advice = later("give a number from {least} to {most}, with no mark between thousands.")
+        raise ValueError(tr(advice, least=least, most=most))
+
+    return WrapValidator(checked)
+
+
+Share = Annotated[float, _from(0, 1)]
+Years = Annotated[float, _from(0, 30, is_share=False)]
+Amount = Annotated[float, _from(0, 1e18, is_share=False)]
 Asset = Annotated[str, Field(max_length=100), AfterValidator(_can_be_lost)]
 
 
 class Scenario(Section):
     """Shares are fractions. Each shock acts on the figures as they were filed."""
 
-    model_config = ConfigDict(allow_inf_nan=False)
-
     title: str = Field("", max_length=200)
     source: str = Field("", max_length=1000, description="Where the sizes come from.")
-    npl_increase: Fraction = Field(0, ge=0, le=10, title="Rise in bad loans")
-    default_rate: Share = Field(0, title="Good loans that turn bad")
-    provision_rate: Share = Field(0.5, title="Loss on new bad loans")
-    loan_losses: dict[Asset, Share] = Field({}, max_length=MOST_WRITE_OFFS, title="Written off")
-    rate_rise: Fraction = Field(0, ge=-0.5, le=0.5, title="Rise in interest rates")
-    assumed_duration: float | None = Field(None, ge=0, le=30, title="Duration, if none is filed")
-    depreciation: Fraction = Field(0, ge=-0.9, le=10, title="Rise in foreign currency's price")
-    fx_default_rate: Share = Field(0, title="Foreign-currency loans that turn bad")
-    deposit_outflow: Share = Field(0, title="Deposits withdrawn")
-    securities_haircut: Share = Field(0.1, title="Loss on securities sold")
-    capital_injection: float = Field(0, ge=0, le=1e18, title="New capital")
-    profit_retained: Share = Field(0, title="Last year's profit earned again")
-    tax_rate: Share = Field(0, title="Tax relief on the loss")
+    npl_increase: Annotated[float, _from(0, 10)] = Field(0, title=later("Rise in bad loans"))
+    default_rate: Share = Field(0, title=later("Good loans that turn bad"))
+    provision_rate: Share = Field(0.5, title=later("Loss on new bad loans"))
+    loan_losses: dict[Asset, Share] = Field({}, max_length=MOST_WRITE_OFFS)
+    rate_rise: Annotated[float, _from(-0.5, 0.5)] = Field(0, title=later("Rise in interest rates"))
+    assumed_duration: Years | None = Field(None, title=later("Years of duration, if none is filed"))
+    depreciation: Annotated[float, _from(-0.9, 10)] = Field(
+        0, title=later("Rise in foreign currency’s price")
+    )
+    fx_default_rate: Share = Field(0, title=later("Foreign-currency loans that turn bad"))
+    deposit_outflow: Share = Field(0, title=later("Deposits withdrawn"))
+    securities_haircut: Share = Field(0.1, title=later("Loss on securities sold"))
+    capital_injection: Amount = Field(0, title=later("New capital"))
+    profit_retained: Share = Field(0, title=later("Last year’s result earned again"))
+    tax_rate: Share = Field(0, title=later("Tax on the loss or gain"))
 
     @property
     def sizes(self) -> dict[str, float]:
@@ -81,4 +111,4 @@ class Scenario(Section):
                 stated[table] = {**stated[table], item: value}
             else:
                 stated[key] = value
-        return self.checked(stated, "The scenario")
+        return self.checked(stated, tr("The scenario"))

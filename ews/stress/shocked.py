@@ -1,65 +1,92 @@
 """The sector as it would have filed, had the shocks come on the day of each bank's last filing."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from ews.domain.formula import parse_formula
-from ews.domain.items import ITEMS, SHOCKED
+from ews.domain.items import ITEMS, SHOCK_TO, SHOCKED
 from ews.ratios.timeline import NO_ROW, Column
 from ews.sector.sector import Sector
 from ews.stress.books import Book, Books, Changes
+from ews.stress.scenario import Scenario
+from ews.stress.shocks import Effect, effect_of
 
 
-def shocked_sector(books: Books, changes: Changes) -> Sector:
-    """Return the sector of these banks, with the changes made in every kind of filing.
+@dataclass(frozen=True)
+class Shock:
+    """A scenario on some books, at some `times` its size and with `new_capital` beyond its own.
 
-    So a bank's own loss passes to its consolidated figures too, one for one.
+    Consolidated figures are shocked in their own right, so a subsidiary's loss reaches its parent.
     """
-    evidence = books.evidence
-    return replace(
-        evidence.standing.sector,
-        filings=_shocked(evidence.standing.ledger.filings, books.scored, changes),
-        other_filings={
-            kind: _shocked(filings, books.by_kind[kind], changes)
-            for kind, filings in evidence.other_filings.items()
-        },
-    )
+
+    books: Books
+    scenario: Scenario
+    times: Column | float = 1.0
+    new_capital: Column | float = 0.0
+    _effects: dict[str | None, Effect] = field(default_factory=dict)
+
+    @property
+    def effect(self) -> Effect:
+        """On each bank's own basis."""
+        return self._effect_on(None)
+
+    def changes_in(self, book: Book) -> Changes:
+        return self._effect_on(book.kind.basis if book.kind else None).changes
+
+    def sector(self, bank_id: str | None = None) -> Sector:
+        """Return the sector of these banks, with all or one shocked in every kind of filing."""
+        books, evidence = self.books, self.books.evidence
+        is_hit = books.banks == bank_id if bank_id else True
+
+        def shocked(filings: pd.DataFrame, book: Book) -> pd.DataFrame:
+            changes = {key: each * is_hit for key, each in self.changes_in(book).items()}
+            return _shocked(filings, book, {key: e for key, e in changes.items() if e.any()})
+
+        others = evidence.other_filings.items()
+        return replace(
+            evidence.standing.sector,
+            filings=shocked(evidence.standing.ledger.filings, books.scored),
+            other_filings={kind: shocked(each, books.by_kind[kind]) for kind, each in others},
+        )
+
+    def _effect_on(self, basis: str | None) -> Effect:
+        if basis not in self._effects:
+            exposure = partial(self.books.exposure, basis=basis)
+            self._effects[basis] = effect_of(self.scenario, exposure, self.times, self.new_capital)
+        return self._effects[basis]
 
 
 def _shocked(filings: pd.DataFrame, book: Book, changes: Changes) -> pd.DataFrame:
     # Formulas name a column in any case.
     names = {str(name).lower(): name for name in filings}
-    moved = (*_items(book, changes), *_ratios(book, changes))
+    moved = (*_items(book, changes), *_ratios(book, changes)) if changes else ()
     columns = {names.get(key.lower(), key): values[book.is_own] for key, values in moved}
     return filings.assign(**columns).reset_index(drop=True)
 
 
 def _items(book: Book, changes: Changes) -> Iterator[tuple[str, Column]]:
     """Change each where it was last filed: a gap in the latest filing must not hide the shock."""
-    ledger, changes = book.ledger, {key: each for key, each in changes.items() if each.any()}
-    if not changes:
-        return
+    ledger = book.ledger
+
+    def added(name: str, values: Column) -> Column:
+        rows = book.rows_giving(name)
+        values[rows[rows != NO_ROW]] += changes[name][rows != NO_ROW]
+        return values
+
     # A shock may leave figures that would be doubted in a filing. So doubts are settled first.
     yield SHOCKED, np.ones(len(ledger.filings))
-    for name in filter(ledger.has, {*ITEMS, *changes} - ledger.indicators.keys()):
-        values = ledger.credible(name).copy()
-        if name in changes:
-            rows = book.rows_giving(name)
-            rows, change = rows[rows != NO_ROW], changes[name][rows != NO_ROW]
-            values[rows] += change / _weight_in_a_year(book, name, rows)
-        yield name, values
-
-
-def _weight_in_a_year(book: Book, name: str, rows: Column) -> Column | float:
-    """Where a quarter's income is taken four times over, it must bear a quarter of the loss."""
-    if not book.ledger.is_income(name):
-        return 1.0
-    marked = 0 * book.ledger.credible(name)
-    marked[rows] = 1
-    return np.nan_to_num(book.ledger.timeline.yearly(marked)[0][rows], nan=1)
+    for name in {*ITEMS, *changes} - ledger.indicators.keys():
+        is_changed, is_income = name in changes, ledger.is_income(name)
+        if is_changed and is_income:
+            yield SHOCK_TO + name, added(name, np.zeros(len(ledger.filings)))
+        if ledger.has(name) and is_changed and not is_income:
+            yield name, added(name, ledger.credible(name).copy())
+        elif ledger.has(name) and ledger.impossible(name).any():
+            yield name, ledger.credible(name)
 
 
 def _ratios(book: Book, changes: Changes) -> Iterator[tuple[str, Column]]:
@@ -69,14 +96,14 @@ def _ratios(book: Book, changes: Changes) -> Iterator[tuple[str, Column]]:
         formula = parse_formula(indicator.formula)
         if key in formula.names or formula.looks_back or not book.is_touched(key, changes).any():
             continue
-        values, rows = ledger.filed(key).copy(), book.rows_giving(key)
-        is_stale = (rows != NO_ROW) & ((rows != book.latest) | ~np.isnan(values[rows]))
+        rows = book.rows_giving(key)
+        is_stale = (rows != NO_ROW) & ((rows != book.latest) | ~np.isnan(ledger.filed(key)[rows]))
         if not is_stale.any():
             continue
+        values = ledger.filed(key).copy()
         moved = book.moved(key, changes)
         is_moved = is_stale & book.is_touched(key, changes) & np.isfinite(moved)
         # A ratio of nothing to nothing is missing for good reason, and its items will give it.
         is_moved &= book.quotient(key, {}).denominator != 0
-        is_main = book.kind is None or book.kind.is_main
-        values[(book.latest if is_main else rows)[is_moved]] = moved[is_moved]
+        values[(book.latest if book.is_main else rows)[is_moved]] = moved[is_moved]
         yield key, values

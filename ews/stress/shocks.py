@@ -1,7 +1,7 @@
 """What each shock costs a bank, and the entries that it makes in its accounts."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Final
@@ -14,12 +14,14 @@ from ews.stress.scenario import OTHER_ASSETS, Scenario
 CAPITAL: Final = ("total_equity", "tier1_capital", "cet1_capital", "regulatory_capital")
 ASSETS: Final = ("total_assets", "leverage_assets")
 LIQUID: Final = ("current_assets", "high_quality_liquid_assets")
+# Cash and balances with banks, in the order that they pay a run. Overnight loans come back unasked.
+AT_HAND: Final = ("cash", "due_from_banks", "fed_funds_sold")
 KINDS_OF_DEPOSIT: Final = (
     *("demand_deposits", "core_deposits", "brokered_deposits", "uninsured_deposits"),
 )
 NEVER_NEGATIVE: Final = (
     *("risk_weighted_assets", "leverage_assets", "earning_assets", "current_liabilities"),
-    *("nonperforming_loans", "securities", "cash", "due_from_banks", *LIQUID),
+    *("nonperforming_loans", "securities", *AT_HAND, *LIQUID),
 )
 
 
@@ -33,6 +35,36 @@ class Cause(StrEnum):
     DEPOSIT_RUN = "deposit_run"
 
 
+class Entries(Mapping[str, Column]):
+    """What is added to each item. It is summed when read, as a search reads only a few."""
+
+    def __init__(self, filed: Callable[[str], Column], zero: Column) -> None:
+        self._filed, self._zero = filed, zero
+        self._posted: dict[str, list[Column]] = defaultdict(list)
+
+    def post(self, amount: Column | float, *items: str) -> None:
+        known = _or_zero(amount)
+        for item in items if known.any() else ():
+            self._posted[item].append(known)
+
+    def __getitem__(self, item: str) -> Column:
+        if item not in self._posted:
+            return self._zero
+        total = sum(self._posted[item], self._zero)
+        return (
+            np.fmax(total, -np.maximum(self._filed(item), 0)) if item in NEVER_NEGATIVE else total
+        )
+
+    def __contains__(self, item: object) -> bool:
+        return item in self._posted
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._posted)
+
+    def __len__(self) -> int:
+        return len(self._posted)
+
+
 @dataclass(frozen=True)
 class Effect:
     """Each array has a value for each bank.
@@ -43,7 +75,7 @@ class Effect:
     is_assessed: some shock could be applied, or the scenario has none.
     """
 
-    changes: dict[str, Column]
+    changes: Entries
     losses: dict[Cause, Column]
     tax_relief: Column
     profit: Column
@@ -53,14 +85,13 @@ class Effect:
 
     @property
     def loss(self) -> Column:
-        gross = sum(map(np.nan_to_num, self.losses.values()), -self.tax_relief)
+        gross = sum(map(_or_zero, self.losses.values()), -self.tax_relief)
         return np.where(self.is_assessed, gross + 0.0, np.nan)
 
 
 def effect_of(
     scenario: Scenario,
     exposure: Callable[[str], Column],
-    *,
     times: Column | float = 1.0,
     new_capital: Column | float = 0.0,
 ) -> Effect:
@@ -84,7 +115,8 @@ class _Accounts:
     ) -> None:
         self.scenario, self.filed, self.times = scenario, exposure, times
         self.zero = np.zeros(len(exposure("total_assets")))
-        self.changes: dict[str, Column] = defaultdict(lambda: self.zero)
+        self.changes = Entries(exposure, self.zero)
+        self._add = self.changes.post
         self.losses: dict[Cause, Column] = {}
         self.lacking: dict[tuple[str, str], Column] = {}
 
@@ -97,7 +129,7 @@ class _Accounts:
             return self.zero
         profit = self.scenario.profit_retained * self._needed("profit_retained", "net_income")
         self._add(profit, *CAPITAL, *ASSETS)
-        return np.nan_to_num(profit)
+        return _or_zero(profit)
 
     def depreciate(self) -> None:
         if not self.scenario.depreciation:
@@ -137,7 +169,7 @@ class _Accounts:
             loans = self._needed("fx_default_rate", "fx_loans") + self.changes["fx_loans"]
             rises.append(self._share(scenario.fx_default_rate) * np.maximum(loans, 0))
         for rise in rises:
-            bad = np.nan_to_num(self.filed("nonperforming_loans"))
+            bad = _or_zero(self.filed("nonperforming_loans"))
             good = self._now("gross_loans") - bad - self.changes["nonperforming_loans"]
             turned = _at_most(rise, good)
             provision = _at_most(scenario.provision_rate * turned, self._net_loans)
@@ -169,7 +201,7 @@ class _Accounts:
         deposits, *liquid = (self._needed("deposit_outflow", key) for key in needed)
         owed = self._share(self.scenario.deposit_outflow) * deposits + 0 * sum(liquid)
         unpaid = owed
-        for item in ("cash", "due_from_banks"):
+        for item in AT_HAND:
             used = np.minimum(unpaid, np.fmax(self._now(item), 0))
             self._add(-used, item)
             unpaid = unpaid - used
@@ -189,17 +221,13 @@ class _Accounts:
         return unpaid - raised
 
     def closed(self, profit: Column, unpaid: Column) -> Effect:
-        loss = sum(map(np.nan_to_num, self.losses.values()), self.zero)
+        loss = sum(map(_or_zero, self.losses.values()), self.zero)
         relief = self.scenario.tax_rate * loss
         self._add(-loss, "pretax_income")
         self._add(relief - loss, "net_income", *CAPITAL, *ASSETS)
-        for item in self.changes.keys() & NEVER_NEGATIVE:
-            self.changes[item] = np.fmax(self.changes[item], -np.maximum(self.filed(item), 0))
         known = [~np.isnan(each) for each in self.losses.values()]
         is_assessed = np.any(known, axis=0) if known else self.zero == 0
-        return Effect(
-            dict(self.changes), self.losses, relief, profit, unpaid, self.lacking, is_assessed
-        )
+        return Effect(self.changes, self.losses, relief, profit, unpaid, self.lacking, is_assessed)
 
     def _keep_bad_loans_within_loans(self) -> None:
         if "gross_loans" in self.changes:
@@ -210,7 +238,7 @@ class _Accounts:
     @property
     def _net_loans(self) -> Column:
         """No bank can lose more on its loans than they stand at in its books."""
-        allowance = np.nan_to_num(self.filed("loan_loss_allowance"))
+        allowance = _or_zero(self.filed("loan_loss_allowance"))
         return self._now("gross_loans") - allowance - self.changes["loan_loss_allowance"]
 
     def _lose_on_credit(self, cause: Cause, amount: Column) -> None:
@@ -223,13 +251,9 @@ class _Accounts:
         self._add(-amount, "securities", "earning_assets", "noninterest_income", *LIQUID)
 
     def _lose(self, cause: Cause, amount: Column) -> None:
-        so_far = self.losses.get(cause, self.zero * np.nan)
-        self.losses[cause] = np.where(np.isnan(amount), so_far, np.nan_to_num(so_far) + amount)
-
-    def _add(self, amount: Column | float, *items: str) -> None:
-        known = np.where(np.isnan(amount), 0.0, amount)
-        for item in items:
-            self.changes[item] = self.changes[item] + known
+        if (so_far := self.losses.get(cause)) is not None:
+            amount = np.where(np.isnan(amount), so_far, _or_zero(so_far) + amount)
+        self.losses[cause] = amount
 
     def _needed(self, key: str, item: str) -> Column:
         self.lacking[key, item] = np.isnan(self.filed(item))
@@ -240,6 +264,10 @@ class _Accounts:
 
     def _share(self, share: float) -> Column:
         return np.minimum(share * self.times, self.zero + 1)
+
+
+def _or_zero(amount: Column | float) -> Column:
+    return np.where(np.isnan(amount), 0.0, amount)
 
 
 def _at_most(amount: Column, ceiling: Column) -> Column:

@@ -17,7 +17,6 @@ NUMBERS: Final = {
     **{key: each.title for key, each in Scenario.model_fields.items() if each.title},
     **{f"loan_losses.{item}": "Written off" for item in (*LOANS, *OTHER_ASSETS)},
 }
-del NUMBERS["loan_losses"]
 
 # They stay text here, so that the scenario itself checks them as it does for the shell.
 _fields: dict[str, Any] = {

@@ -64,8 +64,10 @@ def test_it_opens_with_the_figures_that_ews_sector_gives(simulated, tmp_path, pa
     pdf, workbook = monthly_report(simulated, out=tmp_path)
 
     assert f"Non-performing loan ratio {expected['R6']:.2%}" in pages(pdf)[0]
-    assert sheet(workbook, "Sector")[-1]["R6"] == pytest.approx(expected["R6"])
-    assert sum(row["banks"] for row in sheet(workbook, "Peer groups")) == expected["banks"]
+    assert sheet(workbook, "Sector")[-1]["Non-performing loan ratio"] == pytest.approx(
+        expected["R6"]
+    )
+    assert sum(row["Banks"] for row in sheet(workbook, "Peer groups")) == expected["banks"]
 
 
 def test_it_sorts_out_what_is_new_unseen_and_not_taken_up(simulated):

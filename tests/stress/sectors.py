@@ -11,8 +11,7 @@ from ews.stress.brief import BriefAssessment
 from ews.stress.judging import books_of
 from ews.stress.outcome import stress_test
 from ews.stress.scenario import Scenario
-from ews.stress.shocked import shocked_sector
-from ews.stress.shocks import effect_of
+from ews.stress.shocked import Shock
 from tests.ratios.sectors import sector_of
 
 CAPITAL = ("total_equity", "tier1_capital", "cet1_capital", "regulatory_capital")
@@ -39,6 +38,4 @@ def under(scenario, *rows, **options):
 
 def shocked(before, scenario):
     """The ordinary assessment of the shocked sector."""
-    books = books_of(before)
-    sector = shocked_sector(books, effect_of(scenario, books.exposure).changes)
-    return assess(sector, before.model, before.settings)
+    return assess(Shock(books_of(before), scenario).sector(), before.model, before.settings)

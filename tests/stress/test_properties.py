@@ -9,7 +9,7 @@ from ews.stress.judging import books_of
 from ews.stress.minima import breaking_point, capital_shortfall, minima_of
 from ews.stress.outcome import stress_test
 from ews.stress.scenario import Scenario
-from ews.stress.shocked import shocked_sector
+from ews.stress.shocked import Shock
 from ews.stress.shocks import effect_of
 from tests.stress.sectors import shocked, unshocked
 
@@ -107,8 +107,8 @@ def test_injecting_the_shortfall_restores_the_minima_and_less_does_not(seed):
     shortfall = capital_shortfall(books, minima_of(books), scenario)
 
     def in_breach(new_capital):
-        changes = effect_of(scenario, books.exposure, new_capital=new_capital).changes
-        found = assess(shocked_sector(books, changes), None, before.settings).findings()
+        sector = Shock(books, scenario, new_capital=new_capital).sector()
+        found = assess(sector, None, before.settings).findings()
         legal = ("capital_adequacy", "tier1_capital", "leverage", "capital_category")
         return {
             each.bank_id for each in found if each.kind in legal and each.severity == "critical"

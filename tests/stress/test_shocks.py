@@ -6,12 +6,14 @@ from dataclasses import replace
 import pytest
 
 from ews.assess import assess
+from ews.domain.formula import parse_formula
 from ews.errors import EwsError
+from ews.language import Language, reading_in
 from ews.reports.stress import StressReview
 from ews.stress.brief import BriefAssessment
 from ews.stress.outcome import stress_test
 from ews.stress.scenario import Scenario
-from tests.stress.sectors import BANK, CREDIT, shocked, under, unshocked
+from tests.stress.sectors import BANK, CAPITAL, CREDIT, shocked, under, unshocked
 
 LIQUID = {**BANK, "total_deposits": 800, "cash": 100, "securities": 100}
 FULL = {
@@ -36,6 +38,12 @@ def test_a_run_is_paid_from_cash_and_then_from_securities_at_a_loss():
     assert (bank.liquidity_shortfall, bank.loss) == pytest.approx((240 - 190, 10))
     assert bank.breaking_point == pytest.approx(190 / 240, abs=1e-4)
     assert bank.severity_after == "critical"
+
+
+def test_overnight_lending_pays_a_run_before_any_security_is_sold():
+    bank = under({"deposit_outflow": 0.3}, {**LIQUID, "fed_funds_sold": 140})
+
+    assert (bank.liquidity_shortfall, bank.loss) == (0, 0)
 
 
 @pytest.mark.parametrize(
@@ -69,7 +77,7 @@ def test_a_shock_without_its_inputs_is_not_assessed_and_an_assumed_duration_is_n
     a, b = sorted(review.rows, key=lambda row: row["bank_id"])
     assert (a["loss"], a["not_assessed"]) == (pytest.approx(10), "rate_rise lacks repricing_gap")
     assert (b["loss"], b["R1_after"], b["capital_shortfall"]) == (None, None, None)
-    assert "A duration of 5 years is assumed for the securities of 1 bank" in str(
+    assert "5 years is assumed for securities where none is filed (1 bank)" in str(
         review.assumptions
     )
 
@@ -110,6 +118,45 @@ def test_a_ready_ratio_without_amounts_is_not_passed_off_as_unharmed():
     assert row["not_assessed"] == "R2 lacks risk_weighted_assets"
 
 
+def test_each_ready_ratio_that_the_shocks_cannot_move_is_named():
+    before = unshocked({**LIQUID, "lcr": 1.3, "R14": 0.9})
+
+    review = StressReview("", stress_test(before, Scenario(deposit_outflow=0.2)))
+
+    assert review.rows[0]["not_assessed"] == "lcr lacks high_quality_liquid_assets"
+    assert "so the truth may be worse" in review.summary[-1]
+    assert [each.key for each in review.outcome.unmoved] == ["R14"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_ratio_at_its_worst_case_is_shocked_without_a_numerical_warning():
+    insolvent = {**FULL, **dict.fromkeys(CAPITAL, -20), "total_liabilities": 1020, "R5": 9}
+
+    assert under(CREDIT, insolvent).equity_after == pytest.approx(-65)
+
+
+@pytest.mark.parametrize(
+    ("key", "typed", "mark", "read"),
+    [
+        ("rate_rise", "2,5 %", ".", 0.025),
+        ("npl_increase", "0,125", ".", 0.125),
+        ("capital_injection", "5.125", ".", 5.125),
+        ("capital_injection", "5,125", ",", 5.125),
+        ("capital_injection", "5,000", ".", None),
+        ("capital_injection", "5.000", ",", None),
+        ("npl_increase", True, ".", None),
+        ("npl_increase", "inf", ".", None),
+    ],
+)
+def test_a_number_is_read_with_either_decimal_mark_unless_it_reads_two_ways(key, typed, mark, read):
+    with reading_in(Language(separators=str.maketrans(".", mark))):
+        if read:
+            assert getattr(Scenario().with_changes({key: typed}), key) == read
+        else:
+            with pytest.raises(EwsError, match=f"{key}: give a"):
+                Scenario().with_changes({key: typed})
+
+
 @pytest.mark.parametrize("left_out", ["risk_weighted_assets", "regulatory_capital"])
 def test_a_figure_that_is_carried_bears_the_shock(left_out):
     rows = ({**BANK, "period": "2023-09-30"}, {**BANK, left_out: None})
@@ -130,6 +177,8 @@ def test_a_years_income_falls_by_the_loss_once_whatever_months_were_filed(earlie
     after = shocked(unshocked(*rows), Scenario(**CREDIT))
 
     assert after.standing.values.at["A", "R9"] == pytest.approx((20 - 45) / 955)
+    latest = after.standing.ledger.evaluate(parse_formula("latest(net_income)"))
+    assert latest[-1] == pytest.approx(20 - 45)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,8 @@
 
 import io
 import json
+import re
+from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import date
 
 import pandas as pd
@@ -15,12 +17,13 @@ from ews.errors import EwsError
 from ews.library import Supervision
 from ews.operations.ingest import ingest
 from ews.operations.reports import bank_pdf
+from ews.operations.reports.monthly import monthly_review
 from ews.operations.reports.stress import stress_report
-from ews.operations.stress import list_scenarios, stress
+from ews.operations.stress import Baselines, list_scenarios, stress
 from ews.store import models, runs
 from tests.operation.supervisor import MARCH, Supervisor
 from tests.project.test_docs import ROOT, blocks
-from tests.stress.sectors import BANK, CREDIT
+from tests.stress.sectors import BANK, CAPITAL, CREDIT
 from tests.web.conftest import SCRIPT, Site
 
 SETTINGS = ["--set", "npl_increase=50%", "--set", "provision_rate=0.75"]
@@ -100,6 +103,90 @@ def test_a_branch_has_no_shortfall_and_a_member_is_not_counted_with_its_parent(d
     assert (review.totals["loss"], review.totals["capital_shortfall"]) == pytest.approx((90, 5.4))
 
 
+def file_parent_and_member(desk):
+    parent = {"basis": "consolidated", "total_assets": 4000, **dict.fromkeys(CAPITAL, 400)}
+    filed = [{"bank_id": bank, "period": MARCH, **BANK} for bank in "PM"]
+    desk.table([filed[0] | parent, filed[1]])
+    desk.load("bank_id,group\nM,P\nP,P")
+
+
+def test_a_members_shortfall_counts_in_the_total_though_its_parent_has_none(desk):
+    file_parent_and_member(desk)
+
+    totals = stress(desk.workspace, None, CREDIT).totals
+
+    assert (totals["loss"], totals["capital_shortfall"]) == pytest.approx((45, 5.4))
+    assert totals["share_of_assets_short"] == 1000 / 4000
+
+
+def file_group(desk, *, head_files_solo):
+    """Only the group as a whole has the bad loans of the worked case."""
+    sound = {**BANK, "period": MARCH, "total_assets": 900, "nonperforming_loans": 10}
+    solo = [{"bank_id": each, **sound} for each in ("M", "P")[: 1 + head_files_solo]]
+    desk.table([*solo, {"bank_id": "P", "period": MARCH, "basis": "consolidated", **BANK}])
+    desk.load("bank_id,group\nM,P")
+
+
+@pytest.mark.parametrize("head_files_solo", [True, False], ids=["parent bank", "holding"])
+def test_the_losses_of_a_whole_group_fall_on_its_consolidated_capital(desk, head_files_solo):
+    file_group(desk, head_files_solo=head_files_solo)
+
+    review = stress(desk.workspace, None, CREDIT)
+
+    head, member = review.rows
+    assert (head["bank_id"], head["severity_after"]) == ("P", "critical")
+    assert (head["capital_shortfall"], member["capital_shortfall"]) == pytest.approx((5.4, 0))
+    assert review.totals["loss"] == 3.75 * (1 + head_files_solo)
+    assert review.totals["capital_shortfall"] == pytest.approx(5.4)
+    assert stress(desk.workspace, None, CREDIT, bank="P").rows == [head]
+
+
+def test_the_monthly_report_counts_the_head_of_a_group_among_the_banks(desk):
+    file_group(desk, head_files_solo=False)
+    desk.run("2024-06-01")
+
+    assert monthly_review(desk.workspace).now.banks == 2
+
+
+def test_the_monthly_report_does_not_add_a_members_assets_to_its_parents(desk):
+    file_parent_and_member(desk)
+    desk.run("2024-06-01")
+
+    assert monthly_review(desk.workspace).now.total_assets == 4000
+
+
+def test_the_loss_of_the_banks_that_are_tested_on_an_older_filing_is_stated(desk):
+    file_sector(desk, 3)
+    desk.table([{"bank_id": "Late", "period": "2023-12-31", **BANK}])
+
+    said = " ".join(stress(desk.workspace, None, CREDIT).assumptions)
+
+    assert "for 31 March 2024 and is tested on an older one, with a loss of 45,000." in said
+
+
+def test_what_ifs_at_the_same_moment_take_turns_at_the_sector_that_they_share(desk):
+    file_sector(desk, 3)
+    baselines = Baselines()
+
+    with ThreadPoolExecutor() as pool, baselines.on(desk.workspace, desk.workspace.today()):
+        asked = pool.submit(stress, desk.workspace, None, CREDIT, bank="B00", baselines=baselines)
+        assert not wait([asked], timeout=0.5).done
+
+    assert asked.result().totals["loss"] == 45
+
+
+def test_a_banks_page_has_the_sector_judged_before_its_what_if_is_sent(desk, monkeypatch):
+    file_sector(desk, 3)
+    visitor = Site(desk.workspace).visitor("viewer")
+    desk.run("2024-06-01")
+
+    (ahead,) = re.findall('rel="prefetch" href="(.*?)"', visitor.get("/banks/B00").text)
+    assert visitor.get(ahead).status_code == 204
+
+    monkeypatch.delattr("ews.operations.stress._unshocked")
+    assert "5,400" in visitor.get("/stress", params={"bank": "B00", **CREDIT}).text
+
+
 def test_capital_and_exposures_in_another_return_are_shocked_too(desk):
     main = {"total_assets": 1000, "total_equity": 100, "gross_loans": 700}
     other = {"regulatory_capital": 100, "risk_weighted_assets": 800, "largest_exposures": 90}
@@ -138,7 +225,7 @@ def test_a_server_takes_saved_names_but_no_path_and_sees_new_filings(desk, tmp_p
         ("advers", {}, "Did you mean adverse"),
         ("none.toml", {}, "There is no file"),
         (None, {"npl_increse": 1}, "Did you mean npl_increase"),
-        (None, {"deposit_outflow": 30}, "deposit_outflow: .* less than or equal to 1"),
+        (None, {"deposit_outflow": 30}, "deposit_outflow: give a share from 0% to 100%"),
         (None, {"loan_losses": {"total_deposits": 0.1}}, "cannot be written off"),
         (None, {}, "No main return was known"),
     ],

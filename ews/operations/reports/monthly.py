@@ -98,6 +98,7 @@ def monthly_review(
                 of_banks_in_scope(scores_in(connection, ScoreFigures, taken.assessment_id)),
                 of_banks_in_scope(alert_queries.find_alerts(connection, AlertFilter(as_of=on))),
                 of_banks_in_scope(alert_queries.watch_list(connection, AlertFilter(as_of=on))),
+                [key for key in taken.unscored_filers or () if covered is None or key in covered],
             )
 
         month_before = month_end(month, -1)

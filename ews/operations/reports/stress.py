@@ -30,8 +30,8 @@ def stress_report(
     out = out or workspace.reports / "stress"
     archive.check_destination(workspace, out)
     wanted = workspace.language(language)
-    review = stress(workspace, source, changes, as_of=as_of)
     with reading_in(wanted):
+        review = stress(workspace, source, changes, as_of=as_of)
         files = [stress_file(workspace, review, ending) for ending in ("pdf", "xlsx")]
     return archive.hand_out(workspace, files, out)
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request, Response
 
 from ews.errors import NotGroupedError
+from ews.language import tr, trc
 from ews.output import words
 from ews.web.guards import TheWorkspace
 from ews.web.inputs import SectorChoice
@@ -31,7 +32,7 @@ def sector(request: Request, workspace: TheWorkspace, filters: Choice) -> Respon
         "sector",
         as_of=filters.as_of,
         filters=filters,
-        periods=[("", "Current"), ("all", "All periods"), *reversed(filed)],
+        periods=[("", trc("period", "Current")), ("all", tr("All periods")), *reversed(filed)],
         sector=figures and SectorReview(figures, workspace.settings.amount_unit),
         problem=problem,
     )

@@ -1,5 +1,6 @@
 """A stress test of the sector, or a what-if for one bank."""
 
+from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
 from typing import Annotated, Literal
@@ -9,6 +10,7 @@ from fastapi import APIRouter, Query, Request, Response
 from ews.errors import DatabaseError, EwsError
 from ews.operations.stress import USUAL_SCENARIO, list_scenarios
 from ews.web.guards import TheWorkspace
+from ews.web.inputs import LookBack
 from ews.web.responses import download, page
 from ews.web.stress_inputs import StressQuery
 
@@ -42,6 +44,16 @@ def stress_test(request: Request, workspace: TheWorkspace, asked: Asked) -> Resp
     if problem and request.query_params:
         response.status_code = HTTPStatus.BAD_REQUEST
     return response
+
+
+@router.get("/stress/ready")
+def get_ready(
+    request: Request, workspace: TheWorkspace, when: Annotated[LookBack, Query()]
+) -> Response:
+    """A browser fetches this ahead, on showing the what-if form. The test names any fault."""
+    with suppress(EwsError):
+        request.app.state.baselines.prepare(workspace, when.as_of)
+    return Response(status_code=HTTPStatus.NO_CONTENT)
 
 
 @router.get("/stress.{ending}")
