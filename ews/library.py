@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from datetime import date, datetime
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, overload
 
 from ews.domain.alerts import AlertFilter
-from ews.domain.vocabulary import Severity
+from ews.domain.loads import MissingFiling
+from ews.domain.vocabulary import SetAsideStatus, Severity
 from ews.errors import EwsError
 from ews.operations import alerts, loads, scores, trouble, workflow
 from ews.operations.workspace import Workspace
+from ews.output.listing import Listing
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ews.domain.uploads import Preview
     from ews.operations.ingest.summary import IngestSummary
     from ews.operations.nightly import Night
 
@@ -153,6 +157,52 @@ class Supervision:
             bank=bank,
         )
 
+    def preview(
+        self,
+        *paths: str | PathLike[str],
+        profile: str | None = None,
+        restore: bool = False,
+        period: Day | None = None,
+        bank: str | None = None,
+    ) -> Preview:
+        """What `ingest` and a run would change, as `load`, `amended` and `alerts`. Keeps none."""
+        from ews.operations.ingest import ingest
+        from ews.operations.ingest.preview import preview_load
+
+        load = partial(
+            ingest, self._workspace, [Path(path) for path in paths],
+            profile=profile, restore=restore, period=_day(period), bank=bank,
+        )  # fmt: skip
+        return preview_load(self._workspace, load)
+
+    def not_filed(self) -> pd.DataFrame:
+        """The banks that have not filed for a period that has ended, by what is loaded now."""
+        missing = loads.not_filed(self._workspace)
+        return Listing.of(MissingFiling.__struct_fields__, missing).to_frame()
+
+    def set_aside(
+        self, *, everything: bool = False, bank: str | None = None, file: str | None = None
+    ) -> pd.DataFrame:
+        """The rows and files that are set aside, and with `everything` all that ever were."""
+        from ews.operations.set_aside import list_set_aside
+
+        status = None if everything else SetAsideStatus.OPEN
+        return list_set_aside(
+            self._workspace, status=status, bank=_bank(bank), file=file
+        ).to_frame()
+
+    def accept_set_aside(self, *ids: int, file: str | None = None, reason: str, by: str) -> int:
+        """Put rows, or all of a file's, to use as they were filed. Return how many they were."""
+        from ews.operations.set_aside import accept
+
+        return accept(self._workspace, list(map(int, ids)), file=file, reason=reason, by=by)
+
+    def dismiss_set_aside(self, *ids: int, file: str | None = None, reason: str, by: str) -> int:
+        """Leave rows or files out, and take them off the list. Return how many they were."""
+        from ews.operations.set_aside import dismiss
+
+        return dismiss(self._workspace, list(map(int, ids)), file=file, reason=reason, by=by)
+
     def loads(self) -> pd.DataFrame:
         """The files that were taken in, the latest first."""
         return loads.list_loads(self._workspace).to_frame()
@@ -172,6 +222,41 @@ class Supervision:
         from ews.operations.nightly import run_night
 
         return run_night(self._workspace, as_of=_day(as_of), reports=reports)
+
+    def runs(self) -> pd.DataFrame:
+        """The runs, newest first. One that was killed is `interrupted`."""
+        from ews.operations.status import list_runs
+
+        return list_runs(self._workspace).to_frame()
+
+    def monthly_report(
+        self,
+        month: Day | None = None,
+        *,
+        examiner: str | None = None,
+        region: str | None = None,
+        language: str | None = None,
+        out: str | PathLike[str] | None = None,
+    ) -> list[Path]:
+        """Issue the PDF and workbook of the month that holds a day, or write copies to `out`."""
+        from ews.operations.reports.monthly import monthly_report
+
+        return monthly_report(
+            self._workspace, _day(month),
+            examiner=examiner, region=region, language=language, out=Path(out) if out else None,
+        )  # fmt: skip
+
+    def tokens(self, user: str | None = None) -> pd.DataFrame:
+        """The API tokens that still work: one user's, or everyone's."""
+        from ews.operations.users import list_tokens
+
+        return list_tokens(self._workspace, of=user).to_frame()
+
+    def revoke_token(self, token_id: int) -> None:
+        """Stop an API token from working."""
+        from ews.operations.users import revoke_token
+
+        revoke_token(self._workspace, int(token_id))
 
     def void_run(self, run_id: int, reason: str, *, by: str) -> None:
         """Undo a run that was made with a wrong clock."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from enum import StrEnum
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -75,6 +76,33 @@ class ListedLoad(Struct, frozen=True, kw_only=True):
     withdrawn_by: str | None
     reason: str | None
     sent_by: str | None
+
+
+class Lateness(StrEnum):
+    """Why there is no usable filing. The most pressing comes first."""
+
+    LATE = "late"
+    SET_ASIDE = "set aside"
+    STOPPED = "stopped filing"
+    NEVER_FILED = "never filed"
+    NOT_YET_DUE = "not yet due"
+
+
+class MissingFiling(Struct, frozen=True):
+    """The first period for which a bank lacks a return. One that never filed has no dates."""
+
+    bank_id: str
+    bank_name: str
+    status: Lateness
+    period: date | None = None
+    due_on: date | None = None
+    last_period: date | None = None
+    basis: str = SOLO_MAIN.basis
+    return_name: str = SOLO_MAIN.return_name
+
+    @property
+    def kind(self) -> FilingKind:
+        return FilingKind(self.basis, self.return_name)
 
 
 class Alias(NamedTuple):

@@ -30,10 +30,13 @@ TABLE_ENDINGS: Final = {
 }  # fmt: skip
 
 
-def read_file(path: Path, options: ReadOptions) -> Delivery:
-    """Read filings, events or a register. Raise `EwsError` if the whole file must be refused."""
+def read_file(path: Path, options: ReadOptions, name: str | None = None) -> Delivery:
+    """Read filings, events or a register. Raise `EwsError` if the whole file must be refused.
+
+    `name` is the one that the file came under, if it is kept under another.
+    """
     profiles = candidate_profiles(options.profiles_folder, options.profile)
-    with unpacked(path) as members:
+    with unpacked(path, name) as members:
         if len(members) > 1:
             return _deliver(_recognise_all(members, profiles, options), options)
         fit = _best_fit(members[0], profiles, options)

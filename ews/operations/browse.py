@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from ews.domain.alerts import Alert, AlertEvent, AlertFilter, WatchedBank
 from ews.domain.backtests import StoredBacktest
-from ews.domain.loads import SetAsideRow
 from ews.domain.models import ModelSummary
 from ews.domain.runs import AssessmentTotals, IssuedReport, RecordedAssessment
 from ews.domain.scores import RankedBank, ScoreSummary
@@ -21,7 +20,6 @@ from ews.reports.backtests import backtest_of
 from ews.reports.dossier import Dossier
 from ews.store import alert_queries, models, reports, runs, scores
 from ews.store.filings import search_banks
-from ews.store.filings.set_aside import open_set_aside
 
 NEGLECTED_AFTER_DAYS = 30
 REPORTS_ON_BANK_PAGE = 5
@@ -117,8 +115,3 @@ def active_backtest(workspace: Workspace) -> StoredBacktest | None:
         model_id = models.active_model_id(connection)
         model = models.model_summary(connection, model_id) if model_id else None
         return backtest_of(model, models.list_backtests(connection))
-
-
-def list_set_aside(workspace: Workspace, *, limit: int, offset: int) -> list[SetAsideRow]:
-    with workspace.database.reading() as connection:
-        return open_set_aside(connection, limit, offset)

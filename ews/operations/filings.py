@@ -57,6 +57,7 @@ def list_changes(
     *,
     basis: str | None = None,
     return_name: str | None = None,
+    after_load_id: int = 0,
 ) -> pd.DataFrame:
     """Return a row for each figure that a version changed, the latest loads first.
 
@@ -68,8 +69,11 @@ def list_changes(
         kinds = kinds_asked_for(reader.available, basis, return_name)
         if not return_name:
             kinds = sorted({*kinds, *(e for e in reader.available if basis in (None, e.basis))})
-        changes = pd.concat(_changes(reader, kind, period, bank_ids) for kind in kinds)
+        changes = pd.concat(
+            _changes(reader, kind, period, bank_ids, after_load_id) for kind in kinds
+        )
         files = files_by_load(connection)
+    changes = changes[changes["load_id"] > after_load_id]
     changes = changes.assign(file=changes["load_id"].map(files))
     latest_first = changes.sort_values("load_id", ascending=False, kind="stable")
     described = [*NAMING, "item", "old", "new", "version", "loaded_on", "file"]
@@ -79,9 +83,15 @@ def list_changes(
 
 
 def _changes(
-    reader: SectorReader, kind: FilingKind, period: str | None, bank_ids: list[str] | None
+    reader: SectorReader,
+    kind: FilingKind,
+    period: str | None,
+    bank_ids: list[str] | None,
+    after_load_id: int,
 ) -> pd.DataFrame:
-    amended = amended_periods(reader.connection, kind).intersection(_periods(reader, kind, period))
+    amended = amended_periods(reader.connection, kind, after_load_id).intersection(
+        _periods(reader, kind, period)
+    )
     versions = read_versions(reader.connection, kind, sorted(amended), bank_ids=bank_ids)
     versions = versions[versions["loaded_on"] <= pd.Timestamp(reader.as_of)]
     items = figure_columns(versions)

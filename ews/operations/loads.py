@@ -1,12 +1,12 @@
-"""Listing the files that were loaded, and withdrawing a mistaken one."""
+"""The files that were loaded, withdrawing a mistaken one, and the filings still to come."""
 
 from typing import NamedTuple
 
-from ews.domain.loads import ListedLoad
+from ews.domain.loads import ListedLoad, MissingFiling
 from ews.operations.workflow import checked_name, checked_reason
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
-from ews.store.filings import files
+from ews.store.filings import bank_name, files
 
 
 class WithdrawnFile(NamedTuple):
@@ -33,3 +33,17 @@ def withdraw_load(workspace: Workspace, load_id: int, *, reason: str, by: str) -
         filings = writer.withdraw(load, by=by, reason=reason)
         writer.finish()
     return WithdrawnFile(load.file.name, filings)
+
+
+def not_filed(workspace: Workspace) -> list[MissingFiling]:
+    """Return who has not filed, by what is loaded now. It needs no run."""
+    from ews.sector.missing import missing_filings
+    from ews.store.filings.register import last_periods_ever
+    from ews.store.sector import SectorReader
+
+    with workspace.database.reading() as connection:
+        sector = SectorReader(connection, workspace.settings, workspace.today()).recent_sector()
+        filers = last_periods_ever(connection)
+        silent = (each for each in sector.register.index if each not in filers)
+        names = {bank_id: bank_name(connection, bank_id) for bank_id in silent}
+    return missing_filings(sector, workspace.settings, names)

@@ -6,6 +6,8 @@ from ews.domain.filing_kinds import KIND_COLUMNS, SOLO_MAIN
 from ews.domain.loads import SetAsideRow
 from ews.domain.vocabulary import SetAsideStatus
 from ews.errors import EwsError
+from ews.language import tr
+from ews.operations.workflow import checked_name, checked_reason
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
 from ews.sector import decisions
@@ -29,12 +31,28 @@ def list_set_aside(
     file: str | None = None,
 ) -> Listing:
     """List what is set aside, or with `status=None` all that ever was."""
-    with workspace.database.reading() as connection:
-        bank_id = find_bank(connection, bank) if bank else None
-        rows = store.list_set_aside(connection, status=status, bank_id=bank_id, file=file)
+    rows = find_set_aside(workspace, status=status, bank=bank, file=file)
     if all(row.kind == SOLO_MAIN for row in rows):
         return Listing(COLUMNS, Listing.of(FIELDS, rows).rows)
     return Listing((*COLUMNS, "basis", "return"), Listing.of((*FIELDS, *KIND_COLUMNS), rows).rows)
+
+
+def find_set_aside(
+    workspace: Workspace,
+    *,
+    status: SetAsideStatus | None = SetAsideStatus.OPEN,
+    bank: str | None = None,
+    file: str | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+) -> list[SetAsideRow]:
+    """Return the rows oldest first or, with a `limit`, newest first."""
+    latest = slice(offset, offset + limit) if limit else None
+    with workspace.database.reading() as connection:
+        bank_id = find_bank(connection, bank) if bank else None
+        return store.list_set_aside(
+            connection, status=status, bank_id=bank_id, file=file, latest=latest
+        )
 
 
 def accept(
@@ -43,8 +61,9 @@ def accept(
     """Put rows to use as they were filed, all or none. Return how many they were."""
     from ews.operations.ingest.writer import LoadWriter
 
+    reason, by = _checked(reason, by)
     with workspace.database.writing() as connection:
-        rows = _chosen(connection, ids, file, reason)
+        rows = _chosen(connection, ids, file)
         writer = LoadWriter(workspace, connection)
         for row in rows:
             decisions.check_file_in_use(row, writer.files)
@@ -61,23 +80,26 @@ def dismiss(
     """Leave rows or files out for good. Return how many they were."""
     from ews.operations.ingest.writer import LoadWriter
 
+    reason, by = _checked(reason, by)
     with workspace.database.writing() as connection:
-        rows = _chosen(connection, ids, file, reason)
+        rows = _chosen(connection, ids, file)
         writer = LoadWriter(workspace, connection)
         writer.close_set_aside(rows, SetAsideStatus.DISMISSED, by, reason)
     return len(rows)
 
 
-def _chosen(
-    connection: Connection, ids: Sequence[int], file: str | None, reason: str
-) -> list[SetAsideRow]:
+def _checked(reason: str, by: str) -> tuple[str, str]:
     decisions.check_reason(reason)
+    return checked_reason(reason), checked_name(by)
+
+
+def _chosen(connection: Connection, ids: Sequence[int], file: str | None) -> list[SetAsideRow]:
     if bool(ids) == bool(file):
         raise EwsError("Give either the ids that `ews set-aside list` shows, or --file NAME.")
     if file:
         if of_file := store.list_set_aside(connection, status=SetAsideStatus.OPEN, file=file):
             return of_file
-        raise EwsError(f"Nothing from a file named {file} is set aside.")
+        raise EwsError(tr("Nothing from a file named {file} is set aside.", file=file))
     rows = [store.set_aside_row(connection, each) for each in sorted(set(ids))]
     for row in rows:
         decisions.check_still_out(row)

@@ -1,10 +1,12 @@
 """One screen on the health of the system itself."""
 
+from typing import Literal
+
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ews.domain.alerts import AlertFilter
-from ews.domain.runs import Run
+from ews.domain.runs import RecordedAssessment, Run
 from ews.operations.alerts import banks_by_severity
 from ews.operations.trouble import standing_trouble, with_true_status
 from ews.operations.workspace import Workspace
@@ -13,6 +15,7 @@ from ews.output.words import counted
 from ews.reports.starter import name_of
 from ews.reports.trouble import say_in_brief
 from ews.store import filings, models, runs
+from ews.store.database import Connection
 
 RUNS_SHOWN = 5
 
@@ -34,6 +37,7 @@ class Health(Struct, frozen=True):
     banks_on_alert: dict[str, int]
     rows_set_aside: int
     files_set_aside: list[RefusedFile]
+    next_step: Literal["load", "run"] | None = None
 
     def overview(self) -> dict[str, str]:
         on_alert = ", ".join(f"{n:,} {name}" for name, n in reversed(self.banks_on_alert.items()))
@@ -56,6 +60,7 @@ def status(workspace: Workspace) -> Health:
         starter = models.model_summary(connection, model_id).starter if model_id else None
         rows_set_aside = filings.count_open_rejections(connection)
         refused = filings.set_aside_files(connection)
+        step = _next_step(workspace, connection, assessment)
     recent = recent_runs(workspace, RUNS_SHOWN)
     why_none = (assessment.no_model_because or "") if assessment else ""
     named = f" ({name_of(starter)})" if starter else ""
@@ -69,7 +74,18 @@ def status(workspace: Workspace) -> Health:
         banks_on_alert={str(k): n for k, n in banks_by_severity(workspace, AlertFilter()).items()},
         rows_set_aside=rows_set_aside,
         files_set_aside=[RefusedFile(row.file, row.message) for row in refused],
+        next_step=step,
     )
+
+
+def _next_step(
+    workspace: Workspace, connection: Connection, assessment: RecordedAssessment | None
+) -> Literal["load", "run"] | None:
+    if not filings.periods_available(connection, workspace.today()):
+        # Banks stay on alert until a run has seen that their filings were withdrawn.
+        return "run" if assessment and assessment.banks else "load"
+    is_seen = assessment and assessment.last_load_id >= filings.last_load_id(connection)
+    return None if is_seen else "run"
 
 
 def recent_runs(workspace: Workspace, limit: int | None, offset: int = 0) -> list[Run]:
@@ -82,3 +98,8 @@ def recent_runs(workspace: Workspace, limit: int | None, offset: int = 0) -> lis
 
 def list_runs(workspace: Workspace) -> Listing:
     return Listing.of(Run.__struct_fields__, recent_runs(workspace, None))
+
+
+def find_run(workspace: Workspace, run_id: int) -> Run | None:
+    with workspace.database.reading() as connection:
+        return next(iter(runs.runs_from(connection, run_id)), None)

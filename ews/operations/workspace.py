@@ -43,6 +43,10 @@ class Workspace:
         return self.root / "archive"
 
     @property
+    def uploads(self) -> Path:
+        return self.root / "uploads"
+
+    @property
     def reports(self) -> Path:
         return self.root / "reports"
 
@@ -77,14 +81,16 @@ class Workspace:
         return self.now().date()
 
 
-def open_workspace(root: Path | None = None, *, clock: Clock = system_clock) -> Workspace:
+def open_workspace(
+    root: Path | None = None, *, database_url: str | Path | None = None, clock: Clock = system_clock
+) -> Workspace:
     """Open the workspace in a folder, else in EWS_WORKSPACE, else in the current folder."""
     root = find_root(root)
     if not (root / "ews.toml").is_file():
         raise EwsError(
             f"{root} is not a workspace. Make it one with `ews init`, or name one with --workspace."
         )
-    workspace = _connect(root, clock)
+    workspace = _connect(root, clock, database_url)
     revision = migrations.stored_revision(workspace.database)
     if revision is None:
         raise EwsError(f"The database {workspace.database} is not set up. Run `ews init`.")

@@ -6,6 +6,9 @@ from typing import Final
 
 from ews.domain.aggregates import Grouping
 from ews.domain.indicator import Component
+from ews.domain.loads import Lateness
+from ews.domain.trouble import Topic
+from ews.domain.uploads import UploadStatus
 from ews.domain.vocabulary import (
     AlertStatus,
     Ending,
@@ -55,6 +58,41 @@ NAMES: Final[Mapping[str, Names]] = {
         RunStatus.FAILED: lambda: trc("run status", "Failed"),
         RunStatus.INTERRUPTED: lambda: trc("run status", "Interrupted"),
         RunStatus.VOID: lambda: trc("run status", "Void"),
+    },
+    Topic.__name__: {
+        Topic.FAILED_STEP: lambda: trc("kind of trouble", "Failed step"),
+        Topic.REFUSED_FILE: lambda: trc("kind of trouble", "Refused file"),
+        Topic.STALE_DATA: lambda: trc("kind of trouble", "Stale data"),
+        Topic.VANISHED_COLUMN: lambda: trc("kind of trouble", "Vanished column"),
+        Topic.WITHHELD_FIGURES: lambda: trc("kind of trouble", "Withheld figures"),
+        Topic.SET_ASIDE_ROWS: lambda: trc("kind of trouble", "Rows set aside"),
+        Topic.DOUBTFUL_LOAD: lambda: trc("kind of trouble", "Doubtful load"),
+        Topic.SETTINGS: lambda: trc("kind of trouble", "Settings"),
+    },
+    Lateness.__name__: {
+        Lateness.LATE: lambda: trc("missing filing", "Late"),
+        Lateness.SET_ASIDE: lambda: trc("missing filing", "Filed, but set aside"),
+        Lateness.STOPPED: lambda: trc("missing filing", "Stopped filing"),
+        Lateness.NEVER_FILED: lambda: trc("missing filing", "Never filed"),
+        Lateness.NOT_YET_DUE: lambda: trc("missing filing", "Not yet due"),
+    },
+    UploadStatus.__name__: {
+        UploadStatus.CHECKING: lambda: trc("upload status", "Being checked"),
+        UploadStatus.CHECKED: lambda: trc("upload status", "Checked, not loaded"),
+        UploadStatus.LOADING: lambda: trc("upload status", "Being loaded"),
+        UploadStatus.LOADED: lambda: trc("upload status", "Loaded"),
+        UploadStatus.STOPPED: lambda: trc("upload status", "Stopped"),
+        UploadStatus.DISCARDED: lambda: trc("upload status", "Discarded"),
+    },
+    "LoadStatus": {
+        "in use": lambda: trc("loaded file", "In use"),
+        "refused": lambda: trc("loaded file", "Refused"),
+        "withdrawn": lambda: trc("loaded file", "Withdrawn"),
+    },
+    "FileKind": {
+        "filings": lambda: trc("contents of a file", "Filings"),
+        "events": lambda: trc("contents of a file", "Events"),
+        "register": lambda: trc("contents of a file", "Bank register"),
     },
     Role.__name__: {
         Role.VIEWER: lambda: trc("role", "Viewer"),

@@ -51,7 +51,7 @@ class Population:
 
 def population_of(sector: Sector, calendar: Calendar, settings: Settings) -> Population:
     """Any return keeps its bank live. A main one does so even if it was set aside."""
-    exits, columns = _exits(sector), ["bank_id", "bank_name", "period"]
+    exits, columns = exits_of(sector), ["bank_id", "bank_name", "period"]
     filed = sector.filings[columns].drop_duplicates("bank_id", keep="last")
     with_usable = filed["bank_id"]
     heard = (each for each in sector.unusable if each.keeps_its_bank_live)
@@ -107,7 +107,7 @@ def live_until(sector: Sector, calendar: Calendar, settings: Settings) -> Months
     steps = np.maximum(frequencies(filings), calendar.months_per_filing)
     stopped = _month_of_stopping(_last_heard_of(sector, months), steps, settings)
     is_last = ~filings["bank_id"].duplicated(keep="last").to_numpy()
-    has_left = is_last & filings["bank_id"].isin(list(_exits(sector))).to_numpy()
+    has_left = is_last & filings["bank_id"].isin(list(exits_of(sector))).to_numpy()
     superseded = np.minimum(np.roll(months, -1), stopped)
     return np.select([has_left, is_last], [months + 1, stopped], superseded)
 
@@ -138,7 +138,7 @@ def _month_of_stopping(filed: Months, steps: Months, settings: Settings) -> Mont
     return filed + settings.alerts.periods_until_stopped * steps
 
 
-def _exits(sector: Sector) -> dict[str, Exit]:
+def exits_of(sector: Sector) -> dict[str, Exit]:
     """A bank that files on after its failure has not left."""
     last = sector.filings[["bank_id", "period"]].drop_duplicates("bank_id", keep="last")
     left = sector.events[sector.events["event"].isin(EXITS)].merge(last, "left", on="bank_id")

@@ -62,15 +62,29 @@ def awaited_filings(
     """A bank owes the declared returns that it has filed before, and so its consolidated one."""
     of_banks: dict[str, list[FilingOverdue]] = {}
     of_most = []
-    for kind, filings in filed.items():
-        if kind != CONSOLIDATED_MAIN and kind.return_name not in settings.returns:
-            continue
-        schedule = _Schedule(kind, _heard(kind, filings, sector), settings)
+    for schedule in _schedules(filed, sector, settings):
         for bank_id, missing in schedule.owed():
-            owed = FilingOverdue(missing, schedule.due_on(missing), kind)
+            owed = FilingOverdue(missing, schedule.due_on(missing), schedule.kind)
             of_banks.setdefault(bank_id, []).append(owed)
         of_most += schedule.of_most()
     return Awaited(of_banks, of_most)
+
+
+def next_filings(
+    filed: Mapping[FilingKind, pd.DataFrame], sector: Sector, settings: Settings
+) -> Iterator[tuple[str, FilingKind, date, date, date]]:
+    """Yield, for each return that a bank owes: both, its last date, its next, and the due day."""
+    for schedule in _schedules(filed, sector, settings):
+        for bank_id, last, following in schedule.next_dates():
+            yield bank_id, schedule.kind, last, following, schedule.due_on(following)
+
+
+def _schedules(
+    filed: Mapping[FilingKind, pd.DataFrame], sector: Sector, settings: Settings
+) -> Iterator["_Schedule"]:
+    for kind, filings in filed.items():
+        if kind == CONSOLIDATED_MAIN or kind.return_name in settings.returns:
+            yield _Schedule(kind, _heard(kind, filings, sector), settings)
 
 
 def _heard(kind: FilingKind, filings: pd.DataFrame, sector: Sector) -> pd.DataFrame:
@@ -103,10 +117,15 @@ class _Schedule:
     def owed(self) -> Iterator[tuple[str, date]]:
         """Yield each bank's next date, where others show that it is due or too few file to tell."""
         by_the_clock = self._frequency and len(self._last) < FEWEST_FOR_A_FEED
-        for bank_id, last, months in self._last.itertuples():
-            missing = self._next_after(last, months)
-            if missing and (by_the_clock or self._most_have_filed(missing)):
+        for bank_id, _, missing in self.next_dates():
+            if by_the_clock or self._most_have_filed(missing):
                 yield bank_id, missing
+
+    def next_dates(self) -> Iterator[tuple[str, date, date]]:
+        """Yield each bank with its last date and its next, where that can be told."""
+        for bank_id, last, months in self._last.itertuples():
+            if following := self._next_after(last, months):
+                yield bank_id, last, following
 
     def of_most(self) -> list[ReturnStale]:
         is_daily = self._frequency == "daily"

@@ -1,5 +1,6 @@
 """Connections, transactions and locks, alike on SQLite and PostgreSQL."""
 
+import copy
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -49,6 +50,7 @@ class Database:
         self.url = sa.URL.create("sqlite", database=str(place)) if is_path else _parse(str(place))
         # By thread, the connection that holds the run lock on PostgreSQL.
         self._lock_holders: dict[int, Connection] = {}
+        self._only_connection: Connection | None = None
         self.file = Path(self.url.database or "") if self.url.drivername == "sqlite" else None
         create_engine = partial(
             sa.create_engine, json_serializer=json_text, json_deserializer=from_json
@@ -66,6 +68,9 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
+        if self._only_connection is not None:
+            yield self._only_connection
+            return
         begin = "BEGIN" if self.file else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
         with self._transaction(begin) as connection:
             yield connection
@@ -78,6 +83,12 @@ class Database:
             yield connection
             self._check_run_lock()
             connection.commit()
+
+    def seen_through(self, connection: Connection) -> "Database":
+        """Return the database for reading what a transaction has yet to commit, or never will."""
+        seen = copy.copy(self)
+        seen._only_connection = connection
+        return seen
 
     def run_lock(self) -> AbstractContextManager[None]:
         """Hold the right to run. The system gives it back if the process dies."""

@@ -16,9 +16,11 @@ from ews.version import __version__
 from ews.web import guards
 from ews.web.api import accounts as accounts_api
 from ews.web.api import actions, queries
+from ews.web.api import filings as filings_api
+from ews.web.api import reports as reports_api
 from ews.web.api import stress as stress_api
 from ews.web.api.shapes import Problem
-from ews.web.body_limit import BodyLimit
+from ews.web.body_limit import BodyLimit, allow_upload
 from ews.web.errors import handle_errors
 from ews.web.forms.drafts import Drafts
 from ews.web.forms.once import RememberAnswers, SentForms
@@ -28,6 +30,7 @@ from ews.web.pages import (
     accounts,
     aggregates,
     banks,
+    loads,
     public,
     records,
     reports,
@@ -36,6 +39,7 @@ from ews.web.pages import (
     set_aside,
     stress,
     trouble,
+    uploads,
     workflow,
 )
 from ews.web.responses import add_headers
@@ -92,21 +96,33 @@ def _pages() -> APIRouter:
         records.router,
         reports.router,
         runs.router,
+        loads.router,
         set_aside.router,
         trouble.router,
         accounts.own,
     ):
         router.include_router(readable, dependencies=[Depends(guards.signed_in), form])
     router.include_router(workflow.router, dependencies=[Depends(guards.examiner), form])
+    analyst = Depends(guards.analyst)
+    router.include_router(uploads.router, dependencies=[analyst, form])
+    router.include_router(
+        uploads.upload_router, dependencies=[analyst, Depends(allow_upload), form]
+    )
     router.include_router(accounts.everyones, dependencies=[Depends(guards.admin), form])
     return router
 
 
 def _api() -> APIRouter:
     router = APIRouter(responses={"4XX": {"model": Problem, "description": "Refused"}})
+    # Before the queries, where "monthly.pdf" would be taken for a report's id.
+    router.include_router(reports_api.router, dependencies=[Depends(guards.token_holder)])
     router.include_router(queries.router, dependencies=[Depends(guards.token_holder)])
     router.include_router(accounts_api.router, dependencies=[Depends(guards.token_holder)])
     router.include_router(stress_api.router, dependencies=[Depends(guards.token_holder)])
+    router.include_router(filings_api.readable, dependencies=[Depends(guards.token_holder)])
+    analyst = Depends(guards.analyst_by_token)
+    router.include_router(filings_api.router, dependencies=[analyst])
+    router.include_router(filings_api.upload_router, dependencies=[analyst, Depends(allow_upload)])
     router.include_router(actions.router, dependencies=[Depends(guards.examiner_by_token)])
     return router
 

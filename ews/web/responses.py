@@ -34,6 +34,7 @@ HEADERS = {
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
+REFRESH_SECONDS = 2
 
 
 # Python knows this type only where the system lists it.
@@ -89,6 +90,12 @@ def go_to(request: Request, where: str, notice: str | None = None) -> Response:
     if notice:
         request.session["notice"] = notice
     return RedirectResponse(where, HTTPStatus.SEE_OTHER)
+
+
+def refreshing(response: Response) -> Response:
+    """Have the browser ask for a page again shortly, which is how work in hand is followed."""
+    response.headers["Refresh"] = str(REFRESH_SECONDS)
+    return response
 
 
 def download(name: str, content: bytes) -> Response:

@@ -47,18 +47,19 @@ def refusing_damage() -> Iterator[None]:
 
 
 @contextmanager
-def unpacked(path: Path) -> Iterator[list[Member]]:
+def unpacked(path: Path, name: str | None = None) -> Iterator[list[Member]]:
     """Give the files in a container, or else the file itself, once its size is checked."""
     if not path.is_file():
         raise EwsError("It is not a file.")
     check_file_size(path)
+    file = Member(path, name or path.name)
     if not _look_into(path).is_container:
-        yield [Member(path, path.name)]
+        yield [file]
         return
     with TemporaryDirectory(prefix="ews-") as folder:
         unpack = _unzip if signature_of(path).startswith(ZIP) else _gunzip
         with refusing_damage():
-            members = unpack(path, Path(folder))
+            members = unpack(file, Path(folder))
         if not members:
             raise EwsError("The zip is empty.")
         inside = [_look_into(member.path) for member in members]
@@ -88,8 +89,8 @@ def _look_into(path: Path) -> _Inside:
         return _Inside(not (is_zipped_workbook(archive) or is_call_reports(archive)), size)
 
 
-def _unzip(path: Path, folder: Path) -> list[Member]:
-    with zipfile.ZipFile(path) as archive:
+def _unzip(file: Member, folder: Path) -> list[Member]:
+    with zipfile.ZipFile(file.path) as archive:
         files = [
             entry
             for entry in archive.infolist()
@@ -105,9 +106,9 @@ def _unzip(path: Path, folder: Path) -> list[Member]:
         return members
 
 
-def _gunzip(path: Path, folder: Path) -> list[Member]:
-    member = Member(folder / "0", path.stem)
-    with gzip.open(path) as packed, member.path.open("wb") as copy:
+def _gunzip(file: Member, folder: Path) -> list[Member]:
+    member = Member(folder / "0", PurePosixPath(file.name).stem)
+    with gzip.open(file.path) as packed, member.path.open("wb") as copy:
         while chunk := packed.read(CHUNK_BYTES):
             _check_unpacked(copy.tell() + len(chunk))
             copy.write(chunk)

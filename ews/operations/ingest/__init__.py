@@ -1,6 +1,6 @@
 """Taking files in: those that a person names, and those that are in the inbox."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date, datetime
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from ews.errors import EwsError
 from ews.filings.folders import files_in, saved_times, settled, stamp_of
 from ews.operations.ingest.summary import FileOutcome, IngestSummary
 from ews.operations.workspace import Workspace
+from ews.store.database import Connection
 
 __all__ = ["IngestSummary", "ingest", "ingest_inbox"]
 
@@ -21,6 +22,7 @@ def ingest(
     restore: bool = False,
     period: date | None = None,
     bank: str | None = None,
+    before_rollback: Callable[[Connection], None] | None = None,
 ) -> IngestSummary:
     """Load files and folders, oldest file first. Only `restore` loads one that was withdrawn.
 
@@ -38,6 +40,7 @@ def ingest(
         restore=restore,
         period=period,
         bank=bank,
+        before_rollback=before_rollback,
     )
 
 

@@ -1,7 +1,7 @@
 """Loading many files: the next are read while one is stored, and whole files commit together."""
 
 import time
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from datetime import date, datetime
 from functools import partial
@@ -11,7 +11,8 @@ from pathlib import Path
 from ews.domain.loads import SetAsideRow
 from ews.domain.trouble import Origin
 from ews.errors import EwsError
-from ews.operations.ingest.receiver import FileReceiver, ReceivedFile
+from ews.filings.delivery import Delivery
+from ews.operations.ingest.receiver import FileReceiver, ReceivedFile, SentFile
 from ews.operations.ingest.summary import FileOutcome, IngestSummary
 from ews.operations.ingest.writer import LoadWriter
 from ews.operations.workspace import Workspace
@@ -38,11 +39,14 @@ def load_files(
     restore: bool = False,
     period: date | None = None,
     bank: str | None = None,
+    sent: Mapping[Path, SentFile] | None = None,
+    before_rollback: Callable[[Connection], None] | None = None,
 ) -> IngestSummary:
+    """A dry run calls `before_rollback` while all that it loaded can still be read."""
     paths = sorted(saved_times, key=saved_times.__getitem__)
     receiver = FileReceiver(
         workspace, saved_times, profile, dry_run=dry_run, from_inbox=from_inbox, restore=restore,
-        period=period, bank=bank,
+        period=period, bank=bank, sent=sent,
     )  # fmt: skip
     with workspace.database.reading() as connection:
         load_id_before, odd_before = last_load_id(connection), _oddities(connection)
@@ -57,6 +61,8 @@ def load_files(
                 for received in batch:
                     outcome = _store(writer, received, {each.sha256 for each in summary.files})
                     raise_trouble(connection, Origin.LOAD, outcome.trouble, writer.now)
+                    if dry_run and received.delivery:
+                        _note_contents(outcome, received.delivery)
                     summary.files.append(outcome)
                     stored.append((received.path, received.stamp, received.file))
                 writer.finish()
@@ -64,6 +70,8 @@ def load_files(
                     summary.set_aside = _still_set_aside(connection, summary, load_id_before)
                     summary.oddities = _oddities(connection) - odd_before
                 if dry_run:
+                    if before_rollback:
+                        before_rollback(connection)
                     connection.rollback()
             if from_inbox and not dry_run:
                 for each in stored:
@@ -89,6 +97,13 @@ def _store(writer: LoadWriter, received: ReceivedFile, came_along: set[str | Non
         is_waiting=received.is_changing,
         is_withdrawn=received.is_withdrawn,
     )
+
+
+def _note_contents(outcome: FileOutcome, delivery: Delivery) -> None:
+    rows = delivery.rows
+    outcome.bank_ids = rows["bank_id"].unique().tolist() if len(rows) else []
+    if delivery.kind == "filings":
+        outcome.periods = [each.date() for each in rows["period"].drop_duplicates()]
 
 
 def _still_set_aside(

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -24,6 +25,21 @@ from ews.version import __version__
 
 HASH_DIGITS_IN_PATH = 16
 LONGEST_NAME_BYTES = 200
+PLAIN_ENDING = re.compile(r"\.[A-Za-z0-9]{1,8}\Z")
+
+
+@dataclass(frozen=True)
+class SentFile:
+    """What came with an upload. Its name is text from outside, and never part of a path."""
+
+    name: str
+    by: str
+    period: date | None
+    bank: str | None
+
+    @property
+    def kept_as(self) -> str:
+        return "upload" + "".join(PLAIN_ENDING.findall(self.name)).lower()
 
 
 @dataclass(frozen=True)
@@ -50,6 +66,7 @@ class FileReceiver:
         *,
         period: date | None = None,
         bank: str | None = None,
+        sent: Mapping[Path, SentFile] | None = None,
         dry_run: bool,
         from_inbox: bool,
         restore: bool,
@@ -60,7 +77,7 @@ class FileReceiver:
         settings = workspace.settings
         self.root, self.archive = workspace.root, workspace.archive
         self.profiles = workspace.profiles
-        self.saved_times = saved_times
+        self.saved_times, self.sent = saved_times, sent or {}
         self.dry_run, self.from_inbox, self.restore = dry_run, from_inbox, restore
         self.options = ReadOptions(
             today=workspace.today(),
@@ -76,24 +93,28 @@ class FileReceiver:
             returns_by_month=tuple(k for k, each in settings.returns.items() if not each.is_by_day),
             unnamed_return=settings.unnamed_return,
         )
-        self.read_with = self._digest_of_options()
+        ways = {self._options_for(path) for path in saved_times}
+        self.read_with = {(way.period, way.bank): self._digest_of(way) for way in ways}
         with workspace.database.reading() as connection:
             # It comes after the digest, or the first load would make each file look new.
             jurisdiction = settings.jurisdiction or jurisdiction_loaded(connection)
             self.options = replace(self.options, jurisdiction=jurisdiction)
-            self.read_before = files_read_in_full(connection, self.read_with)
+            self.read_before: dict[str | None, set[str]] = {
+                digest: files_read_in_full(connection, digest) for digest in self.read_with.values()
+            }
             self.history = file_history(connection)
 
     def receive(self, path: Path) -> ReceivedFile:
         stamp = stamp_of(path)
         # A name in another encoding must not stop the load.
         name = os.fsencode(path.name).decode(errors="replace")
-        file = InputFile(name, modified_at=self.saved_times[path])
+        file, sent = InputFile(name, modified_at=self.saved_times[path]), self.sent.get(path)
+        file = replace(file, name=sent.name, sent_by=sent.by) if sent else file
         try:
             check_file_size(path)
             content = path.read_bytes()
             file = replace(file, sha256=hashlib.sha256(content).hexdigest())
-            received = self._read(path, stamp, replace(file, read_with=self.read_with))
+            received = self._read(path, stamp, file)
         except (EwsError, OSError, MemoryError) as error:
             received = ReceivedFile(path, stamp, file, refusal=self._explain(error, path))
         if stamp is None or stamp_of(path) != stamp:
@@ -101,7 +122,7 @@ class FileReceiver:
         if received.delivery is None and not self.from_inbox:
             return received
         folder = file.sha256[:HASH_DIGITS_IN_PATH] if file.sha256 else str(stamp.modified_ns)
-        kept = self.archive / folder / _shortened(file.name)
+        kept = self.archive / folder / (sent.kept_as if sent else _shortened(file.name))
         if received.delivery and not self.dry_run and not kept.exists():
             write_whole(kept, content)
         archived_as = kept.relative_to(self.root).as_posix()
@@ -119,12 +140,18 @@ class FileReceiver:
             shutil.move(path, kept)
 
     def _read(self, path: Path, stamp: Stamp | None, file: InputFile) -> ReceivedFile:
+        options = self._options_for(path)
+        file = replace(file, read_with=self.read_with[options.period, options.bank])
         same = self.history.very_same(file)
         if same and same.is_withdrawn and not self.restore:
             return ReceivedFile(path, stamp, file, is_withdrawn=True)
-        if same and not same.is_withdrawn and file.sha256 in self.read_before:
+        if same and not same.is_withdrawn and file.sha256 in self.read_before[file.read_with]:
             return ReceivedFile(path, stamp, file)
-        return ReceivedFile(path, stamp, file, read_file(path, self.options))
+        return ReceivedFile(path, stamp, file, read_file(path, options, file.name))
+
+    def _options_for(self, path: Path) -> ReadOptions:
+        sent = self.sent.get(path)
+        return replace(self.options, period=sent.period, bank=sent.bank) if sent else self.options
 
     def _explain(self, error: Exception, path: Path) -> str:
         if isinstance(error, MemoryError):
@@ -133,7 +160,8 @@ class FileReceiver:
             return f"It cannot be read: {error.strerror or error}."
         if not isinstance(error, UnrecognisedFileError) or not error.starting_profile:
             return str(error)
-        if self.dry_run:
+        # Nothing that is uploaded may reach the folder of profiles.
+        if self.dry_run or path in self.sent:
             return f"{error} A starting profile:\n\n{error.starting_profile}"
         # A folder of forms needs one profile, and not one for each bank.
         start = error.starting_profile.encode()
@@ -143,13 +171,9 @@ class FileReceiver:
             write_whole(example, start)
         return f"{error} To describe it, complete {example} and drop the `.example`."
 
-    def _digest_of_options(self) -> str:
+    def _digest_of(self, options: ReadOptions) -> str:
         """Digest all that could make the same file read differently."""
-        options = replace(
-            self.options,
-            today=date.min,
-            profiles_folder=None,
-        )
+        options = replace(options, today=date.min, profiles_folder=None)
         profiles = [path.read_bytes() for path in sorted(self.profiles.glob("*.toml"))]
         return hashlib.sha256(repr((__version__, options, profiles)).encode()).hexdigest()
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from datetime import date
 from enum import StrEnum
 from typing import Final
 
@@ -72,6 +73,9 @@ class FileOutcome:
     is_withdrawn: bool = False
     # It is recorded with the load, and stands until someone dismisses it.
     trouble: list[Trouble] = field(default_factory=list)
+    # Those of its good rows. Only a dry run notes them.
+    bank_ids: list[str] = field(default_factory=list)
+    periods: list[date] = field(default_factory=list)
 
     def describe(self) -> str:
         if self.is_waiting:

@@ -62,8 +62,9 @@ def files_by_load(connection: Connection) -> dict[int, str]:
     return {row.load_id: row.file for row in connection.execute(loads.select())}
 
 
-def amended_periods(connection: Connection, kind: FilingKind) -> set[date]:
+def amended_periods(connection: Connection, kind: FilingKind, after_load_id: int = 0) -> set[date]:
     query = sa.select(later_supplies.c.period).where(of_kind(later_supplies, kind))
+    query = query.where(later_supplies.c.load_id > after_load_id)
     return set(connection.scalars(query.distinct()))
 
 

@@ -60,8 +60,9 @@ def list_set_aside(
     cause: str | None = None,
     bank_id: str | None = None,
     file: str | None = None,
+    latest: slice | None = None,
 ) -> list[SetAsideRow]:
-    """Return the rows that match every filter given."""
+    """Return the rows that match every filter given: oldest first, or some of the `latest`."""
     filters = {
         set_aside.c.status: status,
         set_aside.c.cause: cause,
@@ -69,7 +70,11 @@ def list_set_aside(
         loads.c.file: file,
     }
     given = (column == value for column, value in filters.items() if value is not None)
-    return fetch(connection, SetAsideRow, SET_ASIDE_ROWS.where(*given))
+    query = SET_ASIDE_ROWS.where(*given)
+    if latest:
+        query = query.order_by(None).order_by(set_aside.c.set_aside_id.desc())
+        query = query.slice(latest.start, latest.stop)
+    return fetch(connection, SetAsideRow, query)
 
 
 def set_aside_row(connection: Connection, set_aside_id: int) -> SetAsideRow:
@@ -137,8 +142,3 @@ def filings_in_doubt(
         for row in connection.execute(query.order_by(set_aside.c.set_aside_id))
     }
     return {filing for filing, is_cleared in latest_verdicts.items() if not is_cleared}
-
-
-def open_set_aside(connection: Connection, limit: int, offset: int) -> list[SetAsideRow]:
-    newest_first = SET_ASIDE_ROWS.order_by(None).order_by(set_aside.c.set_aside_id.desc())
-    return fetch(connection, SetAsideRow, newest_first.where(IS_OPEN).limit(limit).offset(offset))

@@ -19,7 +19,6 @@ from ews.web.inputs import (
     BankId,
     FilingFilters,
     Id,
-    LookBack,
     Page,
     Paging,
     ReportFilters,
@@ -27,6 +26,7 @@ from ews.web.inputs import (
     SectorFilters,
     TimelineFilters,
 )
+from ews.web.report_inputs import BankReportChoice, in_chosen_language
 from ews.web.responses import download
 
 Paged = Annotated[Paging, Query()]
@@ -79,10 +79,11 @@ def list_banks(
 
 @router.get("/banks/{bank_id:path}/report.pdf", response_class=Response)
 def bank_report(
-    workspace: TheWorkspace, bank_id: BankId, when: Annotated[LookBack, Query()]
+    workspace: TheWorkspace, bank_id: BankId, when: Annotated[BankReportChoice, Query()]
 ) -> Response:
     """Any bank's report, made now."""
-    return download(*reports.bank_pdf(workspace, bank_id, when.as_of))
+    with in_chosen_language(workspace, when.language):
+        return download(*reports.bank_pdf(workspace, bank_id, when.as_of))
 
 
 @router.get("/scores", response_model=Page[shapes.Score])
@@ -159,12 +160,6 @@ def issued_report(workspace: TheWorkspace, report_id: Id) -> Response:
 def list_runs(request: Request, workspace: TheWorkspace, paging: Paged) -> Page[object]:
     """Runs, newest first."""
     return paging.page_of(recent_runs(workspace, **paging.window), request)
-
-
-@router.get("/set-aside", response_model=Page[shapes.SetAside])
-def list_set_aside(request: Request, workspace: TheWorkspace, paging: Paged) -> Page[object]:
-    """The rows and files that wait for an analyst, newest first."""
-    return paging.page_of(browse.list_set_aside(workspace, **paging.window), request)
 
 
 @router.get("/models", response_model=Page[shapes.ModelVersion])

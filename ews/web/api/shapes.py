@@ -1,12 +1,13 @@
 """What the API returns. Dates are ISO, and probabilities are fractions."""
 
 from datetime import date, datetime
+from typing import Literal
 
 from msgspec.structs import fields
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from ews.domain import alerts
-from ews.domain.vocabulary import Action, AlertStatus, Ending, Severity
+from ews.domain.vocabulary import Action, AlertStatus, Ending, SetAsideStatus, Severity
 
 
 class Shape(BaseModel):
@@ -135,6 +136,7 @@ class Run(Shape):
     notes: list[str] | None
     warnings: list[str] | None
     error: str | None
+    started_by: str | None = Field(description="Null where the schedule or a shell started it.")
 
 
 class SetAside(Shape):
@@ -148,7 +150,11 @@ class SetAside(Shape):
     return_name: str
     cause: str
     message: str
+    figures: dict[str, float | str | None] | None
     loaded_on: date
+    status: SetAsideStatus
+    closed_by: str | None
+    reason: str | None
 
 
 class ModelVersion(Shape):
@@ -174,3 +180,6 @@ class Health(Shape):
     model: str
     banks_on_alert: dict[Severity, int]
     rows_set_aside: int
+    next_step: Literal["load", "run"] | None = Field(
+        description="load: there are no filings. run: no run has seen what was last loaded."
+    )

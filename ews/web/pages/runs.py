@@ -1,20 +1,40 @@
-"""What each run did."""
+"""What each run did, and starting one."""
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 
+from ews.domain.vocabulary import RunStatus
+from ews.operations import tasks
 from ews.operations.status import recent_runs, status
-from ews.web.guards import TheWorkspace
+from ews.web.guards import SignedIn, TheWorkspace, analyst
 from ews.web.inputs import Paging
-from ews.web.responses import page
+from ews.web.responses import go_to, page, refreshing
 
-Paged = Annotated[Paging, Query()]
-
-router = APIRouter()
+router = APIRouter(prefix="/runs")
 
 
-@router.get("/runs")
-def runs(request: Request, workspace: TheWorkspace, paging: Paged) -> Response:
-    rows = paging.page_of(recent_runs(workspace, **paging.window), request)
-    return page(request, "runs", rows=rows, status=status(workspace))
+@router.get("")
+def runs(request: Request, workspace: TheWorkspace, paging: Annotated[Paging, Query()]) -> Response:
+    # Read first: if it ends while the rest is read, the page is only asked for once more.
+    task, health = tasks.requested_run(workspace), status(workspace)
+    last = next(iter(health.runs), None)
+    is_running = bool(last and last.status == RunStatus.RUNNING)
+    is_awaited = bool(task and task.is_going) or bool(last and is_running and last.started_by)
+    has_run_since = task and last and task.started_at <= last.started_at <= workspace.now()
+    response = page(
+        request,
+        "runs",
+        rows=paging.page_of(recent_runs(workspace, **paging.window), request),
+        status=health,
+        is_running=is_running or is_awaited,
+        is_awaited=is_awaited,
+        never_began=None if has_run_since else task,
+    )
+    return refreshing(response) if is_awaited else response
+
+
+@router.post("", dependencies=[Depends(analyst)])
+def start_run(request: Request, workspace: TheWorkspace, user: SignedIn) -> Response:
+    tasks.start_run(workspace, by=user.name)
+    return go_to(request, "/runs")

@@ -4,6 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Query, Request, Response
 
+from ews.domain.vocabulary import Role
+from ews.language import tr
 from ews.operations.trouble import dismiss_trouble, standing_trouble
 from ews.web.guards import SignedIn, TheWorkspace, examiner
 from ews.web.inputs import Dismissal, Paging
@@ -20,9 +22,14 @@ def list_trouble(
     return page(request, "trouble", rows=paging.page_of(window, request))
 
 
-@router.post("/dismiss", dependencies=[Depends(examiner)])
+def _examiner_or_analyst(user: SignedIn) -> None:
+    if not user.role.includes(Role.ANALYST):
+        examiner(user)
+
+
+@router.post("/dismiss", dependencies=[Depends(_examiner_or_analyst)])
 def dismiss(
     request: Request, workspace: TheWorkspace, user: SignedIn, form: Annotated[Dismissal, Form()]
 ) -> Response:
     dismiss_trouble(workspace, [form.trouble_id], reason=form.reason, by=user.name)
-    return go_to(request, "/trouble", "The trouble is dismissed.")
+    return go_to(request, "/trouble", tr("The trouble is dismissed."))
