@@ -8,4 +8,5 @@ BEGIN
 END
 $$;
 
-GRANT SELECT ON alerts_now, alert_history, alert_timeline, score_history, watch_list TO ews_reader;
+GRANT SELECT ON alerts_now, alert_history, alert_timeline, score_history, watch_list, measures_now
+    TO ews_reader;

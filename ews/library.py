@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self, overload
 
 from ews.domain.alerts import AlertFilter
+from ews.domain.banks import BanksAsked, texts_of
 from ews.domain.loads import MissingFiling
 from ews.domain.vocabulary import SetAsideStatus, Severity
 from ews.errors import EwsError
-from ews.operations import alerts, loads, scores, trouble, workflow
+from ews.operations import alerts, loads, measures, scores, trouble, workflow
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
 
@@ -28,7 +29,10 @@ Day = date | str
 
 
 class Supervision:
-    """One workspace. A `bank` is an id or part of a name. Mistakes raise `ews.EwsError`."""
+    """One workspace. Mistakes raise `ews.EwsError`.
+
+    A `bank` is an id or part of a name. Where it only narrows a list, it can be several.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -43,7 +47,7 @@ class Supervision:
         self,
         *,
         as_of: Day | None = None,
-        bank: str | None = None,
+        bank: BanksAsked = None,
         status: str | None = None,
         severity: str | None = None,
         kind: str | None = None,
@@ -56,7 +60,7 @@ class Supervision:
         """Alerts, worst first. Closed ones need `status="closed"` or `status="all"`."""
         wanted = AlertFilter(
             as_of=_day(as_of),
-            bank=_bank(bank),
+            bank=bank,
             status=status,
             severity=severity,
             kind=kind,
@@ -78,17 +82,17 @@ class Supervision:
         return alerts.timeline(self._workspace, str(bank)).to_frame()
 
     def scores(
-        self, *, period: Day | None = None, bank: str | None = None, as_of: Day | None = None
+        self, *, period: Day | None = None, bank: BanksAsked = None, as_of: Day | None = None
     ) -> pd.DataFrame:
         """Recorded scores: each bank's latest, those of one period, or of `period="all"`."""
-        listing = scores.list_scores(self._workspace, _period(period), _bank(bank), _day(as_of))
+        listing = scores.list_scores(self._workspace, _period(period), bank, _day(as_of))
         return listing.to_frame()
 
     def ratios(
         self,
         *,
         period: Day | None = None,
-        bank: str | None = None,
+        bank: BanksAsked = None,
         basis: str | None = None,
         return_name: str | None = None,
     ) -> pd.DataFrame:
@@ -96,14 +100,14 @@ class Supervision:
         from ews.operations.ratios import list_ratios
 
         return list_ratios(
-            self._workspace, _period(period), _bank(bank), basis=basis, return_name=return_name
+            self._workspace, _period(period), bank, basis=basis, return_name=return_name
         )
 
     def filings(
         self,
         *,
         period: Day | None = None,
-        bank: str | None = None,
+        bank: BanksAsked = None,
         basis: str | None = None,
         return_name: str | None = None,
     ) -> pd.DataFrame:
@@ -111,7 +115,7 @@ class Supervision:
         from ews.operations.filings import list_filings
 
         return list_filings(
-            self._workspace, _period(period), _bank(bank), basis=basis, return_name=return_name
+            self._workspace, _period(period), bank, basis=basis, return_name=return_name
         )
 
     def sector(
@@ -126,7 +130,7 @@ class Supervision:
         self,
         scenario: str | PathLike[str] | None = None,
         *,
-        bank: str | None = None,
+        bank: BanksAsked = None,
         as_of: Day | None = None,
         **changes: object,
     ) -> pd.DataFrame:
@@ -134,7 +138,7 @@ class Supervision:
         from ews.operations.stress import name_or_file, stress
 
         source = Path(scenario) if isinstance(scenario, PathLike) else name_or_file(scenario)
-        review = stress(self._workspace, source, changes, bank=_bank(bank), as_of=_day(as_of))
+        review = stress(self._workspace, source, changes, bank=bank, as_of=_day(as_of))
         return review.listing.to_frame()
 
     def ingest(
@@ -187,9 +191,7 @@ class Supervision:
         from ews.operations.set_aside import list_set_aside
 
         status = None if everything else SetAsideStatus.OPEN
-        return list_set_aside(
-            self._workspace, status=status, bank=_bank(bank), file=file
-        ).to_frame()
+        return list_set_aside(self._workspace, status=status, bank=bank, file=file).to_frame()
 
     def accept_set_aside(self, *ids: int, file: str | None = None, reason: str, by: str) -> int:
         """Put rows, or all of a file's, to use as they were filed. Return how many they were."""
@@ -272,6 +274,41 @@ class Supervision:
         """Accept a trouble as it is."""
         trouble.dismiss_trouble(self._workspace, [trouble_id], reason=reason, by=by)
 
+    def compare(self, *banks: BanksAsked, as_of: Day | None = None) -> pd.DataFrame:
+        """Up to five banks, one row each, with their standing, ratios and amounts."""
+        from ews.operations.comparison import compare_banks
+
+        asked = [text for each in banks for text in texts_of(each)]
+        return compare_banks(self._workspace, asked, _day(as_of)).listing.to_frame()
+
+    def measures(
+        self,
+        *,
+        bank: BanksAsked = None,
+        state: str | None = None,
+        owner: str | None = None,
+        as_of: Day | None = None,
+    ) -> pd.DataFrame:
+        """The measures in force, the most pressing first. Ended ones need `state="all"`."""
+        wanted = {"bank": bank, "state": state, "owner": owner, "as_of": _day(as_of)}
+        return measures.list_measures(self._workspace, **wanted).to_frame()
+
+    def measure_history(self, measure_id: int, *, as_of: Day | None = None) -> pd.DataFrame:
+        """All that people did to a measure and runs found of it, oldest first."""
+        return measures.list_history(self._workspace, int(measure_id), _day(as_of)).to_frame()
+
+    def add_measure(self, bank: str, type: str, deadline: Day, *, by: str, **terms: str) -> int:
+        """Record a measure, and return its id. Terms: target, owner, legal_basis, requirement."""
+        given = {"type": type, "deadline": _day(deadline), **terms}
+        return measures.add_measure(self._workspace, str(bank), given, by=by).measure_id
+
+    def update_measure(
+        self, measure_id: int, *, note: str | None = None, by: str, **terms: Day | None
+    ) -> None:
+        """Change any term, such as `status="completed"`, or add a note. None clears a term."""
+        terms |= {"deadline": _day(terms["deadline"])} if "deadline" in terms else {}
+        measures.update_measure(self._workspace, int(measure_id), terms, note=note, by=by)
+
     def open_alert(self, bank: str, reason: str, severity: str = "watch", *, by: str) -> int:
         """Open an alert by hand, and return its id."""
         if severity not in list(Severity):
@@ -316,7 +353,3 @@ def _day(day: Day | None) -> date | None:
 
 def _period(period: Day | None) -> str | None:
     return None if period is None else "all" if period == "all" else _day(period).isoformat()
-
-
-def _bank(bank: str | None) -> str | None:
-    return None if bank is None else str(bank)

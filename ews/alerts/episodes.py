@@ -6,10 +6,12 @@ from typing import Final, NamedTuple
 
 from ews.domain.alerts import IN_DOUBT, AlertChange, AlertFields, Episode, Exit, Finding, LiveBank
 from ews.domain.filing_kinds import SOUND_DAYS, FilingId
+from ews.domain.measures import MeasureState
 from ews.domain.reasons import (
     EvidenceCorrected,
     FellSilent,
     Improved,
+    MeasuresInOrder,
     Reason,
     Reopened,
     Replaced,
@@ -46,11 +48,14 @@ def decide_alerts(
     as_of: date,
     sound_filings_to_clear: int = 2,
     last_filed: Mapping[str, date] | None = None,
+    under_measures: Mapping[str, LiveBank] | None = None,
 ) -> list[AlertChange]:
     """Return the changes that bring the alerts in line with the findings. A rerun gives none.
 
-    `last_filed` has the last period of the banks that are not live.
+    `last_filed` has the last period of the banks that are not live. Those of them that are
+    `under_measures` still answer for these.
     """
+    answerable = {**(under_measures or {}), **banks}
     unmatched = {(finding.bank_id, finding.kind): finding for finding in findings}
     flagged_by_model = {bank_id for bank_id, kind in unmatched if kind == AlertKind.UNSOUND}
     standing = [alert for alert in alerts if alert.status != AlertStatus.CLOSED]
@@ -58,7 +63,7 @@ def decide_alerts(
     changes: list[AlertChange] = []
     for alert in alerts:
         finding = unmatched.pop((alert.bank_id, alert.kind), None)
-        bank = banks.get(alert.bank_id)
+        bank = (answerable if alert.kind == AlertKind.UNMET_MEASURE else banks).get(alert.bank_id)
         if bank is None:
             period, is_critical = (last_filed or {}).get(alert.bank_id), alert.bank_id in critical
             changes += _on_leaving(alert, exits.get(alert.bank_id), period, is_critical, as_of)
@@ -66,13 +71,15 @@ def decide_alerts(
         changes += _on_snooze_ending(alert, as_of)
         if alert.kind == AlertKind.WEAK_COMPONENT and alert.bank_id in flagged_by_model:
             changes += _on_replacing(alert, as_of)
+        elif finding is None and alert.kind == AlertKind.UNMET_MEASURE:
+            changes += _on_measures_in_order(alert, bank, as_of)
         elif finding is None:
             changes += _on_no_finding(alert, bank, as_of, sound_filings_to_clear)
         elif alert.status == AlertStatus.CLOSED:
             changes += _on_finding_after_closing(alert, finding, bank, as_of)
         else:
             changes += _on_finding(alert, finding, bank)
-    return changes + [_opening(finding, banks[finding.bank_id]) for finding in unmatched.values()]
+    return changes + [_opening(each, answerable[each.bank_id]) for each in unmatched.values()]
 
 
 def closing(ending: Ending, on: date) -> AlertFields:
@@ -133,9 +140,11 @@ def _on_finding(alert: Episode, finding: Finding, bank: LiveBank) -> Iterator[Al
 def _on_finding_after_closing(
     alert: Episode, finding: Finding, bank: LiveBank, as_of: date
 ) -> Iterator[AlertChange]:
+    # Each measure is a matter of its own.
+    main = finding.causes if alert.kind == AlertKind.UNMET_MEASURE else finding.causes[:1]
     if finding.severity.level > alert.severity.level:
         yield _opening(finding, bank, Reopened(alert.alert_id, "severity"))
-    elif finding.causes[0] not in alert.causes:
+    elif not set(main) <= set(alert.causes):
         yield _opening(finding, bank, Reopened(alert.alert_id, "reason"))
     elif alert.review_on and alert.review_on <= as_of:
         yield _opening(finding, bank, Reopened(alert.alert_id, "review"))
@@ -177,6 +186,18 @@ def _on_no_finding(
         if count == 1:
             sets["reason"] = Improved(period, alert.reason)
         yield _change(alert, Action.IMPROVING, sets | {"severity": Severity.WATCH}, note)
+
+
+def _on_measures_in_order(alert: Episode, bank: LiveBank, as_of: date) -> Iterator[AlertChange]:
+    """It ends at once, as every filing is still checked for as long as a measure is open."""
+    if alert.status == AlertStatus.CLOSED:
+        if alert.causes:
+            yield _change(alert, Action.IMPROVING, {"causes": ()}, MeasuresInOrder())
+    else:
+        was_missed = any(cause.endswith(MeasureState.MISSED) for cause in alert.causes)
+        is_corrected = was_missed and _evidence_changed(alert, bank)
+        ending = Ending.CORRECTED if is_corrected else Ending.CLEARED
+        yield _change(alert, Action.CLOSED, closing(ending, as_of), MeasuresInOrder())
 
 
 def _known_of(alert: Episode, bank: LiveBank) -> _Known:

@@ -106,29 +106,36 @@ def from_restatement(bank_id: str, reason: ProfitRestated, amount_unit: int) -> 
     return _finding(bank_id, AlertKind.RESTATEMENT, Severity.WATCH, reason, cause)
 
 
-def with_overdue(
-    findings: Iterable[Finding],
-    last_filed: Mapping[str, date],
-    on_alert: Collection[str],
-    calendar: Calendar,
-    as_of: date,
-) -> list[Finding]:
-    """Add a finding for each overdue bank, and raise its other findings by one step."""
-    missing = {
-        bank_id: period
+def overdue_filings(
+    last_filed: Mapping[str, date], calendar: Calendar, as_of: date
+) -> dict[str, FilingOverdue]:
+    return {
+        bank_id: FilingOverdue(period, calendar.due_on(period))
         for bank_id, filed in last_filed.items()
         if (period := calendar.missing_period(bank_id, filed)) and as_of > calendar.due_on(period)
     }
+
+
+def with_overdue(
+    findings: Iterable[Finding], late: Mapping[str, FilingOverdue], on_alert: Collection[str]
+) -> list[Finding]:
+    """Add a finding for each overdue bank, and raise its other findings by one step."""
     findings = [
-        _escalated(finding, missing[finding.bank_id]) if finding.bank_id in missing else finding
+        _escalated(finding, late[finding.bank_id].period) if finding.bank_id in late else finding
         for finding in findings
     ]
     warned = {*on_alert, *(finding.bank_id for finding in findings)}
-    for bank_id, period in missing.items():
+    for bank_id, reason in late.items():
         severity = Severity.HIGH if bank_id in warned else Severity.WATCH
-        reason = FilingOverdue(period, calendar.due_on(period))
-        findings.append(_finding(bank_id, AlertKind.OVERDUE, severity, reason, str(period)))
+        findings.append(_finding(bank_id, AlertKind.OVERDUE, severity, reason, str(reason.period)))
     return findings
+
+
+def gravest_of_each_kind(found: Sequence[Finding]) -> list[Finding]:
+    """A bank has one finding of a kind: the gravest, and of those the later and surer."""
+    in_order = sorted(found, key=lambda each: each.severity.level)
+    gravest = {(each.bank_id, each.kind): each for each in in_order}
+    return [each for each in found if gravest[each.bank_id, each.kind] is each]
 
 
 def _escalated(finding: Finding, missing: date) -> Finding:

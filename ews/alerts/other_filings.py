@@ -14,7 +14,14 @@ from ews.domain.alerts import Episode, Finding, JudgedOn, LiveBank
 from ews.domain.filing_kinds import FilingId
 from ews.domain.items import ESTIMATED_UNIT
 from ews.domain.periods import Calendar, month_end
-from ews.domain.reasons import InOtherFiling, NegativeEquity, NoMainReturn, Reason, Several
+from ews.domain.reasons import (
+    FilingOverdue,
+    InOtherFiling,
+    NegativeEquity,
+    NoMainReturn,
+    Reason,
+    Several,
+)
 from ews.domain.trouble import IncomeWithheld, OthersInOtherUnit, Trouble, WithheldInOthers
 from ews.domain.vocabulary import AlertKind, Severity
 from ews.ratios.compute import Ledger
@@ -69,14 +76,20 @@ class OtherFilingNews:
             if marks.any():
                 yield OthersInOtherUnit(kind, tuple(latest["bank_id"][marks != 0]))
 
+    @cached_property
+    def late_returns(self) -> dict[str, list[FilingOverdue]]:
+        return {
+            bank_id: due
+            for bank_id, owed in self.awaited.of_banks.items()
+            if (due := [each for each in owed if self.sector.as_of > each.due_on])
+        }
+
     def with_overdue(self, found: list[Finding], on_alert: Collection[str]) -> list[Finding]:
         """Add the late returns to each bank's one finding of that kind. They raise no other."""
         late = {each.bank_id: each for each in found if each.kind == AlertKind.OVERDUE}
         others = [each for each in found if each.kind != AlertKind.OVERDUE]
         warned = {*on_alert, *(each.bank_id for each in others)}
-        for bank_id, owed in self.awaited.of_banks.items():
-            if not (due := [each for each in owed if self.sector.as_of > each.due_on]):
-                continue
+        for bank_id, due in self.late_returns.items():
             reasons: list[Reason] = list(due)
             causes = [f"{each.period}:{':'.join(each.kind or ())}" for each in due]
             if main := late.get(bank_id):

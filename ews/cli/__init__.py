@@ -11,6 +11,7 @@ from typer.core import TyperGroup
 
 from ews.cli.options import WorkspaceOption
 from ews.cli.output import say
+from ews.cli.repeats import refuse_repeats
 from ews.errors import EwsError, did_you_mean
 from ews.system.files import OWNER_ONLY_UMASK
 from ews.system.terminal import log_to_stderr
@@ -36,6 +37,8 @@ COMMANDS = {
     "sector": "sector",
     "scores": "runs",
     "alerts": "alerts",
+    "measures": "measures",
+    "compare": "compare",
     "stress": "stress",
     "report": "reports",
     "languages": "languages",
@@ -54,6 +57,10 @@ OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class Commands(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        refuse_repeats(self, ctx, args)
+        return super().parse_args(ctx, args)
+
     def list_commands(self, ctx: object) -> list[str]:
         return list(COMMANDS)
 

@@ -56,7 +56,8 @@ FormatOption = Annotated[
 OutOption = Annotated[Path | None, typer.Option("--out", metavar="FILE", help="Write to a file.")]
 AsOfOption = Annotated[date | None, date_option("--as-of", help="As things stood on this day.")]
 BankOption = Annotated[
-    str | None, typer.Option("--bank", metavar="BANK", help="A bank's id, or part of its name.")
+    list[str] | None,
+    typer.Option("--bank", metavar="BANK", help="A bank's id, or part of its name. Repeatable."),
 ]
 BasisOption = Annotated[
     Basis | None,
@@ -84,12 +85,13 @@ SetOption = Annotated[
 
 
 def changes_in(settings: list[str] | None) -> dict[str, str]:
-    changes = {}
+    changes: dict[str, str] = {}
     for text in settings or ():
         key, equals, value = text.partition("=")
         if not equals:
             raise typer.BadParameter(f"{text!r} is not KEY=VALUE, as in --set npl_increase=0.5.")
-        changes[key.strip()] = value.strip()
+        if changes.setdefault(key.strip(), value.strip()) != value.strip():
+            raise typer.BadParameter(f"--set gives {key.strip()} two values. Give one.")
     return changes
 
 

@@ -64,7 +64,8 @@ def ratios(
     if not present:
         say("No indicator can be computed from these filings. `ews filings` shows their figures.")
         return
-    (_show_one_bank if bank else _show_banks)(frame, present, out)
+    is_of_one = bank and frame["bank_id"].nunique() == 1
+    (_show_one_bank if is_of_one else _show_banks)(frame, present, out)
 
 
 def _show_banks(frame: "pd.DataFrame", indicators: "list[Indicator]", out: Path | None) -> None:
@@ -80,7 +81,7 @@ def _show_banks(frame: "pd.DataFrame", indicators: "list[Indicator]", out: Path 
     legend = (f"{each.key}: {each.label}." for each in headlines if each.key in CORE_RATIOS)
     say("\n" + " ".join(legend))
     part = f"The newest {len(rows)} of {len(frame):,}. " if len(rows) < len(frame) else ""
-    say(f"{part}For every indicator and its notes, add --bank BANK or --format csv.")
+    say(f"{part}For every indicator and its notes, name one bank with --bank, or add --format csv.")
 
 
 def _show_one_bank(frame: "pd.DataFrame", indicators: "list[Indicator]", out: Path | None) -> None:

@@ -65,7 +65,7 @@ def stress(
     source = operations.name_or_file(scenario)
     review = operations.stress(opened, source, changes_in(settings), bank=bank, as_of=as_of)
     with reading_in(Language(currency=opened.settings.currency)):
-        _show(review, format, out, is_one=bool(bank))
+        _show(review, format, out, is_one=bool(bank) and len(review.rows) == 1)
 
 
 def _show(review: "StressReview", format: Format | None, out: Path | None, *, is_one: bool) -> None:

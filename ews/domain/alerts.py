@@ -6,6 +6,7 @@ from typing import Final, Literal, NamedTuple, Self, TypedDict
 
 from msgspec import Struct, field
 
+from ews.domain.banks import BanksAsked
 from ews.domain.filing_kinds import FilingId
 from ews.domain.reasons import Reason
 from ews.domain.vocabulary import Action, AlertStatus, Ending, Severity
@@ -249,7 +250,7 @@ class AlertFilter(Struct, frozen=True, kw_only=True):
 
     as_of: date | None = None
     # One bank's id or, failing that, part of the names of any banks.
-    bank: str | None = None
+    bank: BanksAsked = None
     status: str | None = None
     severity: str | None = None
     kind: str | None = None

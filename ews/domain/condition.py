@@ -3,7 +3,7 @@
 import ast
 import operator
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Final, Literal
 
@@ -20,6 +20,7 @@ DECIMALS_COMPARED: Final = 10
 
 Sign = Literal["<", "<=", ">", ">="]
 SIGNS: Final[dict[type[ast.cmpop], Sign]] = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+OPPOSITES: Final[dict[Sign, Sign]] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 TESTS: Final = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -38,6 +39,12 @@ class Comparison:
         limit = f"{self.limit * 100:.12g}%" if self.in_percent else f"{self.limit:.15g}"
         return f"{self.measure} {self.sign} {limit}"
 
+    @property
+    def opposite(self) -> "Comparison":
+        if not self.sign:
+            raise FormulaError(f"{self} has no opposite.")
+        return replace(self, sign=OPPOSITES[self.sign])
+
 
 @dataclass(frozen=True)
 class Condition:
@@ -47,6 +54,19 @@ class Condition:
     def __str__(self) -> str:
         terms = (f"({t})" if isinstance(t, Condition) else str(t) for t in self.terms)
         return (" and " if self.every_term else " or ").join(terms)
+
+    @property
+    def opposite(self) -> "Condition":
+        """It holds where this does not, and is unknown where this is."""
+        return Condition(not self.every_term, tuple(term.opposite for term in self.terms))
+
+    @property
+    def deciding(self) -> list[Comparison]:
+        """The comparisons of which any one is enough to make it hold."""
+        if self.every_term and self.terms[1:]:
+            return []
+        inner = (t.deciding if isinstance(t, Condition) else [t] for t in self.terms)
+        return [comparison for each in inner for comparison in each]
 
     @property
     def comparisons(self) -> list[Comparison]:

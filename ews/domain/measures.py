@@ -93,12 +93,16 @@ class DatedCheck(Check, frozen=True, kw_only=True):
 
 
 class Measure(Terms, frozen=True, kw_only=True):
-    """A measure as it stood on a day. `check` is the last that a run had made by then."""
+    """A measure as it stood on a day. `check` is the last that a run had made by then.
+
+    recorded_for: the id that its bank had when it was recorded.
+    """
 
     measure_id: int
     revision: int
     bank_id: str
     bank_name: str
+    recorded_for: str
     recorded_on: date
     changed_on: date
     state: MeasureState
@@ -107,6 +111,12 @@ class Measure(Terms, frozen=True, kw_only=True):
     @property
     def target_check(self) -> Check | None:
         return check_of_target(self, self.check)
+
+    @property
+    def awaits_run(self) -> bool:
+        """Whether its bank's alert does not yet say how it stands."""
+        found = self.check and self.check.state
+        return found != self.state and (found in ALERTING or self.state in ALERTING)
 
 
 class MeasureFile(Struct, frozen=True):

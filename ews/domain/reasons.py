@@ -320,6 +320,33 @@ AlertReason = AgainstLimit | UnsoundBy | RankerAlone | NegativeEquity | FilingRe
 # Each of these holds another reason.
 AroundReasons = Several | Hovering | Improved | InOtherFiling | InDoubt | FilingSetAside
 
+# How a bank stands to a supervisory measure
+
+
+class MeasureUnmet(Coded, frozen=True, tag="measure_unmet"):
+    """It is overdue, unless it was `missed_in` the filing of that period."""
+
+    measure_id: int
+    type: str
+    deadline: date
+    target: str | None = None
+    missed_in: date | None = None
+
+
+class NoFilingToJudge(Coded, frozen=True, tag="no_filing_to_judge"):
+    pass
+
+
+class FigureLeftOut(Coded, frozen=True, tag="figure_left_out"):
+    period: date
+
+
+class MeasuresInOrder(Coded, frozen=True, tag="measures_in_order"):
+    pass
+
+
+OnMeasure = MeasureUnmet | NoFilingToJudge | FigureLeftOut | MeasuresInOrder
+
 # Notes on what happened to an alert
 
 
@@ -395,5 +422,5 @@ OnKindOfBank = NotForBranch | TooFewPeers | NoCapitalOfItsOwn | ScoredThroughMem
 # Text stays as it was written: a person's words, or a sentence that format 0001 recorded.
 Reason = (
     ScoreReason | ScoreCaveat | IndicatorCaveat | AlertReason | AroundReasons | EventNote
-    | OnKindOfBank | Wording | str
+    | OnKindOfBank | OnMeasure | Wording | str
 )  # fmt: skip

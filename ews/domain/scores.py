@@ -9,6 +9,7 @@ from typing import Self
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ews.domain.condition import DECIMALS_COMPARED, TESTS, Sign
 from ews.domain.filing_kinds import FilingKind
 from ews.domain.indicator import Term
 from ews.domain.reasons import Reason
@@ -106,6 +107,31 @@ class Score(ScoreFigures, frozen=True, kw_only=True):
     under_stress: UnderStress | None = None
 
 
+class RatioLimit(Struct, frozen=True, array_like=True):
+    """A line that opens an alert once a ratio is past it. `sign` compares the two then."""
+
+    key: str
+    sign: Sign
+    is_critical: bool
+    value: float
+
+    @property
+    def is_floor(self) -> bool:
+        return self.sign.startswith("<")
+
+    def is_breached_by(self, ratio: float | None) -> bool:
+        if ratio is None:
+            return False
+        return math.isinf(ratio) or TESTS[self.sign](round(ratio, DECIMALS_COMPARED), self.value)
+
+
+class LimitsFrom(Struct, frozen=True, array_like=True):
+    """The limits in force from the filing at one place in a trail, until others are."""
+
+    start: int
+    limits: tuple[RatioLimit, ...]
+
+
 class Trail(Struct, frozen=True):
     """A bank's recent filings as a run saw them.
 
@@ -118,6 +144,7 @@ class Trail(Struct, frozen=True):
     source: str | None
     keys: tuple[str, ...]
     packed: bytes
+    limits: tuple[LimitsFrom, ...] = ()
 
     def figures(self) -> dict[str, list[float | None]]:
         rows = struct.iter_unpack(f"<{len(self.periods)}d", self.packed) if self.packed else ()

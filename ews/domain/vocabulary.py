@@ -26,6 +26,7 @@ class AlertKind(StrEnum):
     OVERDUE = "overdue"
     RESTATEMENT = "restatement"
     MANUAL = "manual"
+    UNMET_MEASURE = "unmet_measure"
 
 
 # The kinds whose reasons are the score's own.

@@ -14,6 +14,7 @@ from ews.domain.alerts import (
     AlertFilter,
     WatchedBank,
 )
+from ews.domain.banks import texts_of
 from ews.domain.vocabulary import AlertKind, AlertStatus, Severity
 from ews.errors import EwsError, NotFoundError, did_you_mean
 from ews.operations.workspace import Workspace
@@ -94,7 +95,9 @@ def _ask(workspace: Workspace, wanted: AlertFilter, query: Query[T]) -> T:
     with workspace.database.reading() as connection:
         if wanted.kind and wanted.kind not in list(AlertKind):
             _check("kind", wanted.kind, alert_kinds(connection))
-        bank_ids = _banks_meant(connection, wanted.bank) if wanted.bank else None
+        bank_ids = [
+            e for text in texts_of(wanted.bank) for e in _banks_meant(connection, text)
+        ] or None
         return query(connection, wanted, bank_ids, workspace.today())
 
 

@@ -18,6 +18,7 @@ from ews.store import alert_queries, alerts, departures, filings, models, runs
 from ews.store.assessments import record_assessment
 from ews.store.database import Connection
 from ews.store.filings.columns import file_columns
+from ews.store.measures import add_checks, find_measures
 from ews.store.sector import SectorReader
 from ews.store.trouble import replace_trouble
 from ews.stress.outcome import under_stress
@@ -51,8 +52,9 @@ def assess_workspace(workspace: Workspace, as_of: date, *, store_model: bool) ->
         load_id = filings.last_load_id(connection)
         next_available_on = filings.next_available_on(connection, as_of)
         model_id = model.model_id if model else None
-        fingerprint = freshness.fingerprint(connection, workspace.settings, model_id)
-    assessment = assess(sector, model, workspace.settings)
+        fingerprint = freshness.fingerprint(connection, workspace.settings, model_id, as_of)
+        measures = find_measures(connection, as_of, as_of=as_of)
+    assessment = assess(sector, model, workspace.settings, measures)
     return Assessed(assessment, no_model_because, load_id, next_available_on, fingerprint)
 
 
@@ -77,6 +79,7 @@ def record(
         record_assessment(connection, heading, assessment, challengers, stressed)
         if figures:
             runs.add_sector_figures(connection, heading.assessment_id, figures)
+        add_checks(connection, heading.assessment_id, assessment.measure_checks)
         replace_trouble(connection, Origin.ASSESSMENT, trouble, workspace.now())
         runs.link_run(connection, run_id, heading.assessment_id)
     return heading, changes

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Final
 
 from ews.domain.alerts import AlertFilter
+from ews.domain.measures import MeasureStatus
 from ews.domain.periods import month_end
 from ews.domain.vocabulary import Role
 from ews.errors import EwsError
-from ews.operations import users, workflow
+from ews.operations import measures, users, workflow
 from ews.operations.alerts import list_alerts, watch_list
 from ews.operations.backtest import backtest
 from ews.operations.ingest import ingest
@@ -34,6 +35,8 @@ log = logging.getLogger(__name__)
 USER: Final = "demo"
 QUARTERS_REPLAYED: Final = 8
 YEARS_BACKTESTED: Final = 6
+# So many quarters ago: long enough for some deadlines to have passed, and not for others.
+MEASURES_TAKEN: Final = (3, 1)
 # This file marks a folder as the demo's, and keeps a repeat to the same dates.
 LAST_PERIOD_FILE: Final = "simulated/last-period.txt"
 WORKSPACE_PARTS: Final = ("ews.toml", "ews.db", "inbox", "archive", "reports")
@@ -120,6 +123,8 @@ def _replay(workspace: Workspace, last_period: date) -> None:
                 run_night(then, reports=False)
             if quarters_ago:
                 _take_up_critical_alerts(_on(workspace, day + timedelta(3)))
+            if quarters_ago in MEASURES_TAKEN:
+                _take_measures(_on(workspace, day + timedelta(3)))
 
 
 def _on(workspace: Workspace, day: date) -> Workspace:
@@ -131,6 +136,24 @@ def _take_up_critical_alerts(workspace: Workspace) -> None:
     for alert in {alert["bank_id"]: alert for alert in untouched}.values():
         note = "Simulated note: a capital plan has been requested from the board."
         workflow.acknowledge(workspace, alert["alert_id"], note, by=alert["examiner"])
+
+
+def _take_measures(workspace: Workspace) -> None:
+    """Ask the worst two banks with no measure for a plan, and then for capital."""
+    today, has_one = workspace.today(), {e.bank_id for e in measures.find_measures(workspace)}
+    worst_first = watch_list(workspace, AlertFilter()).records()
+    for bank in [each for each in worst_first if each["bank_id"] not in has_one][:2]:
+        by, law = bank["examiner"], {"legal_basis": "Simulated Banking Act, section 41"}
+        plan = {"type": "Remedial plan", "deadline": today + timedelta(45), **law}
+        plan["requirement"] = "Send a plan, approved by the board, to reduce bad loans."
+        planned = measures.add_measure(workspace, bank["bank_id"], plan, by=by)
+        if bank is worst_first[0] or has_one:
+            done = {"status": MeasureStatus.COMPLETED}
+            note = "Simulated note: the plan was received."
+            measures.update_measure(workspace, planned.measure_id, done, note=note, by=by)
+        capital = {"type": "Capital increase", "deadline": month_end(today, 7), **law}
+        capital |= {"requirement": "Raise new capital from the owners.", "target": "R2 >= 12%"}
+        measures.add_measure(workspace, bank["bank_id"], capital, by=by)
 
 
 def _write_reports(

@@ -18,6 +18,7 @@ from ews.store import alert_queries, runs
 from ews.store import scores as store
 from ews.store.database import Connection
 from ews.store.filings import find_bank
+from ews.store.measures import find_measures
 from ews.store.models import model_summary
 
 Row = TypeVar("Row", Alert, AlertEvent)
@@ -73,6 +74,7 @@ def _assessed(
     trails = store.trails_in(connection, assessment_id, bank_ids)
     if scores and not trails:
         trails = _unrecorded_trails(workspace, connection, assessment, scores)
+    measures = find_measures(connection, as_of or workspace.today(), as_of=as_of, bank_ids=bank_ids)
     model = model_summary(connection, model_id) if model_id else None
     banks_ranked = store.banks_ranked(connection, assessment_id)
     filers = assessment.unscored_filers or {}
@@ -94,6 +96,7 @@ def _assessed(
             score=score,
             peers=peers[score.peer_group] if score else None,
             trail=trails.get(bank_id, NO_TRAIL),
+            measures=[each for each in measures if each.bank_id == bank_id],
         )
         for bank_id in named
         for score in [scores.get(bank_id)]

@@ -8,6 +8,7 @@ from ews.alerts.episodes import decide_alerts
 from ews.domain.alerts import AlertChange, AlertFilter
 from ews.domain.runs import RecordedAssessment
 from ews.domain.trouble import Origin
+from ews.domain.vocabulary import AlertKind
 from ews.operations.workspace import Workspace
 from ews.store import alert_queries, alerts, filings, runs
 from ews.store.trouble import replace_trouble
@@ -21,6 +22,7 @@ def record_no_banks(
         # A row that is still set aside may be an alert's evidence.
         in_doubt = {row.bank_id for row in filings.open_rejections(connection, as_of)}
         standing = [e for e in alerts.standing_alerts(connection) if e.bank_id not in in_doubt]
+        standing = [each for each in standing if each.kind != AlertKind.UNMET_MEASURE]
         never_filed = {each.bank_id: date.min for each in standing}
         changes = decide_alerts(standing, [], {}, {}, as_of, last_filed=never_filed)
         alerts.record_events(connection, changes, as_of, workspace.now(), run_id=run_id)

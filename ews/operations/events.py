@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from ews.domain.banks import BanksAsked, texts_of
 from ews.domain.loads import InputFile
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
@@ -16,10 +17,12 @@ from ews.store.filings.set_aside import change_set_aside
 COLUMNS = ("bank_id", "bank_name", "date", "event")
 
 
-def list_events(workspace: Workspace, bank: str | None = None) -> Listing:
+def list_events(workspace: Workspace, bank: BanksAsked = None) -> Listing:
     """List the events as they were reported, the latest first, less those withdrawn."""
     with workspace.database.reading() as connection:
-        events, names = _events_of(connection, bank), bank_names(connection)
+        asked: list[str | None] = [*texts_of(bank)] or [None]
+        events = {event for each in asked for event in _events_of(connection, each)}
+        names = bank_names(connection)
     latest_first = sorted(events, key=lambda event: (event.date, event), reverse=True)
     records = (each._asdict() | {"bank_name": names.get(each.bank_id)} for each in latest_first)
     return Listing.of_records(COLUMNS, records)

@@ -5,12 +5,13 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from ews.domain.banks import BanksAsked
 from ews.domain.filing_kinds import KIND_COLUMNS, SOLO_MAIN, FilingKind
 from ews.domain.items import ITEMS
 from ews.operations.kinds import kinds_asked_for, period_asked_for, side_by_side
 from ews.operations.workspace import Workspace
 from ews.sector.merge import KEY, SAME_WITHIN, figure_columns
-from ews.store.filings import find_bank
+from ews.store.filings import find_banks
 from ews.store.filings.loads import amended_periods, files_by_load
 from ews.store.filings.versions import read_versions
 from ews.store.sector import SectorReader
@@ -23,7 +24,7 @@ PERIODS_AT_A_TIME = 12
 def list_filings(
     workspace: Workspace,
     period: str | None = None,
-    bank: str | None = None,
+    bank: BanksAsked = None,
     as_of: date | None = None,
     *,
     basis: str | None = None,
@@ -36,7 +37,7 @@ def list_filings(
     """
     with workspace.database.reading() as connection:
         reader = SectorReader(connection, workspace.settings, as_of or workspace.today())
-        bank_ids = [find_bank(connection, bank)] if bank else None
+        bank_ids = find_banks(connection, bank)
         filings = side_by_side(
             {
                 kind: _latest_filings(reader, kind, bank_ids)
@@ -52,7 +53,7 @@ def list_filings(
 def list_changes(
     workspace: Workspace,
     period: str | None = None,
-    bank: str | None = None,
+    bank: BanksAsked = None,
     as_of: date | None = None,
     *,
     basis: str | None = None,
@@ -65,7 +66,8 @@ def list_changes(
     """
     with workspace.database.reading() as connection:
         reader = SectorReader(connection, workspace.settings, as_of or workspace.today())
-        bank_ids = reader.with_former_ids([find_bank(connection, bank)]) if bank else None
+        asked = find_banks(connection, bank)
+        bank_ids = asked and reader.with_former_ids(asked)
         kinds = kinds_asked_for(reader.available, basis, return_name)
         if not return_name:
             kinds = sorted({*kinds, *(e for e in reader.available if basis in (None, e.basis))})

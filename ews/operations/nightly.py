@@ -113,7 +113,7 @@ def rehearse_night(workspace: Workspace, as_of: date | None = None) -> Listing:
             say(each.reason),
         )
         for each in worst_first
-        for bank in [assessment.banks[each.bank_id]]
+        for bank in [assessment.banks.get(each.bank_id) or assessment.silent_banks[each.bank_id]]
     ]
     return Listing(("bank_id", "bank_name", "period", "kind", "severity", "reason"), rows)
 

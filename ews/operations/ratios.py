@@ -10,6 +10,7 @@ from typing import Final
 import numpy as np
 import pandas as pd
 
+from ews.domain.banks import BanksAsked
 from ews.domain.built_in import CORE_RATIOS
 from ews.domain.filing_kinds import CONSOLIDATED_MAIN, Basis, FilingKind
 from ews.domain.indicator import Indicator, Term
@@ -28,7 +29,7 @@ from ews.reports.trouble import say_trouble
 from ews.sector.merge import KEY
 from ews.sector.sector import Sector
 from ews.settings import Settings
-from ews.store.filings import find_bank
+from ews.store.filings import find_banks
 from ews.store.sector import SectorReader
 
 log = logging.getLogger(__name__)
@@ -39,7 +40,7 @@ NAMING: Final = ["bank_id", "bank_name", "period"]
 def list_ratios(
     workspace: Workspace,
     period: str | None = None,
-    bank: str | None = None,
+    bank: BanksAsked = None,
     as_of: date | None = None,
     *,
     percentiles: bool = False,
@@ -55,10 +56,32 @@ def list_ratios(
     Without a basis or a return, they are of the filings that banks are scored on. Only those have
     peers. A last column `basis` tells solo from consolidated, if some are not as asked.
     """
-    settings, as_of = workspace.settings, as_of or workspace.today()
+    with workspace.database.reading() as connection:
+        bank_ids: list[str | None] = [*(find_banks(connection, bank) or ())] or [None]
+    asked = (period, as_of or workspace.today(), percentiles, basis, return_name)
+    # How much history is read depends on when a bank last filed.
+    frame, *others = (_ratios_of(workspace, each, *asked) for each in bank_ids)
+    if not others:
+        return frame
+    together = pd.concat([frame, *others], ignore_index=True)
+    together.attrs["filed"] = list(
+        {key for each in (frame, *others) for key in each.attrs["filed"]}
+    )
+    return together.fillna({"basis": Basis.SOLO.value}) if "basis" in together else together
+
+
+def _ratios_of(
+    workspace: Workspace,
+    bank_id: str | None,
+    period: str | None,
+    as_of: date,
+    percentiles: bool,
+    basis: str | None,
+    return_name: str | None,
+) -> pd.DataFrame:
+    settings = workspace.settings
     with workspace.database.reading() as connection:
         reader = SectorReader(connection, settings, as_of)
-        bank_id = find_bank(connection, bank) if bank else None
         kinds = kinds_asked_for(reader.available, basis, return_name)
         chosen = period_asked_for(period, kinds[0], reader.available)
         if bank_id and period is None and kinds[0].is_main:

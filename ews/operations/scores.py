@@ -5,13 +5,14 @@ from functools import cache, partial
 
 from msgspec.structs import asdict
 
+from ews.domain.banks import BanksAsked
 from ews.domain.periods import period_of
 from ews.domain.scores import ListedScore
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
 from ews.reports.reasons import say
 from ews.store import runs, scores
-from ews.store.filings import find_bank
+from ews.store.filings import find_banks
 
 COLUMNS = (
     "bank_id", "bank_name", "period", "mda", "logit", "probit", "mda_flag", "logit_flag",
@@ -23,14 +24,14 @@ COLUMNS = (
 def list_scores(
     workspace: Workspace,
     period: date | str | None = None,
-    bank: str | None = None,
+    bank: BanksAsked = None,
     as_of: date | None = None,
     limit: int | None = None,
     offset: int = 0,
 ) -> Listing:
     """Return each live bank's latest score, or the last one given for a period, or for "all"."""
     with workspace.database.reading() as connection:
-        bank_ids = [find_bank(connection, bank)] if bank else None
+        bank_ids = find_banks(connection, bank)
         found: list[ListedScore] = []
         by_period = partial(
             scores.scores_by_period, connection, ListedScore, bank_ids=bank_ids, until=as_of
@@ -40,7 +41,8 @@ def list_scores(
             found = by_period(period=day, limit=limit, offset=offset)
         elif bank_ids:
             # A bank that has left the sector still has a latest score.
-            found = by_period()[-1:][offset:]
+            latest = {each.bank_id: each for each in by_period()}
+            found = [latest[each] for each in bank_ids if each in latest][offset:]
         elif assessment := runs.assessment_on(connection, as_of):
             found = scores.scores_in(
                 connection, ListedScore, assessment.assessment_id, limit=limit, offset=offset

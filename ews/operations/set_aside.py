@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ews.domain.banks import BanksAsked
 from ews.domain.filing_kinds import KIND_COLUMNS, SOLO_MAIN
 from ews.domain.loads import SetAsideRow
 from ews.domain.vocabulary import SetAsideStatus
@@ -12,7 +13,7 @@ from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
 from ews.sector import decisions
 from ews.store.database import Connection
-from ews.store.filings import find_bank
+from ews.store.filings import find_banks
 from ews.store.filings import set_aside as store
 
 FIELDS = (
@@ -27,7 +28,7 @@ def list_set_aside(
     workspace: Workspace,
     *,
     status: SetAsideStatus | None = SetAsideStatus.OPEN,
-    bank: str | None = None,
+    bank: BanksAsked = None,
     file: str | None = None,
 ) -> Listing:
     """List what is set aside, or with `status=None` all that ever was."""
@@ -41,7 +42,7 @@ def find_set_aside(
     workspace: Workspace,
     *,
     status: SetAsideStatus | None = SetAsideStatus.OPEN,
-    bank: str | None = None,
+    bank: BanksAsked = None,
     file: str | None = None,
     limit: int | None = None,
     offset: int = 0,
@@ -49,9 +50,9 @@ def find_set_aside(
     """Return the rows oldest first or, with a `limit`, newest first."""
     latest = slice(offset, offset + limit) if limit else None
     with workspace.database.reading() as connection:
-        bank_id = find_bank(connection, bank) if bank else None
+        bank_ids = find_banks(connection, bank)
         return store.list_set_aside(
-            connection, status=status, bank_id=bank_id, file=file, latest=latest
+            connection, status=status, bank_ids=bank_ids, file=file, latest=latest
         )
 
 

@@ -9,6 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
+from ews.domain.banks import BanksAsked
 from ews.errors import EwsError, NotFoundError, did_you_mean
 from ews.language import in_english, later, tr
 from ews.operations import freshness
@@ -16,7 +17,7 @@ from ews.operations.train import model_for_run, stored_model
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
 from ews.store import models, runs
-from ews.store.filings import find_bank
+from ews.store.filings import find_banks
 from ews.stress.scenario import Scenario
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ class Baselines:
         with self._lock:
             with workspace.database.reading() as connection:
                 model_id = models.active_model_id(connection, as_of)
-                key = as_of, freshness.fingerprint(connection, workspace.settings, model_id)
+                key = as_of, freshness.fingerprint(connection, workspace.settings, model_id, as_of)
             if key not in self._last:
                 self._last.clear()
                 self._last[key] = _unshocked(workspace, as_of)
@@ -121,20 +122,20 @@ def stress(
     source: str | Path | None = None,
     changes: Mapping[str, Any] | None = None,
     *,
-    bank: str | None = None,
+    bank: BanksAsked = None,
     as_of: date | None = None,
     baselines: Baselines | None = None,
 ) -> "StressReview":
-    """Test every live bank, or one, on what was known on a day."""
+    """Test every live bank, or some, on what was known on a day."""
     from ews.reports.stress import StressReview
     from ews.stress.outcome import stress_test
 
     name, scenario = scenario_of(workspace, source, changes or {})
     with workspace.database.reading() as connection:
-        bank_id = find_bank(connection, bank) if bank else None
+        bank_ids = find_banks(connection, bank)
     as_of = as_of or workspace.today()
     with (baselines or Baselines()).on(workspace, as_of) as before:
-        if bank_id and bank_id not in before.population.live.index:
+        for bank_id in (e for e in bank_ids or () if e not in before.population.live.index):
             raise NotFoundError(
                 tr(
                     "Bank {bank} was not live on {day}. Try an earlier day.",
@@ -142,7 +143,7 @@ def stress(
                     day=as_of,
                 )
             )
-        return StressReview(name, stress_test(before, scenario, [bank_id] if bank_id else None))
+        return StressReview(name, stress_test(before, scenario, bank_ids))
 
 
 def _unshocked(workspace: Workspace, as_of: date) -> "BriefAssessment":

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from ews.language import current_language
 from ews.output import words
 
 ROUND_STEPS = (1, 2, 5, 10)
@@ -75,4 +76,5 @@ def _round_step(rough: float) -> float:
 def _label(value: float, step: float, unit: str) -> str:
     factor = 100 if unit == "%" else 1
     decimals = max(0, -math.floor(math.log10(step * factor) + 1e-9))
-    return words.number(value * factor, decimals) + unit
+    written = words.number(value * factor, decimals)
+    return current_language().percent.format(written) if unit == "%" else written + unit

@@ -6,15 +6,19 @@ WeasyPrint lays out SVG text letter by letter, so labels are few and titles are 
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from markupsafe import Markup, escape
 
 from ews.output.axes import Axis, Scale, fit
 
 NAVY, RUST, TEAL, GREY, PLUM = "#16365c", "#b4451f", "#2a7f86", "#5d6875", "#7b4f9d"
+CRIMSON, AMBER, GREEN = "#8c1420", "#8a6100", "#2d6a31"
 BAND, GRID = "#d5e0ec", "#dde1e6"
 PENS = ((NAVY, ""), (RUST, "6 2.5"), (TEAL, "1.5 2"), (GREY, "3 2"), (PLUM, "7 2 1.5 2"))
+# These are kept for the lines that a series is held to. The stylesheet has their colours too.
+LIMIT_PEN, WARNING_PEN, TARGET_PEN = -1, -2, -3
+HELD_TO_PENS = {LIMIT_PEN: (CRIMSON, ""), WARNING_PEN: (AMBER, "1 1.5"), TARGET_PEN: (GREEN, "8 3")}
 FONT = "'Source Sans 3',sans-serif"
 FONT_SIZE = 9.5
 # In ems. Other letters are about as wide as a digit.
@@ -43,7 +47,7 @@ class Line:
         return self.stroke("".join("M" + "L".join(run) for run in runs)) if runs else ""
 
     def stroke(self, path: str) -> str:
-        colour, dash = PENS[self.pen % len(PENS)]
+        colour, dash = _pen(self.pen)
         dashes = f' stroke-dasharray="{dash}"' if dash else ' stroke-linejoin="round"'
         return (
             f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="{self.width}"{dashes}/>'
@@ -68,7 +72,7 @@ class Dots:
         return self._dot(left + 8, middle)
 
     def _dot(self, x: float, y: float) -> str:
-        return f'<circle cx="{x}" cy="{y}" r="2.4" fill="{PENS[self.pen % len(PENS)][0]}"/>'
+        return f'<circle cx="{x}" cy="{y}" r="2.4" fill="{_pen(self.pen)[0]}"/>'
 
 
 @dataclass(frozen=True)
@@ -126,7 +130,7 @@ class Bars:
         return self._fill(f"M{left} {middle - 4}h16v8h-16Z")
 
     def _fill(self, path: str) -> str:
-        return f'<path d="{path}" fill="{PENS[self.pen % len(PENS)][0]}"/>'
+        return f'<path d="{path}" fill="{_pen(self.pen)[0]}"/>'
 
 
 @dataclass(frozen=True)
@@ -155,7 +159,29 @@ class Guide:
         return Line([], [], pen=self.pen, width=0.9).swatch(left, middle)
 
 
-Layer = Line | Dots | Band | Bars | Guide
+@dataclass(frozen=True)
+class Steps:
+    """Each y holds from its x until the next, and the last to the chart's edge."""
+
+    xs: Sequence[float]
+    ys: Values
+    label: str = ""
+    pen: int = LIMIT_PEN
+
+    def draw(self, x: Place, y: Place) -> str:
+        edges, path, before = [*map(x, self.xs), x(math.inf)], "", None
+        for (start, end), value in zip(pairwise(edges), self.ys, strict=True):
+            if value is not None:
+                # A step at the very edge would have no length.
+                path += f"{'M' if before is None else 'L'}{start} {y(value)}H{max(end, start + 4)}"
+            before = value
+        return Line([], [], pen=self.pen, width=1).stroke(path) if path else ""
+
+    def swatch(self, left: float, middle: float) -> str:
+        return Line([], [], pen=self.pen, width=1).swatch(left, middle)
+
+
+Layer = Line | Dots | Band | Bars | Guide | Steps
 
 
 def plot(
@@ -188,6 +214,12 @@ def plot(
         legend,
     ]
     return svg(width, height, parts, description)
+
+
+def swatch(layer: Layer) -> Markup:
+    """Draw a layer's key, for a legend that is written in HTML."""
+    drawn = layer.swatch(0, 4)
+    return Markup(f'<svg class="swatch" viewBox="0 0 16 8" aria-hidden="true">{drawn}</svg>')
 
 
 def meter(fraction: float | None, *, alarming: bool = False) -> Markup:
@@ -231,6 +263,10 @@ def labelled(
 
 def width_of(content: str) -> float:
     return FONT_SIZE * sum(LETTER_WIDTHS.get(letter, DIGIT_WIDTH) for letter in content)
+
+
+def _pen(number: int) -> tuple[str, str]:
+    return HELD_TO_PENS.get(number) or PENS[number % len(PENS)]
 
 
 def _x_labels(scale: Scale, place: Place, baseline: float, left: float, width: float) -> str:

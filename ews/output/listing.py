@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-DATE_COLUMNS = ("period", "as_of", "since")
+DATE_COLUMNS = ("period", "as_of", "since", "deadline")
 EXCEL_MAX_ROWS = 1_048_575
 ROWS_AT_A_TIME = 5_000
 # Whole numbers up to here are written without a decimal point.

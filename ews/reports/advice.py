@@ -30,6 +30,10 @@ FOR_ALERT = {
             " be pledged the same day."
         ),
     ),
+    AlertKind.UNMET_MEASURE: (
+        later("The supervisory measure"),
+        later("Ask the board why it is not met, then extend it or take a stronger one."),
+    ),
     AlertKind.UNSCORABLE: (later("The filing"), later("Obtain a complete, corrected return.")),
     AlertKind.OVERDUE: (
         later("The late filing"),

@@ -11,6 +11,7 @@ from ews.domain.alerts import AlertEvent
 from ews.domain.reasons import AgainstLimit, Improved, InDoubt, Reason, Several
 from ews.domain.runs import RuleHeading
 from ews.domain.vocabulary import Action, AlertKind, Ending
+from ews.language import tr
 from ews.output import words
 from ews.reports.reasons import say
 
@@ -59,6 +60,8 @@ def _own_title(kind: AlertKind) -> str:
             return "Profit restated"
         case AlertKind.MANUAL:
             return "Examiner's concern"
+        case AlertKind.UNMET_MEASURE:
+            return tr("Measure overdue or missed")
     assert_never(kind)
 
 

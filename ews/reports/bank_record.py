@@ -10,6 +10,7 @@ from ews.domain.alerts import Alert, AlertEvent
 from ews.domain.filing_kinds import FilingKind
 from ews.domain.indicator import Component, Indicator
 from ews.domain.items import ITEMS, KEY_ITEMS
+from ews.domain.measures import Measure
 from ews.domain.models import ModelSummary
 from ews.domain.periods import SCORECARD_PERIODS, month_end
 from ews.domain.reasons import AgainstLimit, Compared
@@ -71,6 +72,7 @@ class BankRecord:
     peers: PeerGroup | None
     trail: Trail
     has_left: bool = False
+    measures: Sequence[Measure] = ()
 
     @property
     def period(self) -> date | None:

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from ews.domain.aggregates import SectorFigures
 from ews.domain.alerts import Alert, AlertEvent
 from ews.domain.indicator import Component, Indicator
+from ews.domain.measures import Measure
 from ews.domain.models import ModelHealth, ModelSummary
 from ews.domain.periods import month_end
 from ews.domain.reasons import Mover, Reason
@@ -102,6 +103,7 @@ class MonthlyReview:
     health: ModelHealth
     amount_unit: int
     sector_figures: SectorFigures | None
+    measures: Sequence[Measure] = ()
 
     @cached_property
     def sector(self) -> SectorReview | None:

@@ -12,6 +12,7 @@ from ews.language import later, tr, trc
 from ews.output import words
 from ews.output.listing import Listing
 from ews.output.stationery import Stationery
+from ews.reports.measures import MEASURE_HEADINGS, sheet_of
 from ews.reports.monthly import MonthlyReview
 from ews.reports.names import named
 from ews.reports.reasons import say
@@ -113,7 +114,8 @@ def workbook_of(review: MonthlyReview, stationery: Stationery) -> bytes:
         ),
         trc("sheet", "Model health"): Listing(["input", "psi", "drift"], drifts),
     }
-    headings = HEADINGS
+    sheets[trc("sheet", "Measures")] = sheet_of(review.measures)
+    headings = HEADINGS | MEASURE_HEADINGS
     if figures := review.sector_figures:
         sheets[trc("sheet", "Sector")] = sector_sheet(replace(figures, by=None), every_period=True)
         sheets[trc("sheet", "Peer groups")] = sector_sheet(figures, every_period=False)

@@ -7,6 +7,7 @@ from typing import Final
 from ews.domain.aggregates import Grouping
 from ews.domain.indicator import Component
 from ews.domain.loads import Lateness
+from ews.domain.measures import MeasureState
 from ews.domain.trouble import Topic
 from ews.domain.uploads import UploadStatus
 from ews.domain.vocabulary import (
@@ -109,6 +110,15 @@ NAMES: Final[Mapping[str, Names]] = {
         "stable": lambda: trc("drift", "Stable"),
         "moderate": lambda: trc("drift", "Moderate"),
         "major": lambda: trc("drift", "Major"),
+    },
+    MeasureState.__name__: {
+        MeasureState.MISSED: lambda: trc("state of a measure", "Missed"),
+        MeasureState.OVERDUE: lambda: trc("state of a measure", "Overdue"),
+        MeasureState.PENDING: lambda: trc("state of a measure", "Pending"),
+        MeasureState.MET: lambda: trc("state of a measure", "Target met"),
+        MeasureState.COMPLETED: lambda: trc("state of a measure", "Completed"),
+        MeasureState.WITHDRAWN: lambda: trc("state of a measure", "Withdrawn"),
+        MeasureState.LAPSED: lambda: trc("state of a measure", "Lapsed"),
     },
     Component.__name__: {each: each.named for each in Component},
 }

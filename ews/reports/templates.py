@@ -13,6 +13,7 @@ from ews.errors import TemplateError
 from ews.language import current_language, later, plural_form, tr, trc
 from ews.output import axes, charts, words
 from ews.output.stationery import Stationery, template_folders
+from ews.reports import measures
 from ews.reports.names import named
 from ews.reports.peer_groups import say_peer_group
 from ews.reports.reasons import say
@@ -46,6 +47,7 @@ def environment(overrides: Path | None = None) -> jinja2.Environment:
         finalize=_in_words,
     )
     made.filters.update(words.FILTERS, say=say, say_trouble=say_trouble, account_of=account_of)
+    made.filters.update(measures.FILTERS)
     made.filters.update(named=named, tr=tr, peer_group=say_peer_group, label_of_key=label_of_key)
     made.globals.update(axes=axes, charts=charts, program_version=__version__)
     made.globals.update(tr=_tr, trn=_trn, trc=_trc, later=later, language=current_language)

@@ -13,13 +13,12 @@ from ews.domain.filing_kinds import Basis, FilingId, FilingKind
 from ews.domain.runs import RuleHeading
 from ews.domain.trouble import Trouble
 from ews.domain.vocabulary import AlertKind, RuleOutcome, Severity
-from ews.ratios.catalogue import indicator_catalogue
 from ews.ratios.standing import Standing
 from ews.rules.evidence import SHOWS_INSOLVENCY, Evidence, InDoubt, MainFilings
 from ews.rules.in_force import RuleInForce, applies_to_nobody
 from ews.rules.judgement import Judgement
 from ews.rules.mistakes import mistakes_in, vetted
-from ews.rules.rulebook import Rule, rulebooks_for, rules_of
+from ews.rules.rulebook import Rule, indicators_of, rulebooks_for, rules_of
 from ews.rules.verdicts import (
     Verdict,
     filings_at,
@@ -68,6 +67,7 @@ class RuleResults:
     solvency: negative equity as a rule, if there are other filings than the scored ones.
     names: all that the rules' conditions name.
     on_capital: the rules that rest on capital, in whole or in part.
+    rules: every rule, without the mistakes in its limits.
     """
 
     by_rule: dict[str, AppliedRule]
@@ -76,6 +76,7 @@ class RuleResults:
     solvency: AppliedRule | None = None
     names: set[str] = field(default_factory=set)
     on_capital: Sequence[str] = ()
+    rules: Sequence[Rule] = ()
 
     @property
     def headings(self) -> dict[str, RuleHeading]:
@@ -95,15 +96,13 @@ def apply_rules(
     """`other_filings` are the live banks' that still count. `doubtful` ones were set aside."""
     sector, own = standing.sector, settings.rules.limits
     rulebooks = rulebooks_for(sector.jurisdiction, settings)
-    measures = {key: each for book in rulebooks for key, each in book.measures.items()}
-    indicators = indicator_catalogue(measures) | standing.ledger.indicators
+    indicators = indicators_of(rulebooks, standing.ledger.indicators)
     evidence = Evidence(standing, indicators, other_filings or {})
     in_doubt = list(map(evidence.in_doubt, doubtful))
     known, rules = evidence.of_every_figure, rules_of(rulebooks, settings)
+    sound = [vetted(rule, own, known) for rule in rules]
     results = {
-        rule.key: result
-        for rule in rules
-        if (result := _apply(vetted(rule, own, known), evidence, in_doubt))
+        rule.key: result for rule in sound if (result := apply_rule(rule, evidence, in_doubt))
     }
     slips = [
         slip
@@ -114,13 +113,13 @@ def apply_rules(
         )
     ]
     of_others = [each for each in in_doubt if each.doubtful.kind]
-    solvency = _apply(SOLVENCY, evidence, of_others) if other_filings or of_others else None
+    solvency = apply_rule(SOLVENCY, evidence, of_others) if other_filings or of_others else None
     names = {name for rule in rules for name in rule.limited_names}
     on_capital = [rule.key for rule in rules if known.needs_capital(rule.limited_names)]
-    return RuleResults(results, slips, evidence, solvency, names, on_capital)
+    return RuleResults(results, slips, evidence, solvency, names, on_capital, sound)
 
 
-def _apply(rule: Rule, evidence: Evidence, doubtful: Sequence[InDoubt]) -> AppliedRule | None:
+def apply_rule(rule: Rule, evidence: Evidence, doubtful: Sequence[InDoubt]) -> AppliedRule | None:
     sector, (scored, *_) = evidence.standing.sector, evidence.main_returns
     in_force = RuleInForce(rule, sector)
     by_row = in_main_return(in_force, scored)

@@ -74,12 +74,13 @@ class OtherReturn:
     is_by_day: bool
     sound_filings_to_clear: int
 
-    def lately(self, measures: Sequence[Formula]) -> Measured:
+    def lately(self, measures: Sequence[Formula], *, only_last: bool = False) -> Measured:
         """Its filings that last gave a measure or, if it is by the day, that are not yet past.
 
         One is past after SOUND_DAYS, and enough later filings.
         """
-        days, count = (SOUND_DAYS, self.sound_filings_to_clear) if self.is_by_day else (0, 1)
+        lingers = self.is_by_day and not only_last
+        days, count = (SOUND_DAYS, self.sound_filings_to_clear) if lingers else (0, 1)
         gives = np.zeros(len(self.is_own), bool)
         for measure in measures:
             if not np.isnan(self.ledger.evaluate(measure)[self.is_own]).all():

@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import Any
 
 from ews.domain.condition import TESTS, Comparison, Condition, parse_condition
+from ews.domain.indicator import Indicator
 from ews.domain.reasons import AgainstLimit
 from ews.domain.trouble import ForegoneLimit, Trouble
 from ews.domain.vocabulary import RuleOutcome
@@ -29,7 +30,7 @@ class MistakenLimit(Limit):
 
 
 def mistakes_in(limit: Limit, ledger: Ledger) -> list[Trouble]:
-    terms = (term for condition in limit.conditions for term in _terms(condition))
+    terms = (term for condition in limit.conditions for term in terms_in(condition))
     return list(
         dict.fromkeys(each for term in terms for each in _mistakes(limit.rule, term, ledger))
     )
@@ -50,28 +51,33 @@ def despite_mistake(
     return [max(UNASSESSED, *each, key=attrgetter("gravity")) for each in both]
 
 
-def _terms(term: Term) -> Iterator[Term]:
+def terms_in(term: Term) -> Iterator[Term]:
     yield term
     for inner in term.terms if isinstance(term, Condition) else ():
-        yield from _terms(inner)
+        yield from terms_in(inner)
 
 
 def _mistakes(rule: str, term: Term, ledger: Ledger) -> Iterator[Trouble]:
     """Those of the term itself, and not of the terms inside it."""
     if isinstance(term, Condition):
-        if (holds := _settled_by_logic(term)) is not None:
+        if (holds := settled_by_logic(term)) is not None:
             yield ForegoneLimit(rule, str(term), holds)
         return
     known = [*ledger.indicators, *ledger.filings]
     yield from unknown_names(rule, term.measure.names, known, is_rule=True)
     if (holds := settled_by_range(term, ledger.indicators)) is not None:
-        meant = replace(term, limit=term.limit / 100, in_percent=True)
-        is_likely = settled_by_range(replace(meant, in_percent=False), ledger.indicators) is None
-        hint = str(meant) if is_likely and not term.in_percent else None
-        yield ForegoneLimit(rule, str(term), holds, hint)
+        meant = in_percent_instead(term, ledger.indicators)
+        yield ForegoneLimit(rule, str(term), holds, str(meant) if meant else None)
 
 
-def _settled_by_logic(condition: Condition) -> bool | None:
+def in_percent_instead(term: Comparison, indicators: Mapping[str, Indicator]) -> Comparison | None:
+    """Return it with a percent sign, if it lacks one and would then depend on the bank."""
+    meant = replace(term, limit=term.limit / 100)
+    is_likely = not term.in_percent and settled_by_range(meant, indicators) is None
+    return replace(meant, in_percent=True) if is_likely else None
+
+
+def settled_by_logic(condition: Condition) -> bool | None:
     """No value is `x < 1 and x > 2`, and every one is `x > 1 or x < 2`."""
     tests = [(t, TESTS[t.sign]) for t in condition.terms if isinstance(t, Comparison) and t.sign]
     join, foregone = (all, False) if condition.every_term else (any, True)

@@ -1,6 +1,6 @@
 """The rules that a workspace is under: those that ship with ews, and its own."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -8,8 +8,10 @@ from typing import Final, get_args
 
 from ews.domain.condition import Condition, parse_condition
 from ews.domain.formula import Formula
+from ews.domain.indicator import Indicator
 from ews.domain.vocabulary import AlertKind
 from ews.errors import EwsError, did_you_mean
+from ews.ratios.catalogue import indicator_catalogue
 from ews.settings import Settings
 from ews.settings.assessing import IndicatorSettings
 from ews.settings.rules import Consequence, Grade, Limit
@@ -29,12 +31,16 @@ class Rulebook(Section):
 
 @dataclass(frozen=True)
 class Rule:
-    """Of its `limits`, a filing is judged by the last that applies to it."""
+    """Of its `limits`, a filing is judged by the last that applies to it.
+
+    A weekly or daily breach stands for a while, unless it goes `by_latest_filing`.
+    """
 
     key: str
     title: str
     usual_severity: Consequence
     limits: list[Limit]
+    by_latest_filing: bool = False
 
     @property
     def measures(self) -> list[Formula]:
@@ -83,6 +89,14 @@ def rulebooks_for(jurisdiction: str | None, settings: Settings) -> list[Rulebook
     national = NATIONAL_RULEBOOKS.get(settings.jurisdiction or jurisdiction or "", "basel")
     names = settings.rules.rulebooks
     return [_shipped(name) for name in ([national, "general"] if names is None else names)]
+
+
+def indicators_of(
+    rulebooks: list[Rulebook], usual: Mapping[str, Indicator]
+) -> dict[str, Indicator]:
+    """Return the usual indicators, with those that only these rulebooks use."""
+    measures = {key: each for book in rulebooks for key, each in book.measures.items()}
+    return {**indicator_catalogue(measures), **usual}
 
 
 def rules_of(rulebooks: list[Rulebook], settings: Settings) -> list[Rule]:

@@ -45,7 +45,9 @@ def in_main_return(in_force: RuleInForce, main: MainFilings) -> dict[int, Judgem
 
 def in_other_return(in_force: RuleInForce, other: OtherReturn) -> Iterator[tuple[str, Verdict]]:
     """Yield each bank's latest judgement, or else a graver one that is not yet past."""
-    judged = in_force.judge(other.lately(in_force.rule.limited_measures), other.kind)
+    rule = in_force.rule
+    lately = other.lately(rule.limited_measures, only_last=rule.by_latest_filing)
+    judged = in_force.judge(lately, other.kind)
     rows = sorted(judged)
     telling = [
         (bank_id, filing, judged[row])

@@ -34,7 +34,7 @@ def record_assessment(
     """`challengers` holds each one's verdicts, by its id. `under_stress` is by bank."""
     add_assessment(connection, heading)
     of_this = {"assessment_id": heading.assessment_id}
-    digests = _add_trails(connection, assessment.standing.trails(assessment.calendar))
+    digests = _add_trails(connection, assessment.trails)
     concluded = [
         replace(score, under_stress=under_stress.get(bank_id))
         for bank_id, score in assessment.scores.items()

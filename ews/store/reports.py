@@ -36,8 +36,12 @@ def add_report(
 def find_reports(
     connection: Connection, *, limit: int | None = None, offset: int = 0, **equal_to: object
 ) -> list[IssuedReport]:
-    """Return the reports with the given values, newest first. None matches any value."""
-    conditions = (reports.c[name] == value for name, value in equal_to.items() if value is not None)
+    """Return the reports with these values, or any in a list, newest first. None matches all."""
+    conditions = (
+        reports.c[name].in_(value if isinstance(value, list) else [value])
+        for name, value in equal_to.items()
+        if value is not None
+    )
     query = (
         sa.select(reports).where(REPORT_COUNTS, *conditions).order_by(reports.c.report_id.desc())
     )

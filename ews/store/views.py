@@ -15,6 +15,7 @@ from ews.store.alert_queries import (
     only,
 )
 from ews.store.database import Connection
+from ews.store.measures import measures_now
 from ews.store.tables.alerts import alert_states
 from ews.store.tables.runs import assessments, counts, scores
 
@@ -46,6 +47,7 @@ def _views() -> dict[str, Query]:
         )
         .join_from(scores, assessments)
         .where(counts(assessments.c.assessment_id)),
+        "measures_now": measures_now(),
         "watch_list": sa.select(*banks_on_alert(matching(AlertFilter())).c[OF_A_WATCHED_BANK]),
     }
 

@@ -16,7 +16,9 @@ from ews.version import __version__
 from ews.web import guards
 from ews.web.api import accounts as accounts_api
 from ews.web.api import actions, queries
+from ews.web.api import comparison as comparison_api
 from ews.web.api import filings as filings_api
+from ews.web.api import measures as measures_api
 from ews.web.api import reports as reports_api
 from ews.web.api import stress as stress_api
 from ews.web.api.shapes import Problem
@@ -30,7 +32,9 @@ from ews.web.pages import (
     accounts,
     aggregates,
     banks,
+    comparison,
     loads,
+    measures,
     public,
     records,
     reports,
@@ -93,6 +97,8 @@ def _pages() -> APIRouter:
         aggregates.router,
         stress.router,
         banks.router,
+        comparison.router,
+        measures.router,
         records.router,
         reports.router,
         runs.router,
@@ -102,6 +108,7 @@ def _pages() -> APIRouter:
         accounts.own,
     ):
         router.include_router(readable, dependencies=[Depends(guards.signed_in), form])
+    router.include_router(measures.forms, dependencies=[Depends(guards.examiner), form])
     router.include_router(workflow.router, dependencies=[Depends(guards.examiner), form])
     analyst = Depends(guards.analyst)
     router.include_router(uploads.router, dependencies=[analyst, form])
@@ -118,6 +125,9 @@ def _api() -> APIRouter:
     router.include_router(reports_api.router, dependencies=[Depends(guards.token_holder)])
     router.include_router(queries.router, dependencies=[Depends(guards.token_holder)])
     router.include_router(accounts_api.router, dependencies=[Depends(guards.token_holder)])
+    router.include_router(comparison_api.router, dependencies=[Depends(guards.token_holder)])
+    router.include_router(measures_api.queries, dependencies=[Depends(guards.token_holder)])
+    router.include_router(measures_api.actions, dependencies=[Depends(guards.examiner_by_token)])
     router.include_router(stress_api.router, dependencies=[Depends(guards.token_holder)])
     router.include_router(filings_api.readable, dependencies=[Depends(guards.token_holder)])
     analyst = Depends(guards.analyst_by_token)

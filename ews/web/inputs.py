@@ -89,11 +89,14 @@ class Paging(Input):
 
 def address_with(request: Request, **changes: object) -> str:
     """Return this request's path and query with some filters changed. Blank ones are dropped."""
-    return address(request.scope["raw_path"].decode(), **{**request.query_params, **changes})
+    asked = {
+        key: list(filter(None, request.query_params.getlist(key))) for key in request.query_params
+    }
+    return address(request.scope["raw_path"].decode(), **{**asked, **changes})
 
 
 def address(path: str, /, **filters: object) -> str:
-    query = urlencode({key: value for key, value in filters.items() if value})
+    query = urlencode({key: value for key, value in filters.items() if value}, doseq=True)
     return f"{path}?{query}" if query else path
 
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
-from ews.alerts.findings import from_score, with_overdue
+from ews.alerts.findings import from_score, overdue_filings, with_overdue
 from ews.domain.periods import Calendar
 from ews.domain.scores import Score
 from ews.reports.reasons import say
@@ -87,15 +87,16 @@ def test_a_few_early_filers_do_not_move_the_sector_on():
 
 
 def test_a_filing_is_overdue_once_it_is_due_and_most_banks_have_filed():
-    assert with_overdue([], {"B1": MARCH}, [], CALENDAR, date(2024, 8, 14)) == []
-    assert with_overdue([], {"B1": MARCH}, [], CALENDAR, date(2024, 8, 15)) != []
-    assert with_overdue([], {"B1": JUNE}, [], CALENDAR, date(2026, 1, 1)) == []
+    assert overdue_filings({"B1": MARCH}, CALENDAR, date(2024, 8, 14)) == {}
+    assert overdue_filings({"B1": MARCH}, CALENDAR, date(2024, 8, 15)) != {}
+    assert overdue_filings({"B1": JUNE}, CALENDAR, date(2026, 1, 1)) == {}
 
 
 def test_silence_escalates_a_bank_on_alert_and_puts_a_sound_one_on_watch():
     flagged = findings("logit", probability=0.01)
 
-    found = with_overdue(flagged, {"B1": MARCH, "B2": MARCH, "B3": JUNE}, [], CALENDAR, SEPTEMBER)
+    late = overdue_filings({"B1": MARCH, "B2": MARCH, "B3": JUNE}, CALENDAR, SEPTEMBER)
+    found = with_overdue(flagged, late, [])
 
     assert {(each.bank_id, each.kind): each.severity for each in found} == {
         ("B1", "unsound"): "high",

@@ -14,6 +14,7 @@ from ews.reports.file_names import monthly_report_stem
 from ews.store import reports as store
 from ews.store.alert_queries import worst_severities
 from ews.store.database import Connection
+from ews.store.measures import records_of_banks
 from ews.store.runs import assessment_on
 from ews.store.scores import scores_in
 
@@ -59,9 +60,11 @@ def bases_of(
     language = workspace.settings.language
     translated = "" if language == ENGLISH.code else f", in {language}"
     events = store.alert_event_counts(connection, bank_ids)
+    recorded = records_of_banks(connection)
     return {
         bank_id: f"{filed.get(bank_id, 'no filing')}, {events.get(bank_id, 0)} alert events"
         + translated
+        + (f", {recorded[bank_id]} records of measures" if bank_id in recorded else "")
         for bank_id in bank_ids
     }
 

@@ -1,5 +1,6 @@
 """Looking up the reports that were issued."""
 
+from ews.domain.banks import BanksAsked
 from ews.domain.vocabulary import REPORT_KINDS
 from ews.errors import EwsError, NotFoundError, did_you_mean
 from ews.operations.alerts import LARGEST_ID
@@ -7,7 +8,7 @@ from ews.operations.reports import archive
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
 from ews.store import reports as store
-from ews.store.filings import find_bank
+from ews.store.filings import find_banks
 
 LISTED = (
     "report_id", "kind", "bank_id", "bank_name", "period", "as_of", "edition", "issued_at", "path",
@@ -19,7 +20,7 @@ def list_reports(
     workspace: Workspace,
     *,
     kind: str | None = None,
-    bank_id: str | None = None,
+    bank_id: BanksAsked = None,
     limit: int | None = None,
     offset: int = 0,
     verify: bool = False,
@@ -31,9 +32,9 @@ def list_reports(
             f" Choose from {', '.join(REPORT_KINDS)}."
         )
     with workspace.database.reading() as connection:
-        bank_id = bank_id and find_bank(connection, bank_id)
+        bank_ids = find_banks(connection, bank_id)
         found = store.find_reports(
-            connection, kind=kind or None, bank_id=bank_id or None, limit=limit, offset=offset
+            connection, kind=kind or None, bank_id=bank_ids, limit=limit, offset=offset
         )
     listing = Listing.of(LISTED, found)
     if not verify:

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from ews.domain.alerts import Alert, AlertEvent, AlertFilter, WatchedBank
+from ews.domain.measures import Measure
 from ews.domain.periods import month_end
 from ews.domain.runs import RecordedAssessment, ReportSubject, StoppedBank
 from ews.domain.scores import Score, ScoreFigures, ScoreSummary
 from ews.domain.vocabulary import AlertKind, Ending, RuleOutcome, Severity
 from ews.errors import EwsError, did_you_mean
 from ews.language import reading_in
+from ews.operations.measures import measures_of_month
 from ews.operations.models import model_health
 from ews.operations.reports import archive
 from ews.operations.reports.banks import latest_assessment
@@ -30,7 +32,7 @@ from ews.store.database import Connection
 from ews.store.models import model_summary
 from ews.store.scores import scores_by_period, scores_in
 
-Row = TypeVar("Row", ScoreFigures, Alert, WatchedBank, AlertEvent, StoppedBank)
+Row = TypeVar("Row", ScoreFigures, Alert, WatchedBank, AlertEvent, StoppedBank, Measure)
 
 
 def monthly_report(
@@ -119,6 +121,7 @@ def monthly_review(
             health=model_health(connection, assessment.assessment_id),
             amount_unit=workspace.settings.amount_unit,
             sector_figures=runs.sector_figures_in(connection, assessment.assessment_id),
+            measures=of_banks_in_scope(measures_of_month(connection, day)),
         )
 
 

@@ -8,12 +8,15 @@ from ews.reports.filing_kinds import say_in
 from ews.reports.reasons.alerts import on_alert
 from ews.reports.reasons.caveats import on_indicators, on_kind_of_bank, on_score_caveat
 from ews.reports.reasons.events import on_event
+from ews.reports.reasons.measures import on_measure
 from ews.reports.reasons.scores import on_score
 
 
 def say(reason: Reason) -> str:
     if isinstance(reason, str | Wording):
         return localised(reason)
+    if isinstance(reason, codes.OnMeasure):
+        return on_measure(reason)
     if isinstance(reason, codes.OnKindOfBank):
         return on_kind_of_bank(reason)
     if isinstance(reason, codes.IndicatorCaveat):

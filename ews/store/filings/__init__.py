@@ -1,6 +1,13 @@
 """Filings, events and the register. The questions offered here load no pandas."""
 
-from ews.store.filings.names import bank_name, bank_names, find_bank, known_aliases, search_banks
+from ews.store.filings.names import (
+    bank_name,
+    bank_names,
+    find_bank,
+    find_banks,
+    known_aliases,
+    search_banks,
+)
 from ews.store.filings.queries import (
     jurisdiction_loaded,
     last_load_id,
@@ -22,6 +29,7 @@ __all__ = [
     "count_open_rejections",
     "files_read_in_full",
     "find_bank",
+    "find_banks",
     "jurisdiction_loaded",
     "known_aliases",
     "last_load_id",

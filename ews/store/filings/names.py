@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 
+from ews.domain.banks import BanksAsked, texts_of
 from ews.domain.loads import Alias, AliasKind
 from ews.errors import EwsError, NotFoundError, did_you_mean
 from ews.store.database import Connection
@@ -71,6 +72,11 @@ def search_banks(connection: Connection, text: str) -> list[str]:
     other_names = ((bank_id, name) for name, bank_id in known_aliases(connection, "name").items())
     found = (each for each, name in [*names, *other_names] if wanted in name.casefold())
     return sorted({former_ids.get(each, each) for each in found})
+
+
+def find_banks(connection: Connection, asked: BanksAsked) -> list[str] | None:
+    """Return the ids of the banks that are meant, in the order asked, or None if none was."""
+    return list(dict.fromkeys(find_bank(connection, each) for each in texts_of(asked))) or None
 
 
 def find_bank(connection: Connection, id_or_part_of_name: str) -> str:

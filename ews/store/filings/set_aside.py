@@ -1,6 +1,6 @@
 """Rows and files that are set aside, and what became of them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 
 import sqlalchemy as sa
@@ -58,7 +58,7 @@ def list_set_aside(
     *,
     status: SetAsideStatus | None = None,
     cause: str | None = None,
-    bank_id: str | None = None,
+    bank_ids: Collection[str] | None = None,
     file: str | None = None,
     latest: slice | None = None,
 ) -> list[SetAsideRow]:
@@ -66,11 +66,11 @@ def list_set_aside(
     filters = {
         set_aside.c.status: status,
         set_aside.c.cause: cause,
-        set_aside.c.bank_id: bank_id,
         loads.c.file: file,
     }
+    of_banks = set_aside.c.bank_id.in_(bank_ids) if bank_ids else sa.true()
     given = (column == value for column, value in filters.items() if value is not None)
-    query = SET_ASIDE_ROWS.where(*given)
+    query = SET_ASIDE_ROWS.where(*given, of_banks)
     if latest:
         query = query.order_by(None).order_by(set_aside.c.set_aside_id.desc())
         query = query.slice(latest.start, latest.stop)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from ews.operations import alerts, browse, reports, stress
+from ews.operations import alerts, browse, measures, reports, stress
 from ews.reports.alert_history import title_of
 from ews.web.guards import TheWorkspace
 from ews.web.inputs import BankFilters, BankId, Id, LookBack
@@ -38,6 +38,8 @@ def bank(request: Request, workspace: TheWorkspace, bank_id: BankId, when: When)
         as_of=when.as_of,
         file=browse.bank_file(workspace, bank_id, when.as_of),
         title_of=title_of,
+        measures=measures.measures_on_bank(workspace, bank_id, when.as_of),
+        measure_terms=measures.terms_in_use(workspace),
         scenarios=stress.list_scenarios(workspace).records(),
         tomorrow=workspace.today() + timedelta(days=1),
     )
