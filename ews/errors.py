@@ -12,6 +12,10 @@ class NotFoundError(EwsError):
     """No such bank, alert, model or report."""
 
 
+class StaleError(EwsError):
+    """What someone acted on has changed since they read it."""
+
+
 class NotGroupedError(EwsError):
     """The register does not say what banks were to be grouped by."""
 

@@ -13,7 +13,7 @@ from ews.domain.banks import BanksAsked, texts_of
 from ews.domain.loads import MissingFiling
 from ews.domain.vocabulary import SetAsideStatus, Severity
 from ews.errors import EwsError
-from ews.operations import alerts, loads, measures, scores, trouble, workflow
+from ews.operations import alerts, bank_work, loads, measures, scores, teams, trouble, workflow
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
 
@@ -309,18 +309,54 @@ class Supervision:
         terms |= {"deadline": _day(terms["deadline"])} if "deadline" in terms else {}
         measures.update_measure(self._workspace, int(measure_id), terms, note=note, by=by)
 
+    def banks_of(self, user: str, *, as_of: Day | None = None) -> pd.DataFrame:
+        """The banks assigned to someone or their teams, or theirs in the register."""
+        return bank_work.list_own_banks(self._workspace, user, _day(as_of)).to_frame()
+
+    def take_up_bank(
+        self, bank: str, note: str | None = None, *, wake: bool = False, by: str
+    ) -> list[int]:
+        """Acknowledge a bank's open alerts, with `wake` its snoozed ones too. Return their ids."""
+        return bank_work.take_up(self._workspace, str(bank), note, wake=wake, by=by)
+
+    def assign_bank(self, bank: str, to: str | None, *, by: str) -> None:
+        """Give a bank and its alerts, present and to come, to a user, a team, or None."""
+        bank_work.assign(self._workspace, str(bank), to, by=by)
+
+    def snooze_bank(self, bank: str, until: Day, note: str | None = None, *, by: str) -> list[int]:
+        """Snooze the alerts that a bank has, and return their ids."""
+        return bank_work.snooze(self._workspace, str(bank), _day(until), note, by=by)
+
+    def note_on_bank(self, bank: str, text: str, *, by: str) -> None:
+        """Add a note to the timeline of a bank that is, or has been, on alert."""
+        bank_work.add_note(self._workspace, str(bank), text, by=by)
+
+    def teams(self) -> pd.DataFrame:
+        """The teams that a bank can be assigned to, with their members."""
+        return teams.list_teams(self._workspace).to_frame()
+
+    def set_team(self, team: str, *members: str) -> None:
+        """Make a team of some users, or replace its members."""
+        teams.set_team(self._workspace, team, members)
+
+    def remove_team(self, team: str) -> None:
+        """Remove a team. Its banks stay under its name until they are assigned again."""
+        teams.remove_team(self._workspace, team)
+
     def open_alert(self, bank: str, reason: str, severity: str = "watch", *, by: str) -> int:
         """Open an alert by hand, and return its id."""
-        if severity not in list(Severity):
-            raise EwsError(f"{severity!r} is no severity. Choose from {', '.join(Severity)}.")
-        return workflow.open_alert(self._workspace, str(bank), reason, Severity(severity), by=by)
+        return workflow.open_alert(self._workspace, str(bank), reason, _severity(severity), by=by)
+
+    def set_severity(self, alert_id: int, severity: str, reason: str, *, by: str) -> None:
+        """Raise or lower an alert that was opened by hand."""
+        workflow.set_severity(self._workspace, int(alert_id), _severity(severity), reason, by=by)
 
     def acknowledge(self, alert_id: int, note: str | None = None, *, by: str) -> None:
         """Record that someone has taken an alert up."""
         workflow.acknowledge(self._workspace, int(alert_id), note, by=by)
 
-    def assign(self, alert_id: int, to: str, *, by: str) -> None:
-        """Give an alert to a person or a team."""
+    def assign(self, alert_id: int, to: str | None, *, by: str) -> None:
+        """Give one alert to a person or a team, or with None to nobody."""
         workflow.assign(self._workspace, int(alert_id), to, by=by)
 
     def note(self, alert_id: int, text: str, *, by: str) -> None:
@@ -349,6 +385,12 @@ def _day(day: Day | None) -> date | None:
         return date.fromisoformat(day)
     except ValueError:
         raise EwsError(f"{day!r} is not a date. Write it as 2024-03-31.") from None
+
+
+def _severity(severity: str) -> Severity:
+    if severity not in list(Severity):
+        raise EwsError(f"{severity!r} is no severity. Choose from {', '.join(Severity)}.")
+    return Severity(severity)
 
 
 def _period(period: Day | None) -> str | None:

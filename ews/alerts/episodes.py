@@ -64,6 +64,8 @@ def decide_alerts(
     for alert in alerts:
         finding = unmatched.pop((alert.bank_id, alert.kind), None)
         bank = (answerable if alert.kind == AlertKind.UNMET_MEASURE else banks).get(alert.bank_id)
+        if alert.kind == AlertKind.MANUAL and (bank or alert.bank_id not in exits):
+            changes += _on_review_of_manual(alert, bank, as_of)
         if bank is None:
             period, is_critical = (last_filed or {}).get(alert.bank_id), alert.bank_id in critical
             changes += _on_leaving(alert, exits.get(alert.bank_id), period, is_critical, as_of)
@@ -89,6 +91,21 @@ def closing(ending: Ending, on: date) -> AlertFields:
 def _on_snooze_ending(alert: Episode, as_of: date) -> Iterator[AlertChange]:
     if alert.status == AlertStatus.SNOOZED and (alert.snoozed_until or as_of) <= as_of:
         yield _change(alert, Action.WOKEN, {"status": AlertStatus.OPEN}, SnoozeEnded())
+
+
+def _on_review_of_manual(
+    alert: Episode, bank: LiveBank | None, as_of: date
+) -> Iterator[AlertChange]:
+    """No run can tell whether a person's concern still holds, so it comes back to them."""
+    if alert.status == AlertStatus.CLOSED and alert.review_on and alert.review_on <= as_of:
+        sets: AlertFields = {
+            "bank_name": bank.bank_name if bank else alert.bank_name,
+            "severity": alert.severity,
+            "status": AlertStatus.OPEN,
+            "reason": alert.reason,
+        }
+        note = Reopened(alert.alert_id, "review")
+        yield AlertChange(None, alert.bank_id, alert.kind, Action.OPENED, sets, note)
 
 
 def _on_replacing(alert: Episode, as_of: date) -> Iterator[AlertChange]:
@@ -127,7 +144,8 @@ def _on_finding(alert: Episode, finding: Finding, bank: LiveBank) -> Iterator[Al
     is_news = (finding.basis or finding.reason) != (alert.basis or alert.reason)
     is_news |= FilingId.among(finding.causes) != alert.other_filing
     if finding.severity.level > alert.severity.level:
-        if alert.status == AlertStatus.SNOOZED:
+        # Whoever took it up or snoozed it did so at the lower severity.
+        if alert.status != AlertStatus.OPEN:
             sets["status"] = AlertStatus.OPEN
         yield _change(alert, Action.ESCALATED, sets, note)
     elif finding.severity.level < alert.severity.level:

@@ -42,6 +42,8 @@ Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the record."
 SeverityOption = Annotated[Severity | None, typer.Option(case_sensitive=False, help="Only this.")]
 Examiner = Annotated[str | None, typer.Option(metavar="NAME", help="As in the bank register.")]
 Region = Annotated[str | None, typer.Option(metavar="NAME", help="As in the bank register.")]
+To = Annotated[str | None, typer.Option(metavar="NAME", help="A person or a team.")]
+Nobody = Annotated[bool, typer.Option("--nobody", help="Clear the assignee.")]
 
 ALERT_TABLE: Shown = dict.fromkeys(
     ("alert_id", "bank_id", "bank_name", "kind", "severity", "status", "opened_on", "reason"), ""
@@ -94,7 +96,7 @@ def list_(
     listing = list_alerts(workspace_at(workspace), wanted)
     shown = ALERT_TABLE
     if status in (StatusFilter.CLOSED, StatusFilter.ALL):
-        shown = {**ALERT_TABLE, "closed_on": "", "closed_as": ""}
+        shown = {**ALERT_TABLE, "closed_on": "", "closed_as": "", "review_on": ""}
     show(listing, format, out, shown=shown, when_empty="No alerts match.")
 
 
@@ -157,11 +159,28 @@ def open_(
     by: ByOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:
-    """Open an alert by hand. No run clears it."""
+    """Open an alert by hand, or raise the one that is open. No run clears it."""
     from ews.operations.workflow import open_alert
 
     alert_id = open_alert(workspace_at(workspace), bank, reason, severity, by=actor(by))
     typer.echo(f"Opened alert {alert_id}.")
+
+
+@alerts.command(epilog='Example: ews alerts severity 12 critical --reason "A run has begun"')
+def severity(
+    alert_id: AlertId,
+    severity: Annotated[
+        Severity, typer.Argument(metavar="SEVERITY", case_sensitive=False, help="The new one.")
+    ],
+    reason: Reason,
+    by: ByOption = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Raise or lower an alert that was opened by hand."""
+    from ews.operations.workflow import set_severity
+
+    set_severity(workspace_at(workspace), alert_id, severity, reason, by=actor(by))
+    typer.echo(f"Alert {alert_id} is now {severity}.")
 
 
 @alerts.command(epilog="Example: ews alerts acknowledge 12")
@@ -178,15 +197,22 @@ def acknowledge(
 @alerts.command(epilog='Example: ews alerts assign 12 --to "Team North"')
 def assign(
     alert_id: AlertId,
-    to: Annotated[str, typer.Option(metavar="NAME", help="A person or a team.")],
+    to: To = None,
+    nobody: Nobody = False,
     by: ByOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:
-    """Give an alert to someone."""
+    """Give one alert to someone. `ews banks assign` gives the whole bank."""
     from ews.operations.workflow import assign
 
-    assign(workspace_at(workspace), alert_id, to, by=actor(by))
-    typer.echo(f"Assigned alert {alert_id}.")
+    assign(workspace_at(workspace), alert_id, assignee(to, nobody), by=actor(by))
+    typer.echo(f"Assigned alert {alert_id}{' to nobody' if nobody else ''}.")
+
+
+def assignee(to: str | None, nobody: bool) -> str | None:
+    if (to is None) != nobody:
+        raise typer.BadParameter("Give either --to NAME or --nobody.")
+    return to
 
 
 @alerts.command(epilog='Example: ews alerts note 12 "Capital plan received"')

@@ -402,6 +402,12 @@ class SnoozedUntil(Coded, frozen=True, tag="snoozed_until"):
     remark: str | None = None
 
 
+class NoteOnBank(Coded, frozen=True, tag="note_on_bank"):
+    """It is filed under one alert, but is about them all."""
+
+    text: str
+
+
 class SnoozeEnded(Coded, frozen=True, tag="snooze_ended"):
     pass
 
@@ -414,7 +420,7 @@ class RunVoided(Coded, frozen=True, tag="run_voided"):
 ClosingNote = ExitRecorded | EvidenceCorrected | NewId | StoppedFiling | Replaced
 EventNote = (
     SeverityChanged | Reopened | SoundFiling | AssignedTo | SnoozedUntil | SnoozeEnded | RunVoided
-    | ClosingNote
+    | NoteOnBank | ClosingNote
 )  # fmt: skip
 
 OnKindOfBank = NotForBranch | TooFewPeers | NoCapitalOfItsOwn | ScoredThroughMembers

@@ -14,7 +14,7 @@ from ews.errors import NotFoundError
 from ews.operations.workspace import Workspace
 from ews.reports.bank_record import NO_TRAIL
 from ews.reports.dossier import Dossier
-from ews.store import alert_queries, runs
+from ews.store import alert_queries, assignments, departures, runs
 from ews.store import scores as store
 from ews.store.database import Connection
 from ews.store.filings import find_bank
@@ -44,11 +44,13 @@ def load_dossiers(
     """Return dossiers in the order asked. A bank that has left is shown as it was last scored."""
     found = _assessed(workspace, connection, assessment, bank_ids, as_of)
     shown = {key for key, each in found.items() if each.score or each.filed_beside}
-    for bank_id in [each for each in bank_ids if each not in shown]:
+    unscored = [each for each in bank_ids if each not in shown]
+    left = departures.latest(connection, unscored, as_of) if unscored else {}
+    for bank_id in unscored:
         if last := store.last_assessment_of(connection, bank_id, assessment.assessment_id):
             earlier = runs.assessment_by_id(connection, last)
             dossier = _assessed(workspace, connection, earlier, [bank_id], as_of)[bank_id]
-            found[bank_id] = replace(dossier, has_left=True)
+            found[bank_id] = replace(dossier, has_left=True, departure=left.get(bank_id))
         elif bank_id not in found:
             raise NotFoundError(
                 f"Bank {bank_id} was not live in any run up to {assessment.as_of}, so there is"
@@ -69,6 +71,7 @@ def _assessed(
     scores = {s.bank_id: s for s in store.scores_in(connection, Score, assessment_id, bank_ids)}
     alerts = _by_bank(alert_queries.find_alerts(connection, AlertFilter(as_of=as_of), bank_ids))
     events = _by_bank(alert_queries.events(connection, bank_ids=bank_ids, until=as_of))
+    assigned = assignments.by_bank(connection, bank_ids, as_of)
     groups = {score.peer_group for score in scores.values()}
     peers = store.peer_groups_in(connection, assessment_id, groups)
     trails = store.trails_in(connection, assessment_id, bank_ids)
@@ -93,6 +96,7 @@ def _assessed(
             amount_unit=workspace.settings.amount_unit,
             alerts=alerts.get(bank_id, []),
             events=events.get(bank_id, []),
+            assignments=assigned.get(bank_id, ()),
             score=score,
             peers=peers[score.peer_group] if score else None,
             trail=trails.get(bank_id, NO_TRAIL),

@@ -6,7 +6,8 @@ from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
-from ews.domain.alerts import Alert, AlertEvent
+from ews.domain.alerts import Alert, AlertEvent, Departure
+from ews.domain.assignments import Assignment
 from ews.domain.filing_kinds import FilingKind
 from ews.domain.indicator import Component, Indicator
 from ews.domain.items import ITEMS, KEY_ITEMS
@@ -73,6 +74,8 @@ class BankRecord:
     trail: Trail
     has_left: bool = False
     measures: Sequence[Measure] = ()
+    departure: Departure | None = None
+    assignments: Sequence[Assignment] = ()
 
     @property
     def period(self) -> date | None:

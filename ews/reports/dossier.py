@@ -157,7 +157,7 @@ class Dossier(BankRecord):
 
     @property
     def history(self) -> list[Entry]:
-        return entries(self.events, self.assessment.rules)
+        return entries(self.events, self.assessment.rules, self.assignments)
 
     @property
     def caveats(self) -> list[str]:

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
+from ews.domain.assignments import assignee_of
 from ews.domain.phrases import decimals_apart
-from ews.domain.reasons import OlderFiling, ScoreBelied, ScoreCaveat
-from ews.domain.vocabulary import Action, AlertKind, AlertStatus, RuleOutcome
+from ews.domain.reasons import OlderFiling, Reason, ScoreBelied, ScoreCaveat
+from ews.domain.vocabulary import EXITS, Action, AlertKind, AlertStatus, Ending, RuleOutcome
 from ews.language import later, tr, trc, trn
 from ews.output import words
+from ews.reports.alert_history import ending_in_words
 from ews.reports.bank_record import BankRecord, RuleRow
 from ews.reports.names import named
 from ews.reports.reasons import say
@@ -16,6 +18,7 @@ from ews.reports.reasons import say
 MODEL_NAMES = {"mda": later("Discriminant"), "logit": later("Logit"), "probit": later("Probit")}
 SCORE_DECIMALS = 4
 RULES_NAMED = 2
+HAS_ITS_OWN_WORD = (*EXITS, Ending.STOPPED_FILING)
 
 
 class Verdict(NamedTuple):
@@ -44,10 +47,17 @@ def verdict_on(bank: BankRecord) -> Verdict:
 
 
 def _with_no_alert(bank: BankRecord) -> tuple[str, str, str]:
-    if bank.has_left:
+    ending, note = _departure(bank)
+    if bank.has_left or ending:
         day = words.day(bank.assessment.as_of)
-        headline = tr("No longer among the live banks. Last assessed on {day}", day=day)
-        return trc("verdict", "Left"), "neutral", headline
+        last_seen = tr("Last assessed on {day}", day=day) if bank.has_left else ""
+        how = words.typeset(say(note)) if note else tr("No longer among the live banks.")
+        level = (
+            ending_in_words(ending)
+            if ending and ending in HAS_ITS_OWN_WORD
+            else trc("verdict", "Left")
+        )
+        return level, "neutral", f"{how} {last_seen}".strip()
     if bank.closed_in_breach:
         headline = tr("Past a limit, though its alert was closed by hand")
         return trc("verdict", "Past limit"), "watch", headline
@@ -60,6 +70,16 @@ def _with_no_alert(bank: BankRecord) -> tuple[str, str, str]:
         headline = tr("No alert is open, but a screen picks it out")
         return trc("verdict", "No alert"), "sound", headline
     return trc("verdict", "No alert"), "sound", tr("No warning is in force")
+
+
+def _departure(bank: BankRecord) -> tuple[Ending | None, Reason | None]:
+    """Runs of format 0001 recorded a departure only by closing the bank's alerts."""
+    if bank.departure:
+        return bank.departure.ending, bank.departure.coded_note
+    by_runs = [event for event in bank.events if not event.actor]
+    if by_runs and by_runs[-1].closed_as in EXITS and (bank.has_left or not bank.score):
+        return by_runs[-1].closed_as, by_runs[-1].coded_note
+    return None, None
 
 
 def model_rows(bank: BankRecord) -> list[ModelRow]:
@@ -206,7 +226,8 @@ def _circumstances(bank: BankRecord) -> Iterator[str]:
     for each in caveats:
         if isinstance(each, ScoreCaveat) and not isinstance(each, OlderFiling):
             yield words.typeset(say(each))
-    if assignees := sorted({alert.assignee for alert in bank.alerts if alert.assignee}):
+    holders = {assignee_of(bank.assignments), *(alert.assignee for alert in bank.alerts)}
+    if assignees := sorted(filter(None, holders)):
         yield tr("Assigned to {assignee}.", assignee=words.listed(assignees))
     if bank.alerts and all(alert.status == AlertStatus.SNOOZED for alert in bank.alerts):
         until = min(alert.snoozed_until or date.max for alert in bank.alerts)

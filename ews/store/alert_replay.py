@@ -8,7 +8,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from ews.domain.vocabulary import Action, AlertStatus
-from ews.store.alerts import part_for
+from ews.store import assignments
+from ews.store.alerts import fields_set, part_for
 from ews.store.database import Connection, Values, records
 from ews.store.guards import keeping_in_step
 from ews.store.tables.alerts import STATE_FIELDS, alert_events, alert_states, alerts
@@ -49,6 +50,7 @@ def replay_alerts(connection: Connection, run_ids: Collection[int], today: date)
         redated = alert_events.update().where(is_misdated)
         connection.execute(redated.where(event.closed_on.is_not(None)).values(closed_on=today))
         connection.execute(redated.values(happened_on=today))
+        assignments.redate(connection, today)
         # Newest first, so that an alert is closed before the one that it followed is open again.
         for alert_id in sorted(events, reverse=True):
             states = list(_states(events[alert_id]))
@@ -91,7 +93,7 @@ def _states(events: Sequence[Row]) -> Iterator[Values]:
     for day, until in zip(days, [*days[1:], date.max], strict=False):
         state: Values = dict.fromkeys([*STATE_FIELDS, "touched_on"])
         for event in (e for e in counting if e is opening or e["happened_on"] <= day):
-            state |= {name: event[name] for name in STATE_FIELDS if event[name] is not None}
+            state |= fields_set(event["action"], event)
             state |= {"touched_on": event["happened_on"]} if event["actor"] else {}
         naming = {name: opening[name] for name in ("alert_id", "bank_id", "kind")}
         yield state | naming | {"opened_on": opened_on, "valid_from": day, "valid_until": until}

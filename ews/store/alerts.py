@@ -5,12 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime
 
 import sqlalchemy as sa
+from msgspec.structs import replace
 
 from ews.domain.alerts import AlertChange, Episode
-from ews.domain.reasons import Reason
+from ews.domain.assignments import Assignment, assignee_of, assigning
+from ews.domain.reasons import NewId, Reason
 from ews.domain.vocabulary import Action, AlertStatus, Ending
 from ews.language import in_english
 from ews.reports.reasons import say
+from ews.store import assignments
 from ews.store.database import Connection, Values, as_domain, as_stored, records
 from ews.store.guards import keeping_in_step
 from ews.store.runs import assessment_on
@@ -67,14 +70,41 @@ def record_events(
     run_id: int | None = None,
     actor: str | None = None,
 ) -> list[int]:
-    """Append the changes as events, bring their alerts up to date, and return each alert's id."""
+    """Append the changes as events, bring their alerts up to date, and return each alert's id.
+
+    An alert that opens goes to whoever has its bank.
+    """
     if not changes:
         return []
-    touched: Values = {"touched_on": on} if actor else {}
+    for former, present in {
+        c.bank_id: c.note for c in changes if isinstance(c.note, NewId)
+    }.items():
+        assignments.carry_over(connection, former, present.bank_id, on, recorded_at)
+    assigned = {} if all(c.alert_id for c in changes) else assignments.by_bank(connection)
+    changes = [c if c.alert_id else _handed_on(c, assigned.get(c.bank_id, ()), on) for c in changes]
+    who: Values = {"recorded_at": recorded_at, "run_id": run_id, "actor": actor}
+    alert_ids = _append(connection, changes, on, who)
+    # A run that replays the past opens alerts on banks that people have assigned since.
+    for alert_id, change in zip(alert_ids, changes, strict=True):
+        log = () if change.alert_id else assigned.get(change.bank_id, ())
+        if log and (now := assignee_of(log, change.kind)) != change.sets.get("assignee"):
+            since = assigning(alert_id, change.bank_id, change.kind, now)
+            _append(connection, [since], log[-1].assigned_on, who)
+    return alert_ids
+
+
+def _handed_on(opening: AlertChange, log: Iterable[Assignment], on: date) -> AlertChange:
+    assignee = assignee_of((each for each in log if each.assigned_on <= on), opening.kind)
+    return replace(opening, sets=opening.sets | {"assignee": assignee}) if assignee else opening
+
+
+def _append(
+    connection: Connection, changes: Sequence[AlertChange], on: date, who: Values
+) -> list[int]:
+    touched: Values = {"touched_on": on} if who["actor"] else {}
     stated = [(change, _columns_set_by(change)) for change in changes]
-    _change_alerts(
-        connection, [(c.alert_id, sets) for c, sets in stated if c.alert_id], on, touched
-    )
+    changed = [(c.alert_id, fields_set(c.action, sets)) for c, sets in stated if c.alert_id]
+    _change_alerts(connection, changed, on, touched)
     openings = [
         sets | {"bank_id": change.bank_id, "kind": change.kind, "opened_on": on}
         for change, sets in stated
@@ -82,14 +112,19 @@ def record_events(
     ]
     new_ids = iter(_open_alerts(connection, openings, on, touched))
     alert_ids = [change.alert_id or next(new_ids) for change in changes]
-    who_and_when = {"happened_on": on, "recorded_at": recorded_at, "run_id": run_id, "actor": actor}
     rows = [
-        {"alert_id": alert_id, "action": change.action, **who_and_when, **sets}
+        {"alert_id": alert_id, "action": change.action, "happened_on": on, **who, **sets}
         | in_words_and_code("note", change.note)
         for alert_id, (change, sets) in zip(alert_ids, stated, strict=True)
     ]
     connection.execute(alert_events.insert(), rows)
     return alert_ids
+
+
+def fields_set(action: str, event: Values) -> Values:
+    """Return what an event changes. A null leaves a field as it was, but for a clearing."""
+    cleared: Values = {"assignee": None} if action == Action.UNASSIGNED else {}
+    return {name: event[name] for name in STATE_FIELDS if event[name] is not None} | cleared
 
 
 def in_words_and_code(column: str, reason: Reason | None) -> Values:
@@ -126,7 +161,7 @@ def _change_alerts(
         return
     changes: defaultdict[int, Values] = defaultdict(touched.copy)
     for alert_id, sets in stated:
-        changes[alert_id] |= {name: value for name, value in sets.items() if value is not None}
+        changes[alert_id] |= sets
     with keeping_in_step(connection):
         _update(connection, alerts, changes)
         _split_states(connection, changes, on)

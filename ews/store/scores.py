@@ -121,6 +121,14 @@ def last_assessment_of(connection: Connection, bank_id: str, up_to: int) -> int 
     return connection.scalar(query.where(assessments.c.assessment_id <= up_to, scored))
 
 
+def examiners(connection: Connection, as_of: date | None) -> dict[str, str]:
+    """Return the register's examiner of each bank that was live on a day and had one."""
+    query = sa.select(*scores.c["bank_id", "examiner"]).where(
+        scores.c.assessment_id == assessment_id_on(as_of), scores.c.examiner.is_not(None)
+    )
+    return {row.bank_id: row.examiner for row in connection.execute(query)}
+
+
 def banks_ranked(connection: Connection, assessment_id: int) -> int:
     query = sa.select(sa.func.max(scores.c.rank)).where(scores.c.assessment_id == assessment_id)
     return connection.scalar(query) or 0

@@ -15,7 +15,7 @@ from ews.output.network import is_loopback
 from ews.version import __version__
 from ews.web import guards
 from ews.web.api import accounts as accounts_api
-from ews.web.api import actions, queries
+from ews.web.api import actions, queries, work
 from ews.web.api import comparison as comparison_api
 from ews.web.api import filings as filings_api
 from ews.web.api import measures as measures_api
@@ -42,6 +42,7 @@ from ews.web.pages import (
     sector,
     set_aside,
     stress,
+    teams,
     trouble,
     uploads,
     workflow,
@@ -115,6 +116,7 @@ def _pages() -> APIRouter:
     router.include_router(
         uploads.upload_router, dependencies=[analyst, Depends(allow_upload), form]
     )
+    router.include_router(teams.router, dependencies=[Depends(guards.admin), form])
     router.include_router(accounts.everyones, dependencies=[Depends(guards.admin), form])
     return router
 
@@ -133,6 +135,7 @@ def _api() -> APIRouter:
     analyst = Depends(guards.analyst_by_token)
     router.include_router(filings_api.router, dependencies=[analyst])
     router.include_router(filings_api.upload_router, dependencies=[analyst, Depends(allow_upload)])
+    router.include_router(work.router, dependencies=[Depends(guards.token_holder)])
     router.include_router(actions.router, dependencies=[Depends(guards.examiner_by_token)])
     return router
 

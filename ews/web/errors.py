@@ -11,9 +11,9 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from ews.errors import DatabaseError, EwsError, NotFoundError, TemplateError
+from ews.errors import DatabaseError, EwsError, NotFoundError, StaleError, TemplateError
 from ews.language import ENGLISH, reading_in, tr
-from ews.output.words import number
+from ews.operations.workflow import too_long
 from ews.web.forms.drafts import Draft
 from ews.web.forms.once import AlreadySent
 from ews.web.forms.submission import page_of, submission_of
@@ -30,6 +30,7 @@ def handle_errors(app: FastAPI) -> None:
     app.exception_handler(HTTPException)(_refused)
     app.exception_handler(RequestValidationError)(_malformed)
     app.exception_handler(EwsError)(_impossible)
+    app.exception_handler(StaleError)(_stale)
     app.exception_handler(DatabaseError)(_unavailable)
     app.exception_handler(TemplateError)(_unfilled)
     app.exception_handler(HTTPStatus.INTERNAL_SERVER_ERROR)(_broken)
@@ -78,8 +79,7 @@ def _problem_in(request: Request, problem: Mapping[str, Any]) -> str:
         case "missing":
             return tr("This must be filled in.")
         case "string_too_long":
-            typed, limit = number(len(problem["input"])), number(bounds["max_length"])
-            return tr("The length is {typed}, and the limit is {limit}.", typed=typed, limit=limit)
+            return too_long(len(problem["input"]), bounds["max_length"])
         case "greater_than_equal":
             return tr("This cannot be below {limit}.", limit=bounds["ge"])
         case "less_than_equal":
@@ -97,6 +97,10 @@ def _problem_in(request: Request, problem: Mapping[str, Any]) -> str:
 def _impossible(request: Request, error: EwsError) -> Response:
     status = HTTPStatus.NOT_FOUND if isinstance(error, NotFoundError) else HTTPStatus.BAD_REQUEST
     return _answer(request, status, str(error))
+
+
+def _stale(request: Request, error: StaleError) -> Response:
+    return _answer(request, HTTPStatus.CONFLICT, str(error))
 
 
 def _unavailable(request: Request, error: DatabaseError) -> Response:

@@ -87,6 +87,10 @@ def admin(user: SignedIn) -> User:
     return _in_role(user, Role.ADMIN)
 
 
+def admin_by_token(user: TokenHolder) -> User:
+    return _in_role(user, Role.ADMIN)
+
+
 def examiner_by_token(user: TokenHolder) -> User:
     return _in_role(user, Role.EXAMINER)
 

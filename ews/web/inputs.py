@@ -163,34 +163,6 @@ class ReportFilters(Paging):
     bank: Text | None = Field(None, description="A bank's id, or part of its name.")
 
 
-class Opening(Input):
-    bank: Text = Field(description="A bank's id, or part of its name.")
-    reason: LongText
-    severity: Severity = Severity.WATCH
-
-
-class Acknowledgement(Input):
-    note: LongText | None = None
-
-
-class Assignment(Input):
-    to: Text
-
-
-class Note(Input):
-    note: LongText
-
-
-class Snooze(Input):
-    until: Day
-    note: LongText | None = None
-
-
 class Dismissal(Input):
     trouble_id: Text
     reason: LongText
-
-
-class Closing(Input):
-    reason: LongText
-    review_on: Day | None = Field(None, description="Reopen it on this day if it still holds.")

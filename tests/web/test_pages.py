@@ -91,7 +91,7 @@ def test_an_examiner_works_an_alert_and_the_past_stays_as_it_was(site):
 
     examiner.submit(f"{alert}/assign", to="Olena")
     examiner.submit(f"{alert}/snooze", until="2024-10-01", note="")
-    assert "Snoozed</b> until 1 October 2024" in examiner.get("/banks/B05").text
+    assert "Snoozed until 1 October 2024" in examiner.get("/banks/B05").text
     examiner.submit(f"{alert}/close", reason="Recapitalised", review_on="")
     examiner.submit("/alerts", bank="B05", reason="A tip-off", severity="high")
 

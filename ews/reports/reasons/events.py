@@ -38,6 +38,8 @@ def on_event(note: codes.EventNote) -> str:
             return f"{tr('Until {day}.', day=day)} {remark or ''}".strip()
         case codes.RunVoided(run_id, why):
             return tr("Run {number} was voided: {reason}", number=run_id, reason=why)
+        case codes.NoteOnBank(text):
+            return text
         case codes.SnoozeEnded():
             return tr("The snooze ended.")
     assert_never(note)

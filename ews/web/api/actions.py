@@ -8,15 +8,33 @@ from ews.operations import workflow
 from ews.web.api.queries import get_alert
 from ews.web.api.shapes import AlertWithEvents
 from ews.web.guards import TheWorkspace, TokenHolder
-from ews.web.inputs import Acknowledgement, Assignment, Closing, Id, Note, Opening, Snooze
+from ews.web.inputs import Id
+from ews.web.work_inputs import (
+    Acknowledgement,
+    Assignment,
+    Closing,
+    Note,
+    Opening,
+    Regrading,
+    Snooze,
+)
 
 router = APIRouter(prefix="/alerts", tags=["Actions"])
 
 
 @router.post("", status_code=HTTPStatus.CREATED)
 def open_alert(workspace: TheWorkspace, user: TokenHolder, body: Opening) -> AlertWithEvents:
-    """Open an alert by hand, as on a tip-off."""
+    """Open an alert by hand, as on a tip-off. A higher severity raises the one that is open."""
     alert_id = workflow.open_alert(workspace, body.bank, body.reason, body.severity, by=user.name)
+    return get_alert(workspace, alert_id)
+
+
+@router.post("/{alert_id}/severity")
+def set_severity(
+    workspace: TheWorkspace, user: TokenHolder, alert_id: Id, body: Regrading
+) -> AlertWithEvents:
+    """Raise or lower an alert that was opened by hand."""
+    workflow.set_severity(workspace, alert_id, **dict(body), by=user.name)
     return get_alert(workspace, alert_id)
 
 
@@ -24,7 +42,7 @@ def open_alert(workspace: TheWorkspace, user: TokenHolder, body: Opening) -> Ale
 def acknowledge(
     workspace: TheWorkspace, user: TokenHolder, alert_id: Id, body: Acknowledgement | None = None
 ) -> AlertWithEvents:
-    workflow.acknowledge(workspace, alert_id, body.note if body else None, by=user.name)
+    workflow.acknowledge(workspace, alert_id, **dict(body or {}), by=user.name)
     return get_alert(workspace, alert_id)
 
 
@@ -32,7 +50,7 @@ def acknowledge(
 def assign(
     workspace: TheWorkspace, user: TokenHolder, alert_id: Id, body: Assignment
 ) -> AlertWithEvents:
-    workflow.assign(workspace, alert_id, body.to, by=user.name)
+    workflow.assign(workspace, alert_id, **dict(body), by=user.name)
     return get_alert(workspace, alert_id)
 
 
@@ -49,7 +67,7 @@ def snooze(
     workspace: TheWorkspace, user: TokenHolder, alert_id: Id, body: Snooze
 ) -> AlertWithEvents:
     """Set an alert aside until a day. An escalation wakes it early."""
-    workflow.snooze(workspace, alert_id, body.until, body.note, by=user.name)
+    workflow.snooze(workspace, alert_id, **dict(body), by=user.name)
     return get_alert(workspace, alert_id)
 
 
@@ -58,5 +76,5 @@ def close(
     workspace: TheWorkspace, user: TokenHolder, alert_id: Id, body: Closing
 ) -> AlertWithEvents:
     """Close an alert. It reopens at a higher severity, for a new reason, or on `review_on`."""
-    workflow.close(workspace, alert_id, body.reason, body.review_on, by=user.name)
+    workflow.close(workspace, alert_id, **dict(body), by=user.name)
     return get_alert(workspace, alert_id)

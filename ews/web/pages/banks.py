@@ -5,11 +5,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from ews.operations import alerts, browse, measures, reports, stress
-from ews.reports.alert_history import title_of
-from ews.web.guards import TheWorkspace
+from ews.domain.vocabulary import Severity
+from ews.operations import alerts, bank_work, browse, measures, reports, stress, teams
+from ews.reports.alert_history import ending_in_words, entries, title_of
+from ews.reports.names import named
+from ews.web.guards import SignedIn, TheWorkspace
 from ews.web.inputs import BankFilters, BankId, Id, LookBack
 from ews.web.responses import bank_address, download, go_to, page
+from ews.web.work_inputs import OwnBanks
 
 When = Annotated[LookBack, Query()]
 
@@ -25,6 +28,21 @@ def banks(
     return page(request, "banks", as_of=filters.as_of, filters=filters, rows=rows)
 
 
+@router.get("/my-banks")
+def my_banks(
+    request: Request, workspace: TheWorkspace, user: SignedIn, filters: Annotated[OwnBanks, Query()]
+) -> Response:
+    found = bank_work.own_banks(workspace, user.name, filters.as_of)
+    return page(
+        request,
+        "my_banks",
+        as_of=filters.as_of,
+        rows=filters.page_of(found[filters.offset :], request),
+        kinds=browse.kind_titles(workspace),
+        ending_in_words=ending_in_words,
+    )
+
+
 @router.get("/banks/{bank_id:path}/report.pdf")
 def bank_report(workspace: TheWorkspace, bank_id: BankId, when: When) -> Response:
     return download(*reports.bank_pdf(workspace, bank_id, when.as_of))
@@ -37,6 +55,11 @@ def bank(request: Request, workspace: TheWorkspace, bank_id: BankId, when: When)
         "bank",
         as_of=when.as_of,
         file=browse.bank_file(workspace, bank_id, when.as_of),
+        work=bank_work.work_on(workspace, bank_id, when.as_of),
+        assignees=teams.assignees(workspace),
+        severities=[(each, named(each)) for each in Severity],
+        ending_in_words=ending_in_words,
+        entries=entries,
         title_of=title_of,
         measures=measures.measures_on_bank(workspace, bank_id, when.as_of),
         measure_terms=measures.terms_in_use(workspace),

@@ -1,0 +1,71 @@
+"""The record of who was given each bank, and the teams."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from datetime import date, datetime
+
+import sqlalchemy as sa
+
+from ews.domain.assignments import Assignment, assignee_of
+from ews.store.database import Connection, fetch
+from ews.store.tables.assignments import assignments, team_members, teams
+
+
+def record(
+    connection: Connection, bank_id: str, kind: str | None, to: str | None, now: datetime, by: str
+) -> None:
+    row = {"bank_id": bank_id, "kind": kind, "assignee": to, "actor": by}
+    connection.execute(assignments.insert().values(assigned_on=now.date(), recorded_at=now, **row))
+
+
+def by_bank(
+    connection: Connection, bank_ids: Collection[str] | None = None, until: date | None = None
+) -> dict[str, list[Assignment]]:
+    """Return each bank's assignments up to a day, oldest first."""
+    query = assignments.select().where(assignments.c.assigned_on <= (until or date.max))
+    if bank_ids is not None:
+        query = query.where(assignments.c.bank_id.in_(bank_ids))
+    found = defaultdict(list)
+    for each in fetch(connection, Assignment, query.order_by(assignments.c.assignment_id)):
+        found[each.bank_id].append(each)
+    return dict(found)
+
+
+def names_in_use(connection: Connection) -> list[str]:
+    """Return all whom anything was ever given to, as each was spelt."""
+    return sorted(filter(None, connection.scalars(sa.select(assignments.c.assignee).distinct())))
+
+
+def carry_over(connection: Connection, former: str, present: str, on: date, now: datetime) -> None:
+    """A bank that has a new id stays with whoever had it."""
+    logs = by_bank(connection, [former, present])
+    if present not in logs and (assignee := assignee_of(logs.get(former, ()))):
+        last = logs[former][-1]
+        row = {"bank_id": present, "assignee": assignee, "actor": last.actor, "recorded_at": now}
+        connection.execute(
+            assignments.insert().values(assigned_on=max(on, last.assigned_on), **row)
+        )
+
+
+def redate(connection: Connection, today: date) -> None:
+    """Put right what was assigned under a clock set ahead."""
+    ahead = assignments.update().where(assignments.c.assigned_on > today)
+    connection.execute(ahead.values(assigned_on=today))
+
+
+def members_by_team(connection: Connection) -> dict[str, list[str]]:
+    query = sa.select(teams.c.team, team_members.c.name).outerjoin_from(teams, team_members)
+    found: dict[str, list[str]] = {}
+    for team, name in sorted(connection.execute(query), key=lambda row: row.team.casefold()):
+        found[team] = sorted(filter(None, [*found.get(team, ()), name]))
+    return found
+
+
+def add_team(connection: Connection, team: str, members: Iterable[str]) -> None:
+    connection.execute(teams.insert().values(team=team))
+    for name in members:
+        connection.execute(team_members.insert().values(team=team, name=name))
+
+
+def delete_team(connection: Connection, team: str) -> None:
+    connection.execute(teams.delete().where(teams.c.team == team))
