@@ -14,7 +14,7 @@ from ews.domain.measures import MeasureStatus
 from ews.domain.periods import month_end
 from ews.domain.vocabulary import Role
 from ews.errors import EwsError
-from ews.operations import measures, users, workflow
+from ews.operations import bank_work, measures, users
 from ews.operations.alerts import list_alerts, watch_list
 from ews.operations.backtest import backtest
 from ews.operations.ingest import ingest
@@ -135,7 +135,7 @@ def _take_up_critical_alerts(workspace: Workspace) -> None:
     untouched = list_alerts(workspace, AlertFilter(status="open", severity="critical")).records()
     for alert in {alert["bank_id"]: alert for alert in untouched}.values():
         note = "Simulated note: a capital plan has been requested from the board."
-        workflow.acknowledge(workspace, alert["alert_id"], note, by=alert["examiner"])
+        bank_work.take_up(workspace, alert["bank_id"], note, by=alert["examiner"])
 
 
 def _take_measures(workspace: Workspace) -> None:
