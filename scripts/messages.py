@@ -12,6 +12,7 @@ from ews.domain.built_in import BUILT_IN, LABELS_WHEN_READY
 from ews.domain.items import ITEMS
 from ews.language.catalogues import SHIPPED, parse_catalogue
 from ews.language.editing import brought_up_to_date
+from ews.models.starter.lessons import shipped_lessons
 
 ROOT = Path(__file__).parent.parent
 # Each function, and which of its arguments are the messages.
@@ -56,6 +57,9 @@ def _labels() -> Iterator[tuple[str, str]]:
     yield from (("ews/domain/items.py", item.label) for item in ITEMS.values())
     labels = [*(each.label for each in BUILT_IN.values()), *LABELS_WHEN_READY.values()]
     yield from (("ews/domain/built_in.py", label) for label in labels)
+    for lesson in shipped_lessons():
+        for label in (lesson.source.country, lesson.source.publisher):
+            yield "ews/models/starter/lessons.json", label
     for pattern, keys in DECLARED.items():
         for path in sorted(ROOT.glob(pattern)):
             file, table = path.relative_to(ROOT).as_posix(), tomllib.loads(path.read_text("utf-8"))

@@ -11,7 +11,8 @@ from msgspec import Struct, convert
 
 from ews.domain.formula import parse_formula
 from ews.domain.phrases import mid_sentence
-from ews.language import figure, later, tr, trc, trn
+from ews.language import figure, in_english, later, tr, trc, trn
+from ews.language.recorded import recorded_label
 
 
 class Component(StrEnum):
@@ -141,6 +142,11 @@ class Indicator:
     @property
     def phrase(self) -> str:
         return self.term.phrase
+
+    @property
+    def recorded_phrase(self) -> str:
+        with in_english():
+            return recorded_label(self.label, self.phrase)
 
     def to_json(self) -> dict[str, str | bool | int]:
         unused = () if self.change_in else ("change_in", "over_months")

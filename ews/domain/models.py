@@ -17,6 +17,7 @@ from ews.domain.statistics import (
     Screening,
     Statistic,
 )
+from ews.language.recorded import recorded
 
 
 class StoredEquation(TypedDict):
@@ -63,7 +64,12 @@ class FittedOn:
 
     @property
     def described(self) -> str:
-        return f"{self.country} in {self.first_year}-{self.last_year} ({self.publisher})"
+        return recorded(
+            "{country} in {years} ({publisher})",
+            country=recorded(self.country),
+            years=f"{self.first_year}-{self.last_year}",
+            publisher=recorded(self.publisher),
+        )
 
 
 @dataclass(frozen=True)

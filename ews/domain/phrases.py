@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Final
 
-from ews.language import figure, later, tr, trn
+from ews.language import figure, later, tr
+from ews.language.recorded import first_few, joined_with_and, localised
 
 MOST_DECIMALS: Final = 8
 MOST_NAMED: Final = 5
@@ -12,18 +13,16 @@ ORDINALS: Final = {1: later("{number}st"), 2: later("{number}nd"), 3: later("{nu
 
 def listed(words: Sequence[str]) -> str:
     """Join words as in "a, b and c"."""
-    if len(words) < 2:
-        return "".join(words)
-    return tr("{others} and {last}", others=", ".join(words[:-1]), last=words[-1])
+    return localised(joined_with_and(words))
 
 
 def some_of(names: Sequence[str]) -> str:
     """Write "A, B and C", or the first few and how many more there are."""
-    more = len(names) - MOST_NAMED
-    if more < 2:
-        return listed(names)
-    first = ", ".join(names[:MOST_NAMED])
-    return trn("{names} and {count} more", "{names} and {count} more", more, names=first)
+    return localised(recorded_some_of(names))
+
+
+def recorded_some_of(names: Sequence[str]) -> str:
+    return first_few(names, MOST_NAMED) if len(names) > MOST_NAMED + 1 else joined_with_and(names)
 
 
 def ordinal(number: int) -> str:

@@ -13,6 +13,7 @@ from ews.domain.models import (
     ReferenceBins,
     TrainingSummary,
 )
+from ews.language import tr
 from ews.models.linear import Floats, plain
 
 QUANTILES: Final = np.arange(1, 10) / 10
@@ -32,7 +33,9 @@ def health_of(
         return ModelHealth([], compared)
     values = pd.DataFrame(active["inputs"].tolist(), columns=summary.inputs)
     values = values.assign(score=active["score"]).astype(float)
-    labels = {key: each.label for key, each in summary.indicators.items()} | {"score": "The score"}
+    labels = {key: each.name for key, each in summary.indicators.items()} | {
+        "score": tr("The score")
+    }
     return ModelHealth(drift(summary.reference, values, labels), compared)
 
 

@@ -17,9 +17,10 @@ from ews.domain.backtests import (
     WarningTime,
 )
 from ews.domain.models import FittedOn
-from ews.domain.phrases import listed
 from ews.evaluation.backtest import BASELINE
 from ews.evaluation.metrics import Ranking, calibration
+from ews.language import later
+from ews.language.recorded import joined, joined_with_and, percentage, recorded, recorded_n
 from ews.models.classical.cutoffs import errors_of_model
 from ews.models.linear import plain
 from ews.models.training.history import ERODES
@@ -34,6 +35,20 @@ BASELINE_LIMIT: Final = 1.0
 DAYS_IN_MONTH: Final = 365.25 / 12
 FEW_BANKS: Final = 10
 EROSION: Final = "erosion"
+NONE_FOLLOWED: Final = {
+    "failure": recorded("No failure followed these filings, so no ranking is measured."),
+    "failure or distress": recorded(
+        "No failure or distress followed these filings, so no ranking is measured."
+    ),
+    EROSION: recorded("No erosion followed these filings, so no ranking is measured."),
+}
+TOO_FEW_MET: Final = {
+    "failure": later("Under {number} banks met with failure: too few to tell the models apart."),
+    "failure or distress": later(
+        "Under {number} banks met with failure or distress: too few to tell the models apart."
+    ),
+    EROSION: later("Under {number} banks met with erosion: too few to tell the models apart."),
+}
 NOT_RANKED: Final = RankingMeasures(
     roc_auc=None, roc_auc_low=None, roc_auc_high=None, pr_auc=None, pr_auc_low=None,
     pr_auc_high=None, caught_in_top_2_percent=None,
@@ -93,27 +108,54 @@ def backtest_results(
             *(_on_erosion(judged) if by_erosion else []),
             *([_on_starter(fitted_on, weights, len(refits))] if weights else []),
             *_notes(rows, refits, positive_banks, outcome),
-            *(f"{each.describe()}." for each in challengers.values()),
+            *(joined([each.describe(), "."], "") for each in challengers.values()),
         ],
     }
 
 
 def _on_erosion(judged: pd.DataFrame) -> Iterator[str]:
-    yield f"No failure is on record, so the outcome is erosion: a solvent bank {ERODES}."
+    yield recorded(
+        "No failure is on record, so the outcome is erosion: a solvent bank {does}.", does=ERODES
+    )
     if vanished := int((judged["vanishes"] & ~judged["event"]).sum()):
-        yield (
-            f"{vanished:,} filings count as sound though their bank stopped filing within the "
-            "horizon. If such banks failed, load that, or a flag on them is called a false alarm."
+        yield recorded_n(
+            "{count} filing counts as sound though its bank stopped filing within the horizon. If"
+            " such banks failed, load that, or a flag on them is called a false alarm.",
+            "{count} filings count as sound though their bank stopped filing within the horizon. If"
+            " such banks failed, load that, or a flag on them is called a false alarm.",
+            vanished,
         )
 
 
 def _on_starter(fitted_on: Sequence[FittedOn], weights: list[float], years: int) -> str:
-    sources = listed([each.described for each in fitted_on])
-    when = "" if len(weights) == years else f" in {len(weights)} of the {years} years"
-    said = f"The starter model was used{when}, as fitted on banks of {sources}."
-    least, most = min(weights), max(weights)
-    share = f"{least:.0%}" if least == most else f"from {least:.0%} to {most:.0%}"
-    return f"{said} The sector's own fit had {share} of the weight beside it." if most else said
+    sources = joined_with_and([each.described for each in fitted_on])
+    if len(weights) == years:
+        used = recorded(
+            "The starter model was used, as fitted on banks of {countries}.", countries=sources
+        )
+    else:
+        used = recorded_n(
+            "The starter model was used in {number} of the {count} year, as fitted on banks of"
+            " {countries}.",
+            "The starter model was used in {number} of the {count} years, as fitted on banks of"
+            " {countries}.",
+            years,
+            number=len(weights),
+            countries=sources,
+        )
+    if not max(weights):
+        return used
+    least, most = percentage(min(weights)), percentage(max(weights))
+    beside = (
+        recorded("The sector's own fit had {share} of the weight beside it.", share=most)
+        if least == most
+        else recorded(
+            "The sector's own fit had from {least} to {most} of the weight beside it.",
+            least=least,
+            most=most,
+        )
+    )
+    return joined([used, beside])
 
 
 def _notes(
@@ -121,17 +163,29 @@ def _notes(
 ) -> Iterator[str]:
     if without := [refit for refit in refits if refit["no_model_because"]]:
         years = ", ".join(str(refit["year"]) for refit in without)
-        yield (
-            f"There was no model in {years}, so banks were ranked by weakest component. "
-            f"{without[-1]['no_model_because']}"
+        ranked = recorded(
+            "There was no model in {years}, so banks were ranked by weakest component.", years=years
         )
-    if still_open := int((~rows["settled"] & ~rows["too_late"]).sum()):
-        also = ", or they show no equity to lose" if outcome == EROSION else ""
-        yield f"{still_open:,} filings are not measured: their horizon has yet to pass{also}."
+        yield joined([ranked, without[-1]["no_model_because"]])
+    still_open = int((~rows["settled"] & ~rows["too_late"]).sum())
+    if still_open and outcome == EROSION:
+        yield recorded_n(
+            "{count} filing is not measured: its horizon has yet to pass, or it shows no equity to"
+            " lose.",
+            "{count} filings are not measured: their horizon has yet to pass, or they show no"
+            " equity to lose.",
+            still_open,
+        )
+    elif still_open:
+        yield recorded_n(
+            "{count} filing is not measured: its horizon has yet to pass.",
+            "{count} filings are not measured: their horizon has yet to pass.",
+            still_open,
+        )
     if not positive_banks:
-        yield f"No {outcome} followed these filings, so no ranking is measured."
+        yield NONE_FOLLOWED[outcome]
     elif positive_banks < FEW_BANKS:
-        yield f"Under {FEW_BANKS} banks met with {outcome}: too few to tell the models apart."
+        yield recorded(TOO_FEW_MET[outcome], number=FEW_BANKS)
 
 
 def track_record(judged: pd.DataFrame, challengers: Mapping[str, str]) -> TrackRecord:
@@ -174,19 +228,19 @@ def _entrants(judged: pd.DataFrame, challengers: Mapping[str, str]) -> Iterator[
     """Years without a model are measured apart, since their scores are on another scale."""
     rows, without = judged[judged["has_model"]], judged[~judged["has_model"]]
     if len(rows):
-        yield Entrant("score", "Ranking", rows, risk=rows["score"])
-        yield Entrant("integrated", "Integrated rule", rows, flag=rows["flagged"])
-        yield Entrant("mda", "Discriminant", rows, -rows["mda"], rows["mda_flag"])
-        yield Entrant("logit", "Logit", rows, rows["logit"], rows["logit_flag"])
-        yield Entrant("probit", "Probit", rows, rows["probit"], rows["probit_flag"])
+        yield Entrant("score", recorded("Ranking"), rows, risk=rows["score"])
+        yield Entrant("integrated", recorded("Integrated rule"), rows, flag=rows["flagged"])
+        yield Entrant("mda", recorded("Discriminant"), rows, -rows["mda"], rows["mda_flag"])
+        yield Entrant("logit", recorded("Logit"), rows, rows["logit"], rows["logit_flag"])
+        yield Entrant("probit", recorded("Probit"), rows, rows["probit"], rows["probit_flag"])
         yield from (Entrant(name, title, rows, rows[name]) for name, title in challengers.items())
     if len(without):
-        title = "Weakest component, in years without a model"
+        title: str = recorded("Weakest component, in years without a model")
         yield Entrant("weakest_component", title, without, without["score"], without["flagged"])
     rows = rows if len(rows) else without
     if rows[BASELINE].count():
         texas = rows[BASELINE]
-        yield Entrant(BASELINE, "Texas ratio alone", rows, texas, texas > BASELINE_LIMIT)
+        yield Entrant(BASELINE, recorded("Texas ratio alone"), rows, texas, texas > BASELINE_LIMIT)
 
 
 def _ranking_measures(ranking: Ranking, rows: pd.DataFrame) -> RankingMeasures:

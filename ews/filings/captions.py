@@ -12,6 +12,7 @@ from typing import Final
 from ews.domain.built_in import BUILT_IN
 from ews.domain.items import ITEMS
 from ews.errors import EwsError
+from ews.language.recorded import first_few, recorded
 
 LAST_BRACKETS = re.compile(r"(?<=\w) ?[(\[][^()\[\]]*[)\]]\s*$")
 # What marks an account code that a workbook stores as a number.
@@ -72,8 +73,7 @@ def quoted(text: object, longest: int = 40) -> str:
 
 
 def listed(captions: Sequence[str], most: int = 12) -> str:
-    shown = ", ".join(map(quoted, captions[:most])) or "none"
-    return f"{shown} and {len(captions) - most} more" if len(captions) > most else shown
+    return first_few([*map(quoted, captions)], most) or recorded("none")
 
 
 def units_in(text: str) -> set[int]:
@@ -101,8 +101,12 @@ def only_unit(units: Iterable[float]) -> float:
     smallest, *others = sorted(set(units))
     if others:
         raise EwsError(
-            f"It states more than one unit for the same amounts: {smallest:,.0f} and "
-            f"{others[0]:,.0f}. Leave one, or set `unit` in a profile."
+            recorded(
+                "It states more than one unit for the same amounts: {one} and {other}. Leave one,"
+                " or set `unit` in a profile.",
+                one=round(smallest),
+                other=round(others[0]),
+            )
         )
     return smallest
 

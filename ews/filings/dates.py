@@ -12,6 +12,7 @@ from ews.errors import EwsError
 from ews.filings.captions import quoted
 from ews.filings.cells import DateOrder, Days, read_text
 from ews.filings.table import Table
+from ews.language.recorded import recorded
 
 MONTHS = (
     "january", "february", "march", "april", "may", "june",
@@ -112,9 +113,13 @@ def _settle_order(
         if sides:
             break
     raise EwsError(
-        f"Column {quoted(caption)}: the date {quoted(two_ways[0])} is ambiguous, as the file does "
-        "not show whether the day or the month comes first. Write dates as 2024-03-31, "
-        'or set date_order to "dmy" or "mdy" under [ingest] in ews.toml.'
+        recorded(
+            "Column {column}: the date {text} is ambiguous, as the file does not show whether the"
+            " day or the month comes first. Write dates as 2024-03-31, or set date_order to"
+            ' "dmy" or "mdy" under [ingest] in ews.toml.',
+            column=quoted(caption),
+            text=quoted(two_ways[0]),
+        )
     )
 
 

@@ -11,6 +11,7 @@ from ews.errors import EwsError
 from ews.filings.captions import quoted
 from ews.filings.cells import DecimalMark, Floats, Mask, matches
 from ews.filings.table import Table
+from ews.language.recorded import recorded
 
 CELLS_AT_ONCE = 100_000
 MISSING = r"^(|[-.]+|#?n[/.]?[ad]\.?|<na>|nan|null|none|\\n|conf|н/д|not available)$"
@@ -125,10 +126,14 @@ def _settle(
     if two_ways.any() and marks not in ({"."}, {","}):
         index = int(two_ways.argmax())
         raise EwsError(
-            f"Row {table.rows[index]}, column {quoted(table.captions[key])}: "
-            f"{quoted(table.columns[key][index])} is ambiguous, as the file does not show whether "
-            "its separator marks decimals or thousands. "
-            'Set decimal_mark to "." or "," under [ingest] in ews.toml.'
+            recorded(
+                "Row {row}, column {column}: {text} is ambiguous, as the file does not show whether"
+                ' its separator marks decimals or thousands. Set decimal_mark to "." or "," under'
+                " [ingest] in ews.toml.",
+                row=str(table.rows[index]),
+                column=quoted(table.captions[key]),
+                text=quoted(table.columns[key][index]),
+            )
         )
     first, second = column.with_point, column.with_comma
     if marks == {","}:

@@ -22,6 +22,7 @@ from ews.filings.sheet import Sheet, check_shape
 from ews.filings.table import stack
 from ews.filings.uncalculated import check_calculated
 from ews.filings.unrecognised import UnrecognisedFileError, unrecognised
+from ews.language.recorded import joined_with_and, recorded
 
 READERS: Final = {"filings": read_filings, "events": read_events, "register": read_register}
 # In a zip, a file with such a name is no mere note, and may not be passed over.
@@ -52,7 +53,7 @@ def read_file(path: Path, options: ReadOptions, name: str | None = None) -> Deli
 
 def _deliver(found: Recognised, options: ReadOptions) -> Delivery:
     if not len(found.table):
-        raise EwsError("It has captions but no rows. Export it again.")
+        raise EwsError(recorded("It has captions but no rows. Export it again."))
     delivery = READERS[found.profile.kind](found.table, found.profile, options)
     return replace(delivery, notes=[*found.notes, *delivery.notes])
 
@@ -121,12 +122,22 @@ def _recognise_all(
             raise _naming(member, failure)
     if len(names := sorted({each.profile.name for each in found.values()})) > 1:
         raise EwsError(
-            f"The zip has files of more than one layout: {' and '.join(names)}. "
-            "Unpack it, and load the files in it."
+            recorded(
+                "The zip has files of more than one layout: {profiles}. Unpack it, and load the"
+                " files in it.",
+                profiles=joined_with_and(names),
+            )
         )
     notes = [note for each in found.values() for note in each.notes]
-    notes += [f"{quoted(member.name)} in the zip was not read." for member in failed]
-    table = stack([each.table.from_part(f"In {member.name}") for member, each in found.items()])
+    notes += [
+        recorded("{file} in the zip was not read.", file=quoted(member.name)) for member in failed
+    ]
+    table = stack(
+        [
+            each.table.from_part(recorded("In {file}", file=member.name))
+            for member, each in found.items()
+        ]
+    )
     whole = Recognised(next(iter(found.values())).profile, table, list(dict.fromkeys(notes)))
     if whole.profile.kind == "filings":
         _check_units_agree(whole, found.values(), options)
@@ -141,7 +152,9 @@ def _check_units_agree(
     stated = {each for units in of_parts for each in units.items()}
     is_one_each = len(dict(stated)) == len(stated)
     if not (is_one_each and stated <= units_in_table(whole.table, whole.profile, options).items()):
-        raise EwsError("The files in the zip are in different units. Unpack it, and load them.")
+        raise EwsError(
+            recorded("The files in the zip are in different units. Unpack it, and load them.")
+        )
 
 
 def _ending(member: Member) -> str:
@@ -150,4 +163,7 @@ def _ending(member: Member) -> str:
 
 def _naming(member: Member, error: EwsError) -> EwsError:
     start = error.starting_profile if isinstance(error, UnrecognisedFileError) else ""
-    return UnrecognisedFileError(f"{quoted(member.name, 100)} in the zip: {error}", start)
+    return UnrecognisedFileError(
+        recorded("{file} in the zip: {fault}", file=quoted(member.name, 100), fault=str(error)),
+        start,
+    )

@@ -17,6 +17,7 @@ from ews.filings.profiles.lookup import is_built_in
 from ews.filings.profiles.profile import ZERO_LED, Profile
 from ews.filings.sheet import Sheet
 from ews.filings.table import Table, stack
+from ews.language.recorded import joined_with_and, recorded
 
 # A table with one of these columns is a register, whatever else it has.
 ONLY_IN_A_REGISTER = ("examiner", "peer_group", "systemic", "rating", "other_ids")
@@ -88,8 +89,11 @@ def best_of(fits: Sequence[Fit]) -> Fit:
     tied = sorted(fit.profile.name for fit in fits if fit.merit == best.merit)
     if len(tied) > 1 and not is_built_in(best.profile):
         raise EwsError(
-            f"It fits the profiles {' and '.join(tied)} equally. "
-            "Choose with --profile, or tell them apart with recognised_by."
+            recorded(
+                "It fits the profiles {profiles} equally. Choose with --profile, or tell them apart"
+                " with recognised_by.",
+                profiles=joined_with_and(tied),
+            )
         )
     return best
 
@@ -106,13 +110,19 @@ def read_tables(fit: Fit) -> Recognised:
         tables = [wide_table(block, particulars) for block in blocks]
         if len({block.sheet.name for block in blocks}) > 1:
             pairs = zip(tables, blocks, strict=True)
-            tables = [each.from_part(f"Sheet {block.sheet.name}") for each, block in pairs]
+            tables = [
+                each.from_part(recorded("Sheet {sheet}", sheet=block.sheet.name))
+                for each, block in pairs
+            ]
         table = stack(tables)
     covers = particulars.cover_sheets
     on_covers = [cell for sheet in covers for row in sheet.top_rows for cell in sheet.row(row)]
     read = {sheet.name for sheet in (*covers, *(block.sheet for block in blocks))}
     notes = [
-        f"The sheet {quoted(sheet.name)} was not read. If it matters, save it as a file of its own."
+        recorded(
+            "The sheet {sheet} was not read. If it matters, save it as a file of its own.",
+            sheet=quoted(sheet.name),
+        )
         for sheet in fit.sheets
         if sheet.height and sheet.name not in read and not profile.sheets
         if not (profile.columns_optional and sheet.name in fit.sheets_known)
@@ -216,7 +226,11 @@ def _in_order_of_sheets(fit: Fit) -> list[Block]:
     for name in fit.profile.sheets:
         if not (blocks := [block for block in fit.blocks if _is_named(block.sheet, [name])]):
             raise EwsError(
-                f"The profile {fit.profile.name} needs a sheet {name!r} with captions it knows."
+                recorded(
+                    "The profile {profile} needs a sheet {sheet} with captions it knows.",
+                    profile=fit.profile.name,
+                    sheet=repr(name),
+                )
             )
         ordered |= {id(block): block for block in blocks}
     ordered |= {id(block): block for block in fit.blocks if block.is_optional}

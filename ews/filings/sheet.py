@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import zip_longest
@@ -16,6 +16,7 @@ import pyarrow as pa
 from ews.errors import EwsError
 from ews.filings.cells import NUMBER, DecimalMark, Integers, text_column
 from ews.filings.places import SEPARATOR, Labels, Part
+from ews.language.recorded import recorded, recorded_n
 
 # Thirty years of every US bank are 220 MB and 943,615 rows.
 MAX_FILE_BYTES: Final = 1_000_000_000
@@ -198,16 +199,50 @@ def _with_first(count: int, filled: Collection[int]) -> list[int]:
     return sorted({*range(min(count, max(filled, default=0))), *filled})
 
 
-def check_limit(count: int, limit: int, what: str) -> None:
+def check_limit(count: int, limit: int, counted: Callable[[int], str]) -> None:
     if count > limit:
-        raise EwsError(f"It has {count:,} {what}, and the limit is {limit:,}. Split it up.")
+        raise EwsError(
+            recorded(
+                "It has {so_many}, and the limit is {limit}. Split it up.",
+                so_many=counted(count),
+                limit=limit,
+            )
+        )
 
 
 def check_file_size(path: Path) -> None:
-    check_limit(path.stat().st_size, MAX_FILE_BYTES, "bytes")
+    check_limit(
+        path.stat().st_size,
+        MAX_FILE_BYTES,
+        lambda count: recorded_n("{count} byte", "{count} bytes", count),
+    )
+
+
+def check_unpacked(size: int) -> None:
+    check_limit(
+        size,
+        MAX_UNPACKED_BYTES,
+        lambda count: recorded_n(
+            "{count} byte when unpacked", "{count} bytes when unpacked", count
+        ),
+    )
+
+
+def check_rows(rows: int) -> None:
+    check_limit(rows, MAX_ROWS, count_rows)
 
 
 def check_shape(rows: int, columns: int) -> None:
-    check_limit(rows, MAX_ROWS, "rows")
-    check_limit(columns, MAX_COLUMNS, "columns")
-    check_limit(rows * columns, MAX_CELLS, "cells")
+    check_rows(rows)
+    check_limit(columns, MAX_COLUMNS, count_columns)
+    check_limit(
+        rows * columns, MAX_CELLS, lambda count: recorded_n("{count} cell", "{count} cells", count)
+    )
+
+
+def count_rows(count: int) -> str:
+    return recorded_n("{count} row", "{count} rows", count)
+
+
+def count_columns(count: int) -> str:
+    return recorded_n("{count} column", "{count} columns", count)

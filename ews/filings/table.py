@@ -11,6 +11,7 @@ from ews.filings.captions import caption_key
 from ews.filings.cells import DecimalMark, Integers, Mask, read_text
 from ews.filings.places import Place, place_of
 from ews.filings.sheet import check_shape
+from ews.language.recorded import joined
 
 
 def role_key(role: str) -> str:
@@ -45,6 +46,8 @@ class Table:
     supplied: frozenset[str] = frozenset()
     # What the header says under a column's caption, such as its unit.
     below_captions: Mapping[str, str] = field(default_factory=dict)
+    # The recorded words for each text in the column PART.
+    parts: Mapping[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -75,13 +78,15 @@ class Table:
 
     def from_part(self, name: str) -> Self:
         """Say which sheet or file its rows are from, before it is stacked with others."""
-        inner = self.text(PART).to_pylist()
-        names = pa.array([f"{name}, {each}" if each else name for each in inner], pa.string())
+        inner = self.columns.get(PART, pa.nulls(len(self))).to_pylist()
+        whole = {each: joined([name, self.parts.get(each)], ", ") for each in set(inner)}
+        names = pa.array([whole[each] for each in inner], pa.string())
         return replace(
             self,
             columns=self.columns | {PART: names},
             captions=self.captions | {PART: ""},
             supplied=self.supplied | {PART},
+            parts={each: each for each in whole.values()},
         )
 
     def select(self, chosen: Mask | Integers) -> Self:
@@ -105,6 +110,7 @@ def stack(tables: Sequence[Table]) -> Table:
         list(dict.fromkeys(title for table in tables for title in table.titles)),
         frozenset().union(*(table.supplied for table in tables)),
         {key: _all_said_below(tables, key) for table in tables for key in table.below_captions},
+        {text: words for table in tables for text, words in table.parts.items()},
     )
 
 

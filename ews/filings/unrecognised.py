@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 
 from ews.errors import EwsError
 from ews.filings.captions import FIGURE_BY_CAPTION_KEY, caption_key, listed, quoted
-from ews.filings.delivery import FLAG_BY_ROLE, ReadOptions
+from ews.filings.delivery import ReadOptions
 from ews.filings.layout.header import count_words, has_numbers
 from ews.filings.layout.labelled import FILE_NAME, SHEET_NAME
 from ews.filings.places import Labels, part_of, place_of
@@ -15,11 +15,20 @@ from ews.filings.profiles.profile import Profile
 from ews.filings.recognise import columns_needed
 from ews.filings.sheet import TOP_ROWS, Sheet
 from ews.filings.starting_profile import likeliest_header, starting_profile
+from ews.language import later
+from ews.language.recorded import joined, recorded, recorded_n, remarked
 
 # The lines of a form are looked for in this many rows.
 ROWS_SEARCHED: Final = 500
 # With fewer of its captions than this, a built-in profile is near only by chance.
 FEWEST_FOR_BUILT_IN: Final = 4
+NO_PROFILE_FITS: Final = recorded("No profile fits it.")
+# The roles that every filing has, and how each is given for a file that does not say.
+HOW_TO_GIVE: Final = {
+    "bank_id": recorded("or give --bank, or the bank on the upload form"),
+    "period": recorded("or give --period, or the period on the upload form"),
+}
+A_COLUMN: Final = later("a column {caption}")
 
 
 class UnrecognisedFileError(EwsError):
@@ -44,19 +53,23 @@ def unrecognised(
     cells = header[0].row(header[1]) if header else []
     captions = [each.strip() for each in cells if caption_key(each)]
     if header is None or len(captions) < 2:
-        return EwsError("It holds no table: no row of captions was found.")
+        return EwsError(recorded("It holds no table: no row of captions was found."))
     texts = _texts(sheets)
     misses = (
         _near_miss(sheets, texts, each, options) for each in profiles if not each.columns_by_name
     )
     if nearest := max(filter(None, misses), default=None):
-        lacking = "; ".join(nearest.lacking)
-        message = f"The profile {nearest.name} nearly fits, but the file lacks {lacking}."
+        lacking = joined(nearest.lacking, "; ")
+        message: str = recorded(
+            "The profile {profile} nearly fits, but the file lacks {things}.",
+            profile=nearest.name,
+            things=lacking,
+        )
         if nearest.is_own:
-            return UnrecognisedFileError(f"No profile fits it. {message}")
+            return UnrecognisedFileError(joined([NO_PROFILE_FITS, message]))
     else:
         message = _on_generic_columns(captions, profiles)
-    return UnrecognisedFileError(f"No profile fits it. {message}", starting_profile(sheets))
+    return UnrecognisedFileError(joined([NO_PROFILE_FITS, message]), starting_profile(sheets))
 
 
 def _on_generic_columns(captions: Sequence[str], profiles: Sequence[Profile]) -> str:
@@ -66,10 +79,12 @@ def _on_generic_columns(captions: Sequence[str], profiles: Sequence[Profile]) ->
             known.update(caption_key(each) for _, choices in profile.columns for each in choices)
     recognised = [caption for caption in captions if caption_key(caption) in known]
     others = [caption for caption in captions if caption_key(caption) not in known]
-    return (
-        f"Columns recognised: {listed(recognised)}. Not recognised: {listed(others)}. "
-        "Filings need items, bank_id (or --bank) and period (or --period); events need bank_id, "
-        "date and event. Rename the columns, or give the layout a profile."
+    return recorded(
+        "Columns recognised: {known}. Not recognised: {unknown}. Filings need items, bank_id (or"
+        " --bank) and period (or --period); events need bank_id, date and event. Rename the"
+        " columns, or give the layout a profile. The upload form also takes a bank and a period.",
+        known=listed(recognised),
+        unknown=listed(others),
     )
 
 
@@ -100,17 +115,34 @@ def _near_miss(
     if (is_chance or sum(met) + figures < fewest) and not is_chosen:
         return None
     lacking = [
-        f"{what} {quoted(choices[0])}{_hint(choices[0], texts, role)}"
+        remarked(recorded(what, caption=quoted(choices[0])), _hint(choices[0], texts, role))
         for (what, choices, role), is_met in zip(needs, met, strict=True)
         if not is_met
     ]
     names = Labels(sheet.name for sheet in sheets)
-    lacking += [f"a sheet {quoted(x)}" for x in profile.sheets if not names.fitting(part_of(x))]
+    lacking += [
+        recorded("a sheet {sheet}", sheet=quoted(x))
+        for x in profile.sheets
+        if not names.fitting(part_of(x))
+    ]
     if not (profile.locates_bank or options.bank):
-        lacking.append("a bank, which the profile does not locate (add bank_id, or --bank)")
+        lacking.append(
+            recorded(
+                "a bank, which the profile does not locate (add bank_id, or --bank, or the bank on"
+                " the upload form)"
+            )
+        )
     if profile.figure_places and not figures:
-        lacking.append(f"every figure, such as {listed(profile.figure_captions[:3])}")
-    together = f"those captions in one header, within the first {TOP_ROWS} rows"
+        lacking.append(
+            recorded(
+                "every figure, such as {captions}", captions=listed(profile.figure_captions[:3])
+            )
+        )
+    together = recorded_n(
+        "those captions in one header, within the first {count} row",
+        "those captions in one header, within the first {count} rows",
+        TOP_ROWS,
+    )
     is_own = is_chosen or not is_built_in(profile)
     # Any file of banks and dates has the keys of a profile that is for other figures.
     is_other_return = bool(profile.figure_places) and not figures and not is_chosen
@@ -119,24 +151,25 @@ def _near_miss(
 
 
 def _needs(profile: Profile, options: ReadOptions) -> Iterator[tuple[str, Sequence[str], str]]:
-    """Yield what kind of thing is needed, its captions, and its role."""
+    """Yield the message for each thing that is needed, its captions, and its role."""
     for role, choices in columns_needed(profile, options).items():
-        yield "a row" if profile.layout == "banks_in_columns" else "a column", choices, role
+        is_turned = profile.layout == "banks_in_columns"
+        yield later("a row {caption}") if is_turned else A_COLUMN, choices, role
     if profile.row_keys and profile.columns.value and not profile.lettered_columns:
-        yield "a column", profile.columns.value, "value"
-    for role in FLAG_BY_ROLE:
+        yield A_COLUMN, profile.columns.value, "value"
+    for role in HOW_TO_GIVE:
         choices = getattr(profile.cells, role)
         is_label = not any(x.lower() in (FILE_NAME, SHEET_NAME) or x[:1] == "=" for x in choices)
         if choices and is_label and not options.given(role):
-            yield "a cell labelled", choices, role
+            yield later("a cell labelled {caption}"), choices, role
     for caption in profile.recognised_by:
-        yield "the caption", [caption], ""
+        yield later("the caption {caption}"), [caption], ""
 
 
 def _hint(caption: str, texts: Sequence[str], role: str) -> str:
     words = {caption_key(x): x for x in texts if count_words([x]) and not has_numbers([x])}
     key = caption_key(caption)
     alike = get_close_matches(key, words, 1, cutoff=0.7) or [each for each in words if key in each]
-    hints = [f"it has {quoted(words[alike[0]])}"] if alike else []
-    hints += [f"or give {FLAG_BY_ROLE[role]}"] if role in FLAG_BY_ROLE and not alike else []
-    return f" ({', '.join(hints)})" if hints else ""
+    if alike:
+        return recorded("it has {caption}", caption=quoted(words[alike[0]]))
+    return HOW_TO_GIVE.get(role, "")

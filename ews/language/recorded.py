@@ -137,11 +137,15 @@ def digits(written: str) -> Recorded:
     return Recorded(written, Number(written))
 
 
+def percentage(fraction: float, decimals: int = 0) -> Recorded:
+    return digits(f"{fraction:.{decimals}%}")
+
+
 def dated(day: date) -> Recorded:
     return Recorded(day.isoformat(), Day(day))
 
 
-def phrase(label: str, in_english: str) -> Recorded:
+def recorded_label(label: str, in_english: str) -> Recorded:
     return Recorded(in_english, Phrase(label, in_english))
 
 

@@ -10,11 +10,12 @@ from operator import attrgetter
 
 from ews.domain.alerts import AlertChange
 from ews.domain.models import StarterShare
-from ews.domain.phrases import MOST_NAMED, some_of
+from ews.domain.phrases import MOST_NAMED, recorded_some_of
 from ews.domain.runs import RecordedAssessment
 from ews.domain.trouble import FileRefused, NothingScored, Origin, RowsSetAside, RunFailed
-from ews.domain.vocabulary import Action, Ending, RunStatus
+from ews.domain.vocabulary import Action, RunStatus
 from ews.errors import EwsError
+from ews.language.recorded import joined, recorded, recorded_n, remarked
 from ews.operations import freshness, notify, trouble
 from ews.operations.emptied import record_no_banks
 from ews.operations.fetch import fetch_if_enabled
@@ -22,7 +23,7 @@ from ews.operations.ingest import ingest_inbox
 from ews.operations.reports import issue_bank_reports
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
-from ews.output.words import counted
+from ews.reports.exits import EXITS
 from ews.reports.reasons import say
 from ews.reports.starter import name_of
 from ews.reports.trouble import say_in_brief, say_trouble
@@ -47,7 +48,7 @@ class Night:
 
     @property
     def summary(self) -> str:
-        return " ".join(self.done)
+        return joined(self.done)
 
     def tell(self, sentence: str) -> None:
         log.info(sentence)
@@ -141,7 +142,12 @@ def _assess(workspace: Workspace, night: Night) -> RecordedAssessment | None:
         has_filings = bool(filings.periods_available(connection, night.as_of))
         stands = assessment and freshness.stands(workspace, connection, assessment, night.as_of)
     if not has_filings:
-        night.warn([f"No filing is available as of {night.as_of}. Put files in {workspace.inbox}."])
+        empty = recorded(
+            "No filing is available as of {day}. Put files in {inbox}.",
+            day=night.as_of,
+            inbox=str(workspace.inbox),
+        )
+        night.warn([empty])
         if assessment:
             changes = record_no_banks(workspace, assessment, night.as_of, night.run_id)
             night.tell(_describe_changes(changes))
@@ -149,7 +155,7 @@ def _assess(workspace: Workspace, night: Night) -> RecordedAssessment | None:
     if assessment and stands:
         with workspace.database.writing() as connection:
             runs.link_run(connection, night.run_id, assessment.assessment_id)
-        night.tell(f"Nothing has changed since the scores of {assessment.as_of}.")
+        night.tell(recorded("Nothing has changed since the scores of {day}.", day=assessment.as_of))
     else:
         # Only a night with work to do pays for loading the numerical libraries.
         from ews.operations.assessing import assess_workspace, record
@@ -160,26 +166,43 @@ def _assess(workspace: Workspace, night: Night) -> RecordedAssessment | None:
         night.tell(_describe_scores(assessment, model.starter if model else None))
         night.tell(_describe_changes(changes))
         if left := _banks_that_left(changes):
-            night.tell(f"Left the sector while on alert: {some_of(left)}.")
-        if stopped := sorted(assessment.stopped_filing, key=attrgetter("period"), reverse=True):
-            names = some_of([bank.bank_id for bank in stopped])
             night.tell(
-                f"Not scored, as they lately stopped filing with no exit on record: {names}."
+                recorded("Left the sector while on alert: {banks}.", banks=recorded_some_of(left))
+            )
+        if stopped := sorted(assessment.stopped_filing, key=attrgetter("period"), reverse=True):
+            names = recorded_some_of([bank.bank_id for bank in stopped])
+            night.tell(
+                recorded(
+                    "Not scored, as they lately stopped filing with no exit on record: {banks}.",
+                    banks=names,
+                )
             )
         if insolvent := [bank.bank_id for bank in stopped if bank.was_insolvent]:
-            night.tell(f"Of those, insolvent when they last filed: {some_of(insolvent)}.")
+            night.tell(
+                recorded(
+                    "Of those, insolvent when they last filed: {banks}.",
+                    banks=recorded_some_of(insolvent),
+                )
+            )
     return assessment
 
 
 def _report(workspace: Workspace, night: Night, assessment: RecordedAssessment) -> None:
     outcome = issue_bank_reports(workspace, assessment.assessment_id, night.run_id)
     if outcome.made:
-        night.tell(f"Wrote {outcome.made:,} bank reports in {workspace.reports}.")
-    if outcome.failures:
-        raise EwsError(
-            "Scores and alerts are recorded, but some reports are not; the next run tries again. "
-            + " ".join(outcome.failures[:MOST_NAMED])
+        night.tell(
+            recorded_n(
+                "Wrote {count} bank report in {folder}.",
+                "Wrote {count} bank reports in {folder}.",
+                outcome.made,
+                folder=str(workspace.reports),
+            )
         )
+    if outcome.failures:
+        fault = recorded(
+            "Scores and alerts are recorded, but some reports are not; the next run tries again."
+        )
+        raise EwsError(joined([fault, *outcome.failures[:MOST_NAMED]]))
 
 
 @contextmanager
@@ -227,7 +250,7 @@ def _check_clock(workspace: Workspace) -> None:
         ahead = trouble.run_ahead(workspace, connection)
     if ahead:
         notify.announce(workspace)
-        raise EwsError(f"Runs move forward. {say_trouble(ahead)}")
+        raise EwsError(joined([recorded("Runs move forward."), say_trouble(ahead)]))
 
 
 def _check_day(day: date, last_assessed: date | None, today: date) -> None:
@@ -243,21 +266,48 @@ def _check_day(day: date, last_assessed: date | None, today: date) -> None:
 
 def _banks_that_left(changes: Iterable[AlertChange]) -> list[str]:
     """They are named, since an exit under a mistyped id would otherwise go unseen."""
-    exits = (Ending.FAILURE, Ending.MERGER, Ending.CLOSURE, Ending.STOPPED_FILING)
-    endings = {change.bank_id: change.sets.get("closed_as") for change in changes}
-    return [f"{bank_id} ({ending})" for bank_id, ending in endings.items() if ending in exits]
+    endings = {change.bank_id: change.sets.get("closed_as") or "" for change in changes}
+    return [
+        remarked(bank_id, recorded(EXITS[ending]))
+        for bank_id, ending in endings.items()
+        if ending in EXITS
+    ]
 
 
 def _describe_scores(assessment: RecordedAssessment, starter: StarterShare | None) -> str:
-    scored = f"{counted(assessment.banks, 'bank')} on the filings of {assessment.period}"
-    flagged = f"{assessment.banks_flagged:,} flagged, {assessment.banks_on_alert:,} on alert"
+    banks, period = assessment.banks, assessment.period
+    tally = joined(
+        [
+            recorded_n("{count} flagged", "{count} flagged", assessment.banks_flagged),
+            recorded_n("{count} on alert", "{count} on alert", assessment.banks_on_alert),
+        ],
+        ", ",
+    )
     if assessment.model_id is None:
-        return f"{assessment.no_model_because} Ranked {scored} by weakest component: {flagged}."
-    named = f" ({name_of(starter)})" if starter else ""
-    return f"Scored {scored} with model {assessment.model_id}{named}: {flagged}."
+        ranked = recorded_n(
+            "Ranked {count} bank on the filings of {period} by weakest component: {tally}.",
+            "Ranked {count} banks on the filings of {period} by weakest component: {tally}.",
+            banks,
+            period=period,
+            tally=tally,
+        )
+        return joined([assessment.no_model_because, ranked])
+    model = remarked(str(assessment.model_id), name_of(starter) if starter else "")
+    return recorded_n(
+        "Scored {count} bank on the filings of {period} with model {model}: {tally}.",
+        "Scored {count} banks on the filings of {period} with model {model}: {tally}.",
+        banks,
+        period=period,
+        model=model,
+        tally=tally,
+    )
 
 
 def _describe_changes(changes: Iterable[AlertChange]) -> str:
     counts = Counter(change.action for change in changes)
-    notable = (Action.OPENED, Action.ESCALATED, Action.CLOSED)
-    return "Alerts: " + ", ".join(f"{counts[action]:,} {action}" for action in notable) + "."
+    return recorded(
+        "Alerts: {opened} opened, {escalated} escalated, {closed} closed.",
+        opened=counts[Action.OPENED],
+        escalated=counts[Action.ESCALATED],
+        closed=counts[Action.CLOSED],
+    )

@@ -12,6 +12,7 @@ from ews.domain.models import ModelSummary, NewModel
 from ews.domain.periods import months_between
 from ews.domain.vocabulary import Labels, Preset
 from ews.errors import EwsError
+from ews.language.recorded import recorded
 from ews.operations.workspace import Workspace
 from ews.settings import Settings
 from ews.settings.assessing import ModelSettings
@@ -80,7 +81,7 @@ def train(
     if as_of and as_of > today:
         raise EwsError(f"{as_of} has not come yet. Leave out --as-of to train as of today.")
     draft = _fit(workspace, as_of or today, with_method(workspace.settings, preset, labels))
-    return _keep(workspace, draft, None if challenger else "Activated on training.", by)
+    return _keep(workspace, draft, None if challenger else recorded("Activated on training."), by)
 
 
 def model_for_run(
@@ -111,7 +112,12 @@ def model_for_run(
     if not store:
         return draft.training.model, None
     did = f"renewed model {model_id}" if active else "found no model and trained one"
-    kept = _keep(workspace, draft, f"The run as of {as_of} {did}.", None)
+    reason = (
+        recorded("The run as of {day} renewed model {model}.", day=as_of, model=str(model_id))
+        if active
+        else recorded("The run as of {day} found no model and trained one.", day=as_of)
+    )
+    kept = _keep(workspace, draft, reason, None)
     log.info("The run %s: model %d.", did, kept.model_id)
     return replace(draft.training.model, model_id=kept.model_id), None
 
@@ -180,7 +186,12 @@ def _fit(workspace: Workspace, as_of: date, settings: Settings) -> _Draft:
         sector = reader.recent_sector() if preset in FITTED_ELSEWHERE else reader.sector()
         load_id = filings.last_load_id(connection)
     if sector.filings.empty and preset != Preset.KAZAKHSTAN:
-        raise FitError(f"No main return was known on {as_of}. Load some with `ews ingest`.")
+        raise FitError(
+            recorded(
+                "No main return was known on {day}. Upload some, or load them with `ews ingest`.",
+                day=as_of,
+            )
+        )
     learnt = Learnt.of(History.of(sector, settings), settings)
     if learnt.own and sector.filings.empty:
         return _Draft(learnt.own, learnt.history, settings, load_id)

@@ -14,6 +14,7 @@ from ews.domain.runs import IssuedReport, Run
 from ews.domain.trouble import OfRecord, Origin, Topic, Trouble, TroubleEntry
 from ews.domain.vocabulary import RunStatus
 from ews.errors import EwsError, NotFoundError
+from ews.language.recorded import recorded
 from ews.operations.workflow import checked_name, checked_reason
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
@@ -62,9 +63,13 @@ def dismiss_trouble(
     reason, by = checked_reason(reason), checked_name(by)
     standing = {each.trouble.trouble_id: each.trouble for each in standing_trouble(workspace)}
     if not trouble_ids:
-        raise EwsError("Give the ids that `ews trouble list` shows.")
+        raise EwsError(recorded("Give the ids that `ews trouble list` shows."))
     if unknown := [each for each in trouble_ids if each not in standing]:
-        raise NotFoundError(f"No trouble {unknown[0]} stands. See `ews trouble list`.")
+        raise NotFoundError(
+            recorded(
+                "No trouble {trouble_id} stands. See `ews trouble list`.", trouble_id=unknown[0]
+            )
+        )
     with workspace.database.writing() as connection:
         # No run may have seen it yet.
         chosen = [standing[each] for each in trouble_ids if isinstance(standing[each], OfRecord)]

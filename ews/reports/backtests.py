@@ -7,7 +7,8 @@ from ews.domain.backtests import BacktestResults, StoredBacktest
 from ews.domain.models import ModelSummary
 from ews.domain.phrases import listed
 from ews.domain.vocabulary import Preset, usual_labels
-from ews.output.words import counted
+from ews.language import trn
+from ews.output.words import number
 
 
 def backtest_of(
@@ -38,8 +39,18 @@ def calibration_gap(backtest: BacktestResults) -> str:
     filings = backtest["filings"] - sum(band["filings"] for band in backtest["calibration"])
     if not filings or not backtest["calibration"]:
         return ""
-    said = f"This leaves out {counted(filings, 'filing')} with no probability"
-    if left_out := backtest.get("without_probability"):
-        years = listed(list(map(str, left_out["years"])))
-        said += f", in {years}. Failure followed {left_out['failed']:,} of them"
-    return f"{said}."
+    if not (left_out := backtest.get("without_probability")):
+        return trn(
+            "This leaves out {count} filing with no probability.",
+            "This leaves out {count} filings with no probability.",
+            filings,
+        )
+    return trn(
+        "This leaves out {count} filing with no probability, in {years}. Failure followed {failed}"
+        " of them.",
+        "This leaves out {count} filings with no probability, in {years}. Failure followed {failed}"
+        " of them.",
+        filings,
+        years=listed(list(map(str, left_out["years"]))),
+        failed=number(left_out["failed"]),
+    )

@@ -18,16 +18,19 @@ from ews.domain.statistics import (
     RocCurve,
     RuleCost,
 )
-from ews.output import charts, words
+from ews.language import later, tr, trn
+from ews.output import charts
 from ews.output.axes import Axis
 from ews.reports.backtests import calibration_gap
 from ews.reports.verdict import MODEL_NAMES, write_cutoff
 
 NAMES = {
-    "score": "Ranking score",
+    "score": later("Ranking score"),
     **MODEL_NAMES,
-    "integrated": "Integrated rule",
-    "texas_ratio": "Texas ratio",
+    "integrated": later("Integrated rule"),
+    "weakest_component": later("Weakest component"),
+    "Constant": later("Constant"),
+    "texas_ratio": later("Texas ratio"),
 }
 MOST_CURVES = len(charts.PENS)
 
@@ -35,24 +38,35 @@ MOST_CURVES = len(charts.PENS)
 def describe_standard_errors(fit: BinaryStatistics) -> str:
     """Say which kind of standard errors a logit or probit has, and how far to trust them."""
     if not (clusters := fit.get("clusters")):
-        return (
-            f"Standard errors are {fit.get('standard_errors', 'ordinary')}: they treat a bank's "
-            "filings as independent, and so overstate precision."
+        if fit.get("standard_errors") == "robust":
+            return tr(
+                "Standard errors are robust: they treat a bank's filings as independent, and so"
+                " overstate precision."
+            )
+        return tr(
+            "Standard errors are ordinary: they treat a bank's filings as independent, and so"
+            " overstate precision."
         )
     if clusters["support"] == "too few":
-        return (
+        return tr(
             "No standard errors or p values are given: they would be clustered by bank, and all "
             "the filings of one class are from a single bank."
         )
-    said = f"Standard errors are clustered by bank. The sample has {clusters['banks']:,} banks."
+    said = [
+        tr("Standard errors are clustered by bank."),
+        trn("The sample has {count} bank.", "The sample has {count} banks.", clusters["banks"]),
+    ]
     if clusters["support"] == "few":
-        said += (
-            f" Only {clusters['banks_in_rarer_class']} of them are in the rarer class, so the "
-            "errors are rough."
+        said.append(
+            trn(
+                "Only {count} of them is in the rarer class, so the errors are rough.",
+                "Only {count} of them are in the rarer class, so the errors are rough.",
+                clusters["banks_in_rarer_class"],
+            )
         )
     if clusters["support"] == "few" or fit["firth"]:
-        said += " None is allowed below its ordinary value."
-    return said
+        said.append(tr("None is allowed below its ordinary value."))
+    return " ".join(said)
 
 
 @dataclass(frozen=True)
@@ -68,7 +82,11 @@ class ModelReview:
     def label(self, key: str) -> str:
         """Name an indicator or a model."""
         indicators = self.model.indicators if self.model else {}
-        return indicators[key].label if key in indicators else NAMES.get(key, words.caption(key))
+        if key in indicators:
+            return indicators[key].name
+        entrants = self.backtest["models"] if self.backtest else []
+        titles = {each["name"]: each["title"] for each in entrants} | NAMES
+        return tr(titles.get(key, key))
 
     @staticmethod
     def cutoff(kind: str, value: float | None) -> str:
@@ -110,13 +128,15 @@ class ModelReview:
         curve: Sequence[ErrorCost] = chosen["curve"]
         percentiles = [point["percentile"] for point in curve]
         return charts.plot(
-            charts.Line(percentiles, [point["type_i_error"] for point in curve], "Type I"),
-            charts.Line(percentiles, [point["type_ii_error"] for point in curve], "Type II", pen=1),
-            charts.Guide(x=chosen["percentile"], label="Chosen"),
-            x=Axis("Percentile of risk"),
+            charts.Line(percentiles, [point["type_i_error"] for point in curve], tr("Type I")),
+            charts.Line(
+                percentiles, [point["type_ii_error"] for point in curve], tr("Type II"), pen=1
+            ),
+            charts.Guide(x=chosen["percentile"], label=tr("Chosen")),
+            x=Axis(tr("Percentile of risk")),
             y=Axis(unit="%", low=0),
             height=165,
-            description="Errors at each cut-off",
+            description=tr("Errors at each cut-off"),
         )
 
     def roc_chart(self, curves: Mapping[str, RocCurve]) -> Markup:
@@ -131,10 +151,10 @@ class ModelReview:
                 )
                 for pen, name in enumerate(names)
             ),
-            x=Axis("Sound filings flagged", "%", 0, 1),
-            y=Axis("Unsound filings flagged", "%", 0, 1),
+            x=Axis(tr("Sound filings flagged"), "%", 0, 1),
+            y=Axis(tr("Unsound filings flagged"), "%", 0, 1),
             height=250,
-            description="ROC curves",
+            description=tr("ROC curves"),
         )
 
     @staticmethod
@@ -143,11 +163,11 @@ class ModelReview:
         observed = [group["observed"] for group in groups]
         top = max(filter(None, [*predicted, *observed]), default=1)
         return charts.plot(
-            charts.Line([0, top], [0, top], "Perfect calibration", pen=3, width=0.9),
+            charts.Line([0, top], [0, top], tr("Perfect calibration"), pen=3, width=0.9),
             charts.Line(predicted, observed),
-            charts.Dots(predicted, observed, "Groups of filings"),
-            x=Axis("Predicted probability", "%", low=0),
-            y=Axis("Share that failed", "%", low=0),
+            charts.Dots(predicted, observed, tr("Groups of filings")),
+            x=Axis(tr("Predicted probability"), "%", low=0),
+            y=Axis(tr("Share that failed"), "%", low=0),
             height=250,
-            description="Predicted against observed failures",
+            description=tr("Predicted against observed failures"),
         )

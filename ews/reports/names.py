@@ -13,6 +13,7 @@ from ews.domain.uploads import UploadStatus
 from ews.domain.vocabulary import (
     AlertStatus,
     Ending,
+    Preset,
     Role,
     RunStatus,
     SetAsideStatus,
@@ -119,6 +120,26 @@ NAMES: Final[Mapping[str, Names]] = {
         MeasureState.COMPLETED: lambda: trc("state of a measure", "Completed"),
         MeasureState.WITHDRAWN: lambda: trc("state of a measure", "Withdrawn"),
         MeasureState.LAPSED: lambda: trc("state of a measure", "Lapsed"),
+    },
+    Preset.__name__: {
+        Preset.SECTOR: lambda: trc("preset", "Sector"),
+        Preset.STARTER: lambda: trc("preset", "Starter"),
+        Preset.PAPER: lambda: trc("preset", "Paper"),
+        Preset.KAZAKHSTAN: lambda: trc("preset", "Kazakhstan"),
+    },
+    "ModelStatus": {
+        "active": lambda: trc("model status", "Active"),
+        "retired": lambda: trc("model status", "Retired"),
+        "challenger": lambda: trc("model status", "Challenger"),
+    },
+    "SelectionStep": {
+        "entered": lambda: trc("stepwise selection", "Entered"),
+        "removed": lambda: trc("stepwise selection", "Removed"),
+        "removed: wrong sign": lambda: trc("stepwise selection", "Removed: wrong sign"),
+    },
+    "TTest": {
+        "Welch": lambda: trc("t test", "Welch"),
+        "pooled": lambda: trc("t test", "Pooled"),
     },
     Component.__name__: {each: each.named for each in Component},
 }

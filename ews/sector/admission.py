@@ -11,6 +11,7 @@ from ews.domain.loads import Alias, Source
 from ews.domain.periods import months_between
 from ews.domain.vocabulary import UNMAPPED
 from ews.filings.delivery import Delivery, Rejection
+from ews.language.recorded import recorded
 from ews.sector.merge import PROVENANCE, WHOLE_KEY, figures_in, filings_named
 from ews.sector.register import aliases_in
 
@@ -18,9 +19,11 @@ from ews.sector.register import aliases_in
 def jurisdiction_clash(source: Source, own: str | None) -> str | None:
     """Return why a file is refused, if it is from another jurisdiction than the workspace."""
     if own and source.jurisdiction not in (None, own):
-        return (
-            f"It is from {source.jurisdiction}, and this workspace is for {own}. Two countries'"
-            " bank ids would collide: give each a workspace of its own with `ews init`."
+        return recorded(
+            "It is from {country}, and this workspace is for {own_country}. Two countries' bank ids"
+            " would collide: give each a workspace of its own with `ews init`.",
+            country=str(source.jurisdiction),
+            own_country=own,
         )
     return None
 
@@ -42,7 +45,7 @@ def doubt_on_dates(
     )
     if frequency == "monthly" or any(is_near):
         return None
-    return (
+    return recorded(
         "Every date is the 1st of March, June, September or December, which may name that month"
         ' or mean the day before. Say which in its profile: first_of_month = "own_month" or'
         ' "day_before". A generic file needs only that line and extends = "generic".'
@@ -69,8 +72,11 @@ def under_own_ids(delivery: Delivery, own_ids: Mapping[str, str]) -> Delivery:
     waiting = [
         Rejection(
             UNMAPPED,
-            f"No bank is known as {prefix}{bank_id}. The row waits for a register that lists"
-            " this among a bank's other_ids.",
+            recorded(
+                "No bank is known as {other_id}. The row waits for a register that lists this among"
+                " a bank's other_ids.",
+                other_id=prefix + bank_id,
+            ),
             row=row,
             bank_id=prefix + bank_id,
             period=period,

@@ -13,6 +13,7 @@ from ews.domain.filing_kinds import FilingKind
 from ews.domain.loads import Load
 from ews.filings.delivery import Rejection
 from ews.filings.reading.validation import balance_sheet_faults
+from ews.language.recorded import recorded
 from ews.sector import merge
 from ews.sector.files import FileHistory
 from ews.sector.merge import Submission
@@ -182,7 +183,7 @@ def _checked(
     kept, rejections = [], []
     for position, each in enumerate(amendments):
         cause, why = faults.get(position, (None, ""))
-        message = f"Merged with what was filed before: {why}"
+        message = recorded("Merged with what was filed before: {fault}", fault=why)
         if cause is None or not each.changes_the_filing or why in (each.after.caveat or ""):
             kept.append(each)
         elif cause == "unbalanced" or is_accepted or old_faults.get(position) == (cause, why):

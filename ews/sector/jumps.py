@@ -8,6 +8,8 @@ from datetime import date, timedelta
 from itertools import pairwise
 from typing import Final, NamedTuple
 
+from ews.language.recorded import Value, recorded, recorded_n
+
 UNIT_STEP: Final = 1000
 # The bank itself may have doubled or halved while the unit changed.
 ORDINARY_CHANGE: Final = 2
@@ -31,10 +33,25 @@ class Jump:
 
     def describe(self) -> str:
         factor = self.assets / self.previous_assets
-        change = f"{factor:,.0f} times" if factor > 1 else f"1/{1 / factor:,.0f} of"
-        return (
-            f"Total assets of {self.assets:,.0f} are {change} those of {self.previous_period}"
-            f" ({self.previous_assets:,.0f}): the unit may be wrong."
+        values: dict[str, Value] = {
+            "assets": round(self.assets),
+            "period": self.previous_period,
+            "earlier": round(self.previous_assets),
+        }
+        if factor > 1:
+            return recorded_n(
+                "Total assets of {assets} are {count} time those of {period} ({earlier}): the unit"
+                " may be wrong.",
+                "Total assets of {assets} are {count} times those of {period} ({earlier}): the unit"
+                " may be wrong.",
+                round(factor),
+                **values,
+            )
+        return recorded(
+            "Total assets of {assets} are 1/{factor} of those of {period} ({earlier}): the unit may"
+            " be wrong.",
+            factor=round(1 / factor),
+            **values,
         )
 
 

@@ -149,7 +149,7 @@ def as_filings(rows: Iterable[SetAsideRow], own_ids: Mapping[str, str]) -> pd.Da
             "bank_name": row.bank_name,
             "caveat": None
             if row.cause in (UNMAPPED, TIED)
-            else f"Accepted by an analyst. {row.message}",
+            else "Accepted by an analyst. " + row.message,
             "row": row.file_row,
             **row.kind._asdict(),
             **(row.figures or {}),

@@ -11,14 +11,15 @@ from ews.domain.loads import Load, SetAsideRow
 from ews.domain.trouble import CorrectionsUndone, OlderFileOverruled, Trouble, UndoneCorrection
 from ews.domain.vocabulary import TIED
 from ews.filings.delivery import Rejection
+from ews.language.recorded import recorded
 from ews.sector import merge
 from ews.sector.amendments import Amendment, StoredPeriod
 from ews.sector.files import FileHistory
 from ews.sector.merge import Submission
 
-NEITHER_IS_NEWER = (
+NEITHER_IS_NEWER = recorded(
     "Another file that was saved at the same time gives other figures, and nothing tells which is"
-    " newer. Choose one with `ews set-aside accept`."
+    " newer. Accept one of them, in the browser or with `ews set-aside accept`."
 )
 
 

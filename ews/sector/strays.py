@@ -9,6 +9,7 @@ from ews.domain.periods import is_slip_in_year
 from ews.domain.vocabulary import STRAY
 from ews.filings.delivery import Rejection
 from ews.filings.reading.periods import rare_periods
+from ews.language.recorded import recorded
 from ews.sector import merge
 from ews.sector.amendments import StoredPeriod
 
@@ -31,10 +32,12 @@ class Strays:
             old = merge.merged(said[bank_id]).figures
             differing = merge.differing_items(new.figures, old)
             if 2 * len(differing) > len(old) and (meant := self._meant(bank_id, stored.period)):
-                message = (
-                    f"The period {stored.period} is rare in this file, the bank has no row for"
-                    f" {meant}, and most figures differ from those it filed for {stored.period}."
-                    " Correct the year, or accept the row if it is right."
+                message = recorded(
+                    "The period {period} is rare in this file, the bank has no row for {meant}, and"
+                    " most figures differ from those it filed for {period}. Correct the year, or"
+                    " accept the row if it is right.",
+                    period=stored.period,
+                    meant=meant,
                 )
                 filing = (bank_id, new.bank_name, stored.period, new.figures, stored.kind)
                 yield Rejection(STRAY, message, row, None, *filing)

@@ -18,7 +18,7 @@ from ews.filings.formats.detect import read_sheets
 from ews.filings.layout.header import count_words
 from ews.filings.layout.wide import plain_table
 from ews.filings.numbers import MISSING, Numbers, read_numbers
-from ews.filings.sheet import Sheet, check_limit
+from ews.filings.sheet import Sheet, check_limit, count_columns, count_rows
 from ews.filings.table import MISALIGNED, Table
 
 MAX_ROWS = 200_000
@@ -44,8 +44,8 @@ def read_table(
     with unpacked(path) as members:
         sheets = [sheet for member in members for sheet in read_sheets(member, options.encoding)]
     table = _find_table(sheets, expected)
-    check_limit(len(table), MAX_ROWS, "rows")
-    check_limit(len(table.columns), MAX_COLUMNS, "columns")
+    check_limit(len(table), MAX_ROWS, count_rows)
+    check_limit(len(table.columns), MAX_COLUMNS, count_columns)
     table = _records_only(table, notes)
     keys = [key for key in table.columns if key != MISALIGNED]
     time_key = caption_key(time_column or "")

@@ -15,8 +15,9 @@ from python_calamine import (
 
 from ews.errors import EwsError
 from ews.filings.formats.shown import FilledSheet, Merged
+from ews.language.recorded import recorded
 
-DAMAGED_WORKBOOK = "It is not a workbook, or a damaged one. Save it again as xlsx."
+DAMAGED_WORKBOOK = recorded("It is not a workbook, or a damaged one. Save it again as xlsx.")
 
 
 def visible_sheets(
@@ -31,7 +32,7 @@ def visible_sheets(
                     corners = sheet.merged_cell_ranges if with_merged else None
                     yield each.name, _rows(sheet), [(*a, *b) for a, b in corners or ()]
     except PasswordError:
-        raise EwsError("The workbook has a password. Save a copy without one.") from None
+        raise EwsError(recorded("The workbook has a password. Save a copy without one.")) from None
     except CalamineError:
         raise EwsError(DAMAGED_WORKBOOK) from None
 

@@ -11,6 +11,7 @@ from defusedxml import DefusedXmlException, ElementTree
 from ews.errors import EwsError
 from ews.filings.cells import text_column
 from ews.filings.sheet import MAX_XML_BYTES, Sheet, check_limit
+from ews.language.recorded import recorded, recorded_n
 
 PANEL_OF_REPORTERS = re.compile(r"Call Bulk POR (\d\d)(\d\d)(\d{4})\.txt$")
 SCHEDULE = re.compile(r"(^|/)FFIEC CDR Call Schedule .*\.txt$")
@@ -33,7 +34,9 @@ def read_call_reports(archive: zipfile.ZipFile, captions: Collection[str]) -> Sh
     panels = [found for name in archive.namelist() if (found := PANEL_OF_REPORTERS.search(name))]
     if len(panels) != 1:
         raise EwsError(
-            "A zip of Call Reports must hold one quarter, with its POR file. Download it again."
+            recorded(
+                "A zip of Call Reports must hold one quarter, with its POR file. Download it again."
+            )
         )
     facts = _read_schedule(archive, panels[0].string, None)
     banks = list(facts.pop("IDRSSD", {}))
@@ -67,7 +70,9 @@ def _read_schedule(archive: zipfile.ZipFile, name: str, codes: set[str] | None) 
         # Text cells hold bare line feeds and stray quotes, so this is not CSV.
         rows = [line.split("\t") for line in stream.read().decode("latin-1").split("\r\n") if line]
     if any(len(row) != len(header) for row in rows):
-        raise EwsError(f"{name} has rows of the wrong width. Download the zip again.")
+        raise EwsError(
+            recorded("{file} has rows of the wrong width. Download the zip again.", file=name)
+        )
     return {
         header[n]: {row[0]: row[n] for row in rows if row[0] and row[n] not in ("", "CONF")}
         for n in wanted
@@ -97,18 +102,30 @@ def read_xbrl(text: str) -> Sheet:
             in_thousands = "e-3" if element.get("unitRef") in dollars else ""
             facts.setdefault(code[1], {})[bank] = element.text.strip() + in_thousands
     if not facts:
-        raise EwsError("It is XML, but not a Call Report in XBRL. Save the table as CSV or xlsx.")
+        raise EwsError(
+            recorded("It is XML, but not a Call Report in XBRL. Save the table as CSV or xlsx.")
+        )
     banks = sorted({bank for values in facts.values() for bank in values})
     return _call_report_sheet(banks, report_date, facts)
 
 
+def _characters(count: int) -> str:
+    return recorded_n("{count} character of XML", "{count} characters of XML", count)
+
+
 def _parse_xml(text: str) -> Element:
-    check_limit(len(text), MAX_XML_BYTES, "characters of XML")
+    check_limit(len(text), MAX_XML_BYTES, _characters)
     if re.search(r"<html|<table", text[:2000], re.IGNORECASE):
-        raise EwsError("It is a web page. Open it in a spreadsheet and save it as CSV or xlsx.")
+        raise EwsError(
+            recorded("It is a web page. Open it in a spreadsheet and save it as CSV or xlsx.")
+        )
     try:
         return ElementTree.fromstring(text.lstrip(), forbid_dtd=True)
     except DefusedXmlException:
-        raise EwsError("The XML declares a document type or entities, as no filing does.") from None
+        raise EwsError(
+            recorded("The XML declares a document type or entities, as no filing does.")
+        ) from None
     except ParseError as error:
-        raise EwsError(f"The XML is cut short or damaged: {error}.") from None
+        raise EwsError(
+            recorded("The XML is cut short or damaged: {cause}.", cause=str(error))
+        ) from None

@@ -15,7 +15,8 @@ from ews.errors import EwsError
 from ews.filings.folders import is_clutter
 from ews.filings.formats.call_reports import is_call_reports
 from ews.filings.formats.workbook import is_zipped_workbook
-from ews.filings.sheet import MAX_UNPACKED_BYTES, check_file_size, check_limit
+from ews.filings.sheet import check_file_size, check_limit, check_unpacked
+from ews.language.recorded import recorded, recorded_n
 
 ZIP, GZIP = b"PK\x03\x04", b"\x1f\x8b\x08"
 MAX_FILES_IN_A_ZIP: Final = 2_000
@@ -43,14 +44,16 @@ def refusing_damage() -> Iterator[None]:
     try:
         yield
     except DAMAGED_ZIP:
-        raise EwsError("The zip or workbook is cut short or damaged. Copy it again.") from None
+        raise EwsError(
+            recorded("The zip or workbook is cut short or damaged. Copy it again.")
+        ) from None
 
 
 @contextmanager
 def unpacked(path: Path, name: str | None = None) -> Iterator[list[Member]]:
     """Give the files in a container, or else the file itself, once its size is checked."""
     if not path.is_file():
-        raise EwsError("It is not a file.")
+        raise EwsError(recorded("It is not a file."))
     check_file_size(path)
     file = Member(path, name or path.name)
     if not _look_into(path).is_container:
@@ -61,11 +64,13 @@ def unpacked(path: Path, name: str | None = None) -> Iterator[list[Member]]:
         with refusing_damage():
             members = unpack(file, Path(folder))
         if not members:
-            raise EwsError("The zip is empty.")
+            raise EwsError(recorded("The zip is empty."))
         inside = [_look_into(member.path) for member in members]
         if any(each.is_container for each in inside):
-            raise EwsError("It has a zip inside a zip, and the limit is one level. Unpack it.")
-        _check_unpacked(sum(each.unpacked_bytes for each in inside))
+            raise EwsError(
+                recorded("It has a zip inside a zip, and the limit is one level. Unpack it.")
+            )
+        check_unpacked(sum(each.unpacked_bytes for each in inside))
         yield members
 
 
@@ -81,9 +86,9 @@ def _look_into(path: Path) -> _Inside:
         return _Inside(signature.startswith(GZIP), path.stat().st_size)
     with refusing_damage(), zipfile.ZipFile(path) as archive:
         size = sum(member.file_size for member in archive.infolist())
-        _check_unpacked(size)
+        check_unpacked(size)
         if any(member.flag_bits & 1 for member in archive.infolist()):
-            raise EwsError("The zip has a password. Unpack it, and load the files in it.")
+            raise EwsError(recorded("The zip has a password. Unpack it, and load the files in it."))
         if "[Content_Types].xml" in archive.namelist():
             return _Inside(False, size)
         return _Inside(not (is_zipped_workbook(archive) or is_call_reports(archive)), size)
@@ -96,7 +101,7 @@ def _unzip(file: Member, folder: Path) -> list[Member]:
             for entry in archive.infolist()
             if not entry.is_dir() and not is_clutter(Path(PurePosixPath(entry.filename).name))
         ]
-        check_limit(len(files), MAX_FILES_IN_A_ZIP, "files")
+        check_limit(len(files), MAX_FILES_IN_A_ZIP, _files)
         members = []
         for number, entry in enumerate(sorted(files, key=lambda entry: entry.filename)):
             # A name in a zip can lead anywhere, so it is never a path.
@@ -110,10 +115,10 @@ def _gunzip(file: Member, folder: Path) -> list[Member]:
     member = Member(folder / "0", PurePosixPath(file.name).stem)
     with gzip.open(file.path) as packed, member.path.open("wb") as copy:
         while chunk := packed.read(CHUNK_BYTES):
-            _check_unpacked(copy.tell() + len(chunk))
+            check_unpacked(copy.tell() + len(chunk))
             copy.write(chunk)
     return [member]
 
 
-def _check_unpacked(size: int) -> None:
-    check_limit(size, MAX_UNPACKED_BYTES, "bytes when unpacked")
+def _files(count: int) -> str:
+    return recorded_n("{count} file", "{count} files", count)

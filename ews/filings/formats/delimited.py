@@ -10,7 +10,8 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from ews.errors import EwsError
-from ews.filings.sheet import MAX_ROWS, Sheet, check_limit, check_shape
+from ews.filings.sheet import Sheet, check_rows, check_shape
+from ews.language.recorded import recorded
 
 DELIMITERS = "\t;,|^~¦"
 SAMPLE_CHARACTERS = 20_000
@@ -18,7 +19,7 @@ SAMPLE_CHARACTERS = 20_000
 
 def read_delimited(text: str) -> Sheet:
     lines = max(text.count("\n"), text.count("\r")) + (not text.endswith(("\n", "\r")))
-    check_limit(lines, MAX_ROWS, "rows")
+    check_rows(lines)
     delimiter = _find_delimiter(text[:SAMPLE_CHARACTERS])
     sheet = _read_regular(text, delimiter, lines) or _read_irregular(text, delimiter)
     return replace(sheet, usual_mark="." if delimiter == "," else None)
@@ -86,4 +87,9 @@ def _check_quotes_close(rows: list[list[str]], delimiter: str, width: int) -> No
 
 
 def _open_quote(row: int) -> EwsError:
-    return EwsError(f"Row {row} has a quotation mark that is not closed, or a cell far too long.")
+    return EwsError(
+        recorded(
+            "Row {row} has a quotation mark that is not closed, or a cell far too long.",
+            row=str(row),
+        )
+    )

@@ -16,10 +16,11 @@ from ews.filings.formats.records import is_json, read_json, read_parquet
 from ews.filings.formats.stata import STATA, read_stata
 from ews.filings.formats.workbook import is_zipped_workbook, read_old_workbook, read_zipped_workbook
 from ews.filings.sheet import Sheet
+from ews.language.recorded import joined, recorded
 
 PARQUET, OLD_EXCEL = b"PAR1", b"\xd0\xcf\x11\xe0"
-ENCODING_ADVICE = "Save it as UTF-8, or set `encoding` or `jurisdiction` in ews.toml."
-FORMATS = "CSV, TSV, xlsx, xls, JSON, Parquet or Stata"
+ENCODING_ADVICE = recorded("Save it as UTF-8, or set `encoding` or `jurisdiction` in ews.toml.")
+FORMAT_ADVICE = recorded("Save it as CSV, TSV, xlsx, xls, JSON, Parquet or Stata.")
 
 
 class EncodingError(EwsError):
@@ -52,17 +53,18 @@ def _read_text(content: bytes, stated_encoding: str | None, jurisdiction: str | 
     try:
         text = content.decode(encoding).removeprefix("\ufeff")
     except (UnicodeError, LookupError):
-        raise EncodingError(
-            f"It is not text in the encoding {encoding}. {ENCODING_ADVICE}"
-        ) from None
+        fault = recorded("It is not text in the encoding {encoding}.", encoding=encoding)
+        raise EncodingError(joined([fault, ENCODING_ADVICE])) from None
     if not text or text.isspace():
-        raise EwsError("The file is empty. Export it again.")
+        raise EwsError(recorded("The file is empty. Export it again."))
     if text.lstrip().startswith("<"):
         return read_xbrl(text)
     sheet = read_json(text) if is_json(text) else read_delimited(text)
     if text.isascii() or encoding.lower().startswith("utf"):
         return sheet
-    guess = f"It was read as {encoding}. Names garbled? {ENCODING_ADVICE}"
+    guess = joined(
+        [recorded("It was read as {encoding}. Names garbled?", encoding=encoding), ENCODING_ADVICE]
+    )
     return replace(sheet, is_in_code_page=True, notes=() if stated_encoding else (guess,))
 
 
@@ -70,7 +72,8 @@ def _detect_encoding(content: bytes, jurisdiction: str | None) -> str:
     likely = likely_encodings(jurisdiction)
     found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=likely)
     if found["encoding"] is None:
-        raise EwsError(f"Its content is {found['mime_type']}, not a table. Save it as {FORMATS}.")
+        fault = recorded("Its content is {type}, not a table.", type=str(found["mime_type"]))
+        raise EwsError(joined([fault, FORMAT_ADVICE]))
     return found["encoding"]
 
 
@@ -79,5 +82,5 @@ def _read_zip(path: Path, captions: Collection[str]) -> list[Sheet]:
         if is_call_reports(archive):
             return [read_call_reports(archive, captions)]
         if not is_zipped_workbook(archive):
-            raise EwsError(f"It is a document, not a table. Save it as {FORMATS}.")
+            raise EwsError(joined([recorded("It is a document, not a table."), FORMAT_ADVICE]))
         return read_zipped_workbook(archive, path)

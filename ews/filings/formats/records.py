@@ -10,7 +10,8 @@ from pyarrow import parquet
 
 from ews.errors import EwsError
 from ews.filings.cells import text_column
-from ews.filings.sheet import MAX_UNPACKED_BYTES, Sheet, check_limit, check_shape
+from ews.filings.sheet import Sheet, check_shape, check_unpacked
+from ews.language.recorded import recorded
 
 # Whatever the file holds: its shape is what this module finds out.
 JsonObject = dict[str, Any]
@@ -22,7 +23,7 @@ def read_parquet(path: Path) -> Sheet:
             about = file.metadata
             check_shape(about.num_rows, about.num_columns)
             unpacked = sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups))
-            check_limit(unpacked, MAX_UNPACKED_BYTES, "bytes when unpacked")
+            check_unpacked(unpacked)
             names = [field.name for field in file.schema_arrow if _is_readable(field.type)]
             # One column at a time, so that the file is never in memory twice.
             columns = [_plain(file.read([name], use_threads=False).column(name)) for name in names]
@@ -30,7 +31,9 @@ def read_parquet(path: Path) -> Sheet:
                 raise pa.ArrowInvalid("columns differ in length")
             return Sheet(columns, captions=names, usual_mark=".")
     except (pa.ArrowException, OSError, UnicodeDecodeError, KeyError):
-        raise EwsError("The Parquet file is cut short or damaged. Copy it again.") from None
+        raise EwsError(
+            recorded("The Parquet file is cut short or damaged. Copy it again.")
+        ) from None
 
 
 def _is_readable(kind: pa.DataType) -> bool:
@@ -67,9 +70,11 @@ def read_json(text: str) -> Sheet:
         check_shape(len(records), len(captions))
         columns = [text_column(record.get(caption) for record in records) for caption in captions]
     except json.JSONDecodeError as error:
-        raise EwsError(f"It is not valid JSON: {error}.") from None
+        raise EwsError(recorded("It is not valid JSON: {cause}.", cause=str(error))) from None
     except (RecursionError, ValueError):
-        raise EwsError("The JSON is not a table. Give a list with one object a row.") from None
+        raise EwsError(
+            recorded("The JSON is not a table. Give a list with one object a row.")
+        ) from None
     return Sheet(columns, captions=captions, usual_mark=".")
 
 
@@ -86,7 +91,11 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> JsonObject:
     record: JsonObject = {}
     for key, value in pairs:
         if record.setdefault(key, value) is not value and record[key] != value:
-            raise EwsError(f"An object in the JSON gives {key!r} twice, with different values.")
+            raise EwsError(
+                recorded(
+                    "An object in the JSON gives {key} twice, with different values.", key=repr(key)
+                )
+            )
     return record
 
 

@@ -12,6 +12,7 @@ import pyarrow as pa
 from ews.errors import EwsError
 from ews.filings.cells import text_column
 from ews.filings.sheet import Sheet
+from ews.language.recorded import recorded
 
 # Older files start with their release, their byte order, and a 1.
 STATA: Final = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00")
@@ -30,7 +31,7 @@ def read_stata(path: Path) -> Sheet:
         columns = [_cells(shown[name]) for name in shown]
     except (ArithmeticError, EOFError, LookupError, OSError, TypeError, ValueError, struct.error):
         raise EwsError(
-            "The Stata file is cut short or damaged. Save it again, or as CSV."
+            recorded("The Stata file is cut short or damaged. Save it again, or as CSV.")
         ) from None
     return Sheet(columns, captions=list(shown), usual_mark=".")
 

@@ -15,6 +15,7 @@ from ews.errors import EwsError
 from ews.filings.formats import calamine, ods, xlsx
 from ews.filings.formats.shown import FilledSheet
 from ews.filings.sheet import Sheet
+from ews.language.recorded import recorded
 from ews.system.workers import Failure, Job, Pool
 
 XLSB_PART: Final = "xl/workbook.bin"
@@ -49,8 +50,10 @@ def _read_in_worker(read: Callable[[bytes], list[FilledSheet]], content: bytes) 
         ((_, sheets),) = worker.do_all([(None, content)], ahead=1)
     if isinstance(sheets, Failure):
         raise EwsError(
-            "It is not a workbook, or it is damaged, has a password, or has a stray cell far from"
-            " the rest. Save it as plain xlsx."
+            recorded(
+                "It is not a workbook, or it is damaged, has a password, or has a stray cell far"
+                " from the rest. Save it as plain xlsx."
+            )
         )
     return [Sheet.from_cells(cells, name, merged) for name, cells, merged in sheets]
 

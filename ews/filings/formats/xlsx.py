@@ -16,7 +16,13 @@ from ews.errors import EwsError
 from ews.filings.cells import UNCALCULATED
 from ews.filings.formats.calamine import DAMAGED_WORKBOOK
 from ews.filings.formats.shown import Merged, as_shown, padded_width
-from ews.filings.sheet import MAX_ROWS, Sheet, cell_at, check_limit, column_number, is_sparse
+from ews.filings.sheet import (
+    Sheet,
+    cell_at,
+    check_rows,
+    column_number,
+    is_sparse,
+)
 
 WORKBOOK_PART: Final = "xl/workbook.xml"
 LINKS_PART: Final = "xl/_rels/workbook.xml.rels"
@@ -126,7 +132,7 @@ def _cells(sheet: Any) -> Iterator[tuple[tuple[int, int], Any]]:
     # Otherwise every row is padded to the extent that the file claims, which may be wrong.
     sheet.reset_dimensions()
     for number, row in enumerate(sheet.iter_rows(), 1):
-        check_limit(number, MAX_ROWS, "rows")
+        check_rows(number)
         for cell in row:
             if cell is not EMPTY_CELL:
                 yield (cell.row - 1, cell.column - 1), cell

@@ -15,6 +15,7 @@ from ews.filings.layout.lines import Lines
 from ews.filings.places import Labels, Part, Place, place_of
 from ews.filings.profiles.profile import Profile
 from ews.filings.sheet import Sheet, column_at, column_letters
+from ews.language.recorded import joined, recorded, remarked
 
 
 @dataclass(frozen=True)
@@ -106,17 +107,35 @@ class Block:
         for other in others:
             if not self.cells(first).equals(self.cells(other)):
                 one, another = map(self.describe, (first, other))
-                kind = "row" if self.sheet.is_turned else "column"
-                raise EwsError(
-                    f"More than one {kind} is named {quoted(place.text)}: {one} and {another}."
-                    ' Rename one, or tell them apart in a profile, as in "Loans | Total".'
+                both = {"caption": quoted(place.text), "one": one, "other": another}
+                fault = (
+                    recorded("More than one row is named {caption}: {one} and {other}.", **both)
+                    if self.sheet.is_turned
+                    else recorded(
+                        "More than one column is named {caption}: {one} and {other}.", **both
+                    )
                 )
+                fix = recorded(
+                    'Rename one, or tell them apart in a profile, as in "Loans | Total".'
+                )
+                raise EwsError(joined([fault, fix]))
         return first
 
     def describe(self, column: int) -> str:
-        at = f"row {column + 1}" if self.sheet.is_turned else f"column {column_letters(column)}"
-        sheet = f" of {quoted(self.sheet.name)}" if self.sheet.name else ""
-        return f"{quoted(self.header.headings[column], 100)} ({at}{sheet})"
+        at = (
+            recorded("row {row}", row=str(column + 1))
+            if self.sheet.is_turned
+            else recorded("column {column}", column=column_letters(column))
+        )
+        caption = quoted(self.header.headings[column], 100)
+        if not self.sheet.name:
+            return remarked(caption, at)
+        return recorded(
+            "{caption} ({row_or_column} of {sheet})",
+            caption=caption,
+            row_or_column=at,
+            sheet=quoted(self.sheet.name),
+        )
 
     @cached_property
     def key_columns(self) -> list[int]:

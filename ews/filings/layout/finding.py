@@ -14,6 +14,7 @@ from ews.filings.layout.header import Header, Heading, has_numbers, read_header
 from ews.filings.places import SEPARATOR, Labels, Part, place_of
 from ews.filings.profiles.profile import Profile
 from ews.filings.sheet import TOP_ROWS, Sheet, check_limit, column_letters
+from ews.language.recorded import recorded_n
 
 MAX_TABLES_ON_A_SHEET: Final = 5_000
 # A later table may have its key in another column than the first one has, among these.
@@ -39,12 +40,16 @@ def blocks_on(sheet: Sheet, profile: Profile, needs: Needs) -> list[Block]:
         side_by_side = _blocks_at(sheet, profile, needs, row, anchors)
         if side_by_side and (not found or _is_new_table(side_by_side[0], found[-1])):
             found += side_by_side
-            check_limit(len(found), MAX_TABLES_ON_A_SHEET, "tables on a sheet")
+            check_limit(len(found), MAX_TABLES_ON_A_SHEET, _tables)
         # Without a column of keys, nothing tells a later header from a row of figures.
         is_last = not needs or profile.lettered_columns
         if found and (is_last or (sheet.is_turned and _has_figures(found[-1]))):
             break
     return _bounded([*map(_with_letters, found)] if profile.lettered_columns else found)
+
+
+def _tables(count: int) -> str:
+    return recorded_n("{count} table on a sheet", "{count} tables on a sheet", count)
 
 
 def _without_header(sheet: Sheet, profile: Profile) -> Block:

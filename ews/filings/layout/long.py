@@ -19,6 +19,7 @@ from ews.filings.layout.wide import check_no_term_holds_another, key_columns, ta
 from ews.filings.places import Place, place_of
 from ews.filings.sheet import check_shape
 from ews.filings.table import BANK, MISALIGNED, NAME, PERIOD, Table, stack, term_key
+from ews.language.recorded import recorded
 
 # A footnote that states the unit is among this many rows that hold nothing else.
 REMARKS_READ: Final = 100
@@ -96,8 +97,14 @@ def _runs_at(block: Block, place: Place, lines: list[int], columns: list[int]) -
         if len(lines) > 1:
             one, other = (quoted(block.lines.caption(line)) for line in lines[:2])
             raise EwsError(
-                f"More than one line is named {quoted(place.text)}: {one} and {other}."
-                f" Name one in the profile, or add them up with =sum([{place.text}])."
+                recorded(
+                    "More than one line is named {caption}: {one} and {other}. Name one in the"
+                    " profile, or add them up with {formula}.",
+                    caption=quoted(place.text),
+                    one=one,
+                    other=other,
+                    formula=f"=sum([{place.text}])",
+                )
             )
         column, rows = block.only(place, columns), block.rows_at(place, lines[0])
         yield _Run(place.key, block, lines[0], column, rows)
@@ -139,10 +146,14 @@ def _check_given_once(
         is_one_merged_cell = run is earlier_run and _are_merged(run, earlier_row, row)
         if value != earlier and not (is_one_merged_cell and None in (value, earlier)):
             raise EwsError(
-                f"More than one line is named {quoted(run.block.lines.caption(run.line))}:"
-                f" {_describe(earlier_run, earlier_row)} and {_describe(run, row)}. Tell them apart"
-                ' in the profile by sheet, column or heading, as in "Assets!100", "100 | Total" or'
-                ' "Liabilities >> Other".'
+                recorded(
+                    "More than one line is named {caption}: {one} and {other}. Tell them apart in"
+                    ' the profile by sheet, column or heading, as in "Assets!100", "100 | Total"'
+                    ' or "Liabilities >> Other".',
+                    caption=quoted(run.block.lines.caption(run.line)),
+                    one=_describe(earlier_run, earlier_row),
+                    other=_describe(run, row),
+                )
             )
 
 
@@ -152,7 +163,9 @@ def _are_merged(run: _Run, one: int, other: int) -> bool:
 
 
 def _describe(run: _Run, row: int) -> str:
-    return f"row {row} under {run.block.describe(run.column)}"
+    return recorded(
+        "row {row} under {heading}", row=str(row), heading=run.block.describe(run.column)
+    )
 
 
 def _remarks(block: Block) -> list[str]:

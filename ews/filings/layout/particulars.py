@@ -19,6 +19,7 @@ from ews.filings.layout.labelled import LabelledCells
 from ews.filings.layout.titles import days_in, titles_of
 from ews.filings.profiles.profile import Profile
 from ews.filings.sheet import Sheet
+from ews.language.recorded import joined, recorded
 
 
 class Particulars:
@@ -69,7 +70,7 @@ class Particulars:
 
     def check_agreement(self) -> None:
         """Refuse a form in which one part was left with the last period's date, or another bank."""
-        for role, word in {"bank_id": "bank", "period": "date"}.items():
+        for role in ("bank_id", "period"):
             parts: defaultdict[tuple[str | None, ...], list[Block]] = defaultdict(list)
             for block in self.blocks if role in self._labelled else ():
                 roles = (role, "basis", "return_name")
@@ -79,11 +80,7 @@ class Particulars:
                 del others[value]
                 if others and _figures(blocks).isdisjoint(_figures(*others.values())):
                     other, (elsewhere, *_) = others.popitem()
-                    raise EwsError(
-                        f"Its parts disagree on the {word}: {quoted(value or '')}"
-                        f" {_where(blocks[0])},"
-                        f" and {quoted(other or '')} {_where(elsewhere)}. Correct one."
-                    )
+                    raise _disagreeing(role, _where(value, blocks[0]), _where(other, elsewhere))
 
     def _in_cell(self, block: Block, role: str) -> str | None:
         """Take the nearest above the block, else the first below, else what other sheets say."""
@@ -100,26 +97,30 @@ class Particulars:
         titled = self._titled(block)
         if titled is None and self._one_of_all is None and not self.options.period:
             name = PurePath(block.sheet.file_name).stem
-            if titled := self._one_period([name], "file's name", is_name=True):
-                self.notes.append("It gives no date, so the date in its name was taken.")
+            if titled := self._one_period([name], is_name=True):
+                self.notes.append(recorded("It gives no date, so the date in its name was taken."))
         if period := titled or self._one_of_all or self.options.given("period"):
             return period
         raise EwsError(
-            f"The profile {self.profile.name} names no period column, and no month's end is in"
-            " the title or in the name of the sheet or file. Give it with --period."
+            recorded(
+                "The profile {profile} names no period column, and no month's end is in the title"
+                " or in the name of the sheet or file. Give it on the upload form, or with"
+                " --period.",
+                profile=self.profile.name,
+            )
         )
 
     def _titled(self, block: Block) -> str | None:
         """A table with no date in its own title shares that of the table above it."""
         above = [b for b in self.blocks if b.sheet is block.sheet and b.main <= block.main]
-        dated = (self._one_period(titles_of(each), "title") for each in reversed(above))
-        return next(filter(None, dated), None) or self._one_period([block.sheet.name], "title")
+        dated = (self._one_period(titles_of(each)) for each in reversed(above))
+        return next(filter(None, dated), None) or self._one_period([block.sheet.name])
 
     @cached_property
     def _one_of_all(self) -> str | None:
         return _agreed(map(self._titled, self.blocks))
 
-    def _one_period(self, texts: Sequence[str], where: str, is_name: bool = False) -> str | None:
+    def _one_period(self, texts: Sequence[str], is_name: bool = False) -> str | None:
         days = days_in(texts, self.profile, self.options, is_name=is_name)
         if self.profile.return_name == MAIN_RETURN and not self.profile.cells.return_name:
             days = {day for day in days if day.day == 1 or is_period(day)}
@@ -128,9 +129,14 @@ class Particulars:
         if (given := self.options.given("period")) in periods:
             return given
         if len(periods) > 1:
+            found = ", ".join(periods)
+            fault = (
+                recorded("The file's name gives more than one period: {periods}.", periods=found)
+                if is_name
+                else recorded("The title gives more than one period: {periods}.", periods=found)
+            )
             raise EwsError(
-                f"The {where} gives more than one period: {', '.join(periods)}."
-                " Choose with --period."
+                joined([fault, recorded("Choose on the upload form, or with --period.")])
             )
         return periods[0] if periods else None
 
@@ -144,6 +150,25 @@ def _figures(*groups: Sequence[Block]) -> set[str]:
     return {key for blocks in groups for block in blocks for key in block.figures_found}
 
 
-def _where(block: Block) -> str:
-    sheet = f" of the sheet {quoted(block.sheet.name)}" if block.sheet.name else ""
-    return f"above row {block.main + 1}{sheet}"
+def _disagreeing(role: str, one: str, other: str) -> EwsError:
+    return EwsError(
+        recorded(
+            "Its parts disagree on the bank: {one}, and {other}. Correct one.", one=one, other=other
+        )
+        if role == "bank_id"
+        else recorded(
+            "Its parts disagree on the date: {one}, and {other}. Correct one.", one=one, other=other
+        )
+    )
+
+
+def _where(value: str | None, block: Block) -> str:
+    text, row = quoted(value or ""), str(block.main + 1)
+    if not block.sheet.name:
+        return recorded("{text} above row {row}", text=text, row=row)
+    return recorded(
+        "{text} above row {row} of the sheet {sheet}",
+        text=text,
+        row=row,
+        sheet=quoted(block.sheet.name),
+    )

@@ -25,6 +25,7 @@ from ews.filings.profiles.lookup import built_in_profile
 from ews.filings.profiles.profile import Cells
 from ews.filings.sheet import Sheet
 from ews.filings.table import BANK, MISALIGNED, NAME, UNIT, Table, role_key, term_key
+from ews.language.recorded import recorded
 
 # The columns that a table takes from a block, by key.
 Taken = dict[str, int]
@@ -112,7 +113,12 @@ def _outside(block: Block, role: str, particulars: Particulars) -> pa.Array | No
     is_one_bank = has_label or profile.columns.bank_id or (value and profile.columns.period)
     if role == "bank_id" and block.sheet.is_turned and not is_one_bank:
         if (row := heading_row(block)) is None:
-            raise EwsError(f"No row of banks was found to the right of column {block.main + 1}.")
+            raise EwsError(
+                recorded(
+                    "No row of banks was found to the right of column {column}.",
+                    column=str(block.main + 1),
+                )
+            )
         return _picked(block, role, block.labels(row))
     return pa.repeat(pa.scalar(value, pa.string()), len(block)) if value or has_label else None
 
@@ -147,8 +153,13 @@ def check_no_term_holds_another(place: Place, terms: Iterable[Sequence[str]]) ->
             if rest == other_rest and code[-1:].isdecimal() and longer.startswith(start):
                 one, other = (quoted(f" {SEPARATOR} ".join(paths[each])) for each in (whole, part))
                 raise EwsError(
-                    f"The sum of {quoted(place.text)} takes in both {one} and {other}, which may be"
-                    " part of it. Write one ? for each further digit of the accounts to add."
+                    recorded(
+                        "The sum of {caption} takes in both {one} and {other}, which may be part"
+                        " of it. Write one ? for each further digit of the accounts to add.",
+                        caption=quoted(place.text),
+                        one=one,
+                        other=other,
+                    )
                 )
 
 
@@ -196,13 +207,23 @@ def side_by_side(tables: Sequence[Table], blocks: Sequence[Block]) -> Table:
             if block.is_optional:
                 continue
             sheets = ", ".join(map(quoted, profile.sheets))
-            raise EwsError(f"The sheets {sheets} do not list the same banks in the same order.")
+            raise EwsError(
+                recorded(
+                    "The sheets {sheets} do not list the same banks in the same order.",
+                    sheets=sheets,
+                )
+            )
         for place in profile.figure_places:
             one, another = (each.captions.get(place.key) for each in (first, other))
             if one and another and caption_key(one) != caption_key(another):
                 raise EwsError(
-                    f"More than one column is named {quoted(place.text)}: {quoted(one)} and"
-                    f' {quoted(another)}. Name its sheet in the profile, as in "Assets!Total".'
+                    recorded(
+                        "More than one column is named {caption}: {one} and {other}. Name its"
+                        ' sheet in the profile, as in "Assets!Total".',
+                        caption=quoted(place.text),
+                        one=quoted(one),
+                        other=quoted(another),
+                    )
                 )
         first = replace(
             first,

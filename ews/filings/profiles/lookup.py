@@ -7,9 +7,10 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from ews.errors import EwsError, did_you_mean
+from ews.errors import EwsError, did_you_mean, nearest
 from ews.filings.folders import is_clutter
 from ews.filings.profiles.profile import Profile
+from ews.language.recorded import joined, recorded, suggestion
 
 BUILT_IN = Path(__file__).parents[1] / "builtin"
 
@@ -43,7 +44,9 @@ def candidate_profiles(folder: Path | None, name: str | None = None) -> list[Pro
     names = [*own, *(each for each in _built_in_files() if each not in own)]
     if name is not None and name not in names:
         known = ", ".join(names)
-        raise EwsError(f"There is no profile {name}.{did_you_mean(name, names)} Known: {known}.")
+        fault = recorded("There is no profile {profile}.", profile=name)
+        choices = recorded("Known: {profiles}.", profiles=known)
+        raise EwsError(joined([fault, suggestion(nearest(name, names)), choices]))
     if name in own:
         names = [each for each in names if each == name or each not in own]
     profiles = [

@@ -13,8 +13,9 @@ import pyarrow.compute as pc
 from ews.filings.captions import snake_case
 from ews.filings.cells import Mask, as_typed, is_empty, map_distinct, matches, text_column, tidy
 from ews.filings.profiles.profile import Profile
-from ews.filings.reading.triage import Triage
+from ews.filings.reading.triage import TOTALS, Triage
 from ews.filings.table import BANK, NAME, Table
+from ews.language.recorded import recorded, recorded_n
 
 LONGEST_ID = 64
 SPREADSHEET_ERROR = r"^#(N/A|[A-Z/0]+[!?])$"
@@ -48,18 +49,18 @@ def read_banks(table: Table, profile: Profile, triage: Triage, has_content: Mask
         if ids.null_count:
             ids = pc.coalesce(ids, _extract(table.text(table.find(caption)), pattern))
     _leave_out_by_design(table, profile, triage, ids)
-    triage.leave_out(matches(ids, TOTAL) | matches(names, WHOLE_SECTOR), "totals")
+    triage.leave_out(matches(ids, TOTAL) | matches(names, WHOLE_SECTOR), TOTALS)
     if ids.null_count:
         labels = [cells for cells in table.cell_columns if pa.types.is_string(cells.type)]
         is_total = np.any([matches(cells, TOTAL) for cells in labels[:3]], axis=0)
-        triage.leave_out(is_empty(ids) & is_total, "totals")
+        triage.leave_out(is_empty(ids) & is_total, TOTALS)
     if not has_content.all():
         is_blank = np.all([is_empty(each) for each in table.cell_columns], axis=0)
         triage.leave_out(is_blank & ~has_content, None)
-        triage.leave_out(~has_content, "headings and notes")
+        triage.leave_out(~has_content, recorded("headings and notes"))
     if profile.bank_id_pattern:
         matching = map_distinct(ids, lambda each: _group(profile.bank_id_pattern, each))
-        triage.leave_out(is_empty(matching), "not a bank")
+        triage.leave_out(is_empty(matching), recorded("not a bank"))
     triage.set_aside_misaligned()
     if profile.footnote_marks:
         names = pc.utf8_trim(names, f"{profile.footnote_marks} ")
@@ -92,7 +93,9 @@ def _leave_out_by_design(table: Table, profile: Profile, triage: Triage, ids: pa
             for pattern in patterns:
                 if fnmatchcase(value.casefold(), pattern.casefold()):
                     rows = pc.is_in(cells, pa.array([value])).to_numpy(zero_copy_only=False)
-                    triage.leave_out(rows, f"{caption} is {pattern}")
+                    triage.leave_out(
+                        rows, recorded("{column} is {text}", column=caption, text=pattern)
+                    )
 
 
 def _extract(cells: pa.Array, pattern: re.Pattern[str]) -> pa.Array:
@@ -105,13 +108,19 @@ def _group(pattern: re.Pattern[str] | None, text: str) -> str | None:
 
 
 def _checked(ids: pa.Array, triage: Triage, caption: str | None) -> pa.Array:
-    triage.set_aside(is_empty(ids), "bad_bank_id", "The bank's id is missing.", caption)
+    triage.set_aside(is_empty(ids), "bad_bank_id", recorded("The bank's id is missing."), caption)
     is_error = pc.starts_with(ids, "#").fill_null(False).to_numpy(zero_copy_only=False)
     if is_error.any():
         is_error = matches(ids, SPREADSHEET_ERROR)
-        triage.set_aside(is_error, "bad_bank_id", "The bank's id is a formula's error.", caption)
+        triage.set_aside(
+            is_error, "bad_bank_id", recorded("The bank's id is a formula's error."), caption
+        )
     too_long = pc.utf8_length(ids).fill_null(0).to_numpy() > LONGEST_ID
-    why = f"The bank's id is longer than {LONGEST_ID} characters."
+    why = recorded_n(
+        "The bank's id is longer than {count} character.",
+        "The bank's id is longer than {count} characters.",
+        LONGEST_ID,
+    )
     triage.set_aside(too_long, "bad_bank_id", why, caption)
     is_none = too_long | is_error
     return pc.if_else(is_none, None, ids) if is_none.any() else ids

@@ -11,8 +11,9 @@ from ews.filings.dates import read_dates
 from ews.filings.delivery import Delivery, ReadOptions
 from ews.filings.profiles.profile import Profile
 from ews.filings.reading.banks import read_banks
-from ews.filings.reading.triage import Triage
+from ews.filings.reading.triage import REPEATED_ROWS, Triage
 from ews.filings.table import BANK, Table, role_key
+from ews.language.recorded import recorded
 
 
 def read_events(table: Table, profile: Profile, options: ReadOptions) -> Delivery:
@@ -32,13 +33,20 @@ def read_events(table: Table, profile: Profile, options: ReadOptions) -> Deliver
     triage.set_aside(
         np.isnat(days),
         "bad_date",
-        lambda i: f"{quoted(table.text(date_key)[i].as_py() or '')} is not a date like 2024-03-31.",
+        lambda i: recorded(
+            "{text} is not a date like 2024-03-31.",
+            text=quoted(table.text(date_key)[i].as_py() or ""),
+        ),
         table.captions[date_key],
     )
     triage.set_aside(
         is_empty(events),
         "bad_event",
-        lambda i: f"{quoted(written[i].as_py() or '')} is none of {', '.join(EVENTS)}.",
+        lambda i: recorded(
+            "{text} is none of {words}.",
+            text=quoted(written[i].as_py() or ""),
+            words=", ".join(EVENTS),
+        ),
         table.captions.get(event_key),
     )
     rows = pd.DataFrame(
@@ -50,7 +58,7 @@ def read_events(table: Table, profile: Profile, options: ReadOptions) -> Deliver
             "event": as_strings(events),
         }
     )
-    triage.leave_out(rows.duplicated(["bank_id", "date", "event"]).to_numpy(), "repeated rows")
+    triage.leave_out(rows.duplicated(["bank_id", "date", "event"]).to_numpy(), REPEATED_ROWS)
     ahead = int((triage.kept & (days > np.datetime64(options.today))).sum())
     return Delivery(
         "events",
@@ -58,5 +66,11 @@ def read_events(table: Table, profile: Profile, options: ReadOptions) -> Deliver
         rows[triage.kept].reset_index(drop=True),
         triage.rejections(banks.ids, banks.names),
         dict(triage.left_out),
-        notes=[f"Events dated in the future, which count from their date: {ahead}."] * (ahead > 0),
+        notes=[
+            recorded(
+                "Events dated in the future, which count from their date: {number}.", number=ahead
+            )
+        ]
+        if ahead
+        else [],
     )

@@ -28,6 +28,7 @@ from ews.filings.profiles.profile import RESERVED, Profile
 from ews.filings.reading.percent import PERCENT_ABOVE
 from ews.filings.reading.triage import Triage
 from ews.filings.table import UNIT, Table
+from ews.language.recorded import joined, recorded, recorded_n
 
 # A row of units or a footnote is among the first few rows that are not filings.
 REMARKS_READ = 100
@@ -146,9 +147,10 @@ def in_units_of_columns(
             has_amounts |= ~np.isnan(values[key])
 
     def why(index: int) -> str:
-        return (
-            f"{quoted(words[which[index]])} is no unit. Write a number such as 1 or 1000, or a word"
-            " such as thousands or millions. If the column is something else, rename it."
+        return recorded(
+            "{text} is no unit. Write a number such as 1 or 1000, or a word such as thousands or"
+            " millions. If the column is something else, rename it.",
+            text=quoted(words[which[index]]),
         )
 
     triage.set_aside(is_unknown & has_amounts, "bad_unit", why, table.captions[UNIT])
@@ -251,28 +253,49 @@ def _keep_other_column(
         found.values[key], found.named[key] = numbers.values, name
     if readable > unread > 0:
         caption = quoted(table.captions[key])
-        found.notes.append(f"{unread:,} cells of {caption} are not numbers and count as missing.")
+        found.notes.append(
+            recorded_n(
+                "{count} cell of {column} is not a number and counts as missing.",
+                "{count} cells of {column} are not numbers and count as missing.",
+                unread,
+                column=caption,
+            )
+        )
 
 
 def notes_on_columns(table: Table, profile: Profile, figures: Mapping[str, Floats]) -> list[str]:
-    notes = []
+    notes: list[str] = []
     if others := [name for name in figures if name not in (*KNOWN_FIGURES, *profile.formulas)]:
-        kept = ", ".join(map(_with_nearest_item, others))
-        notes.append(f"Columns that are no item were kept as they are: {kept}.")
+        kept = joined(map(_with_nearest_item, others), ", ")
+        notes.append(
+            recorded("Columns that are no item were kept as they are: {columns}.", columns=kept)
+        )
     lost = [
-        f"{name} (no {'line' if profile.row_keys else 'column'} {quoted(place.text, 100)})"
+        recorded("{item} (no line {caption})", item=name, caption=quoted(place.text, 100))
+        if profile.row_keys
+        else recorded("{item} (no column {caption})", item=name, caption=quoted(place.text, 100))
         for name, choices in profile.formulas.items()
         for place in [each for each in choices[0].places if not table.keys_at(each)][:1]
         if name not in figures
     ]
     if lost and not profile.columns_optional:
-        notes.append(f"The profile {profile.name} could not fill: {', '.join(lost)}.")
+        notes.append(
+            recorded(
+                "The profile {profile} could not fill: {items}.",
+                profile=profile.name,
+                items=joined(lost, ", "),
+            )
+        )
     return notes
 
 
 def notes_on_units(units: Mapping[str, float], profile: Profile, amount_unit: int) -> list[str]:
     return [
-        f"Amounts that it states in units of {unit:,.0f} were converted to {amount_unit:,}."
+        recorded(
+            "Amounts that it states in units of {unit} were converted to {usual_unit}.",
+            unit=round(unit),
+            usual_unit=amount_unit,
+        )
         for unit in sorted(set(units.values()) - {amount_unit, profile.unit})
     ]
 
@@ -280,4 +303,15 @@ def notes_on_units(units: Mapping[str, float], profile: Profile, amount_unit: in
 def _with_nearest_item(name: str) -> str:
     nearest = [key for key in ITEMS if name.startswith(key) or key.endswith(f"_{name}")]
     nearest = nearest or get_close_matches(name, ITEMS, 1, cutoff=0.85)
-    return f"{name} (did you mean {' or '.join(nearest[:2])}?)" if nearest else name
+    if len(nearest) > 1:
+        return recorded(
+            "{column} (did you mean {item} or {other}?)",
+            column=name,
+            item=nearest[0],
+            other=nearest[1],
+        )
+    return (
+        recorded("{column} (did you mean {item}?)", column=name, item=nearest[0])
+        if nearest
+        else name
+    )

@@ -31,9 +31,10 @@ from ews.filings.reading.percent import check_fractions
 from ews.filings.reading.periods import read_periods
 from ews.filings.reading.sums import check_sums, notes_on_sums
 from ews.filings.reading.totals import totals_among
-from ews.filings.reading.triage import Triage
+from ews.filings.reading.triage import REPEATED_ROWS, TOTALS, Triage
 from ews.filings.reading.validation import validate
 from ews.filings.table import BANK, PART, PERIOD, Table
+from ews.language.recorded import recorded
 
 
 def read_filings(table: Table, profile: Profile, options: ReadOptions) -> Delivery:
@@ -60,21 +61,26 @@ def read_filings(table: Table, profile: Profile, options: ReadOptions) -> Delive
 
     columns = compute_figures(table, profile, numbers)
     groups = _days_as_numbers(periods) * len(kinds.distinct) + kinds.codes
-    triage.leave_out(totals_among(banks, groups, columns, triage.kept), "totals")
+    triage.leave_out(totals_among(banks, groups, columns, triage.kept), TOTALS)
     _check_given(banks, periods, triage.kept, options)
     figures = {name: values for name, values in columns.items() if not np.isnan(values).all()}
     units = units_of_amounts(table, profile, numbers, ~has_content, options.amount_unit)
     for name, unit in units.items():
         if name in figures and unit != options.amount_unit:
             figures[name] = figures[name] * unit / options.amount_unit
-    triage.set_aside(~_any_known(figures, len(table)), "no_figures", "The filing has no figures.")
+    triage.set_aside(
+        ~_any_known(figures, len(table)), "no_figures", recorded("The filing has no figures.")
+    )
     notes = numbers.notes + notes_on_columns(table, profile, figures)
     notes += notes_on_sums(profile, table)
     notes += notes_on_units(units, profile, options.amount_unit)
     if kinds is not named:
         notes.append(
-            f"Its dates are no month's ends, so it is read as the {options.unnamed_return} return,"
-            " on which limits are checked but no bank is scored. A column `return` can name it."
+            recorded(
+                "Its dates are no month's ends, so it is read as the {name} return, on which limits"
+                " are checked but no bank is scored. A column `return` can name it.",
+                name=options.unnamed_return,
+            )
         )
     figures = basis_figures(profile, periods) | figures
     validate(figures, triage, units.get("total_assets", options.amount_unit) / options.amount_unit)
@@ -122,11 +128,25 @@ def _check_given(banks: Banks, periods: Days, kept: Mask, options: ReadOptions) 
     """What the command line gives is for a file that does not say, and overrules none that does."""
     if bank := options.bank:
         for other in set(banks.ids.filter(kept).to_pylist()) - {bank, id_from_name(bank)}:
-            raise EwsError(f"It is of the bank {quoted(other)}, not {bank}. Leave out --bank.")
+            raise EwsError(
+                recorded(
+                    "It is of the bank {filed}, not {given}. Leave out --bank, or the bank on the"
+                    " upload form.",
+                    filed=quoted(other),
+                    given=bank,
+                )
+            )
     if day := options.period:
         meant = {day, period_of(day), month_end(day)} if day.day == 1 else {day}
         for other in set(periods[kept].tolist()) - meant:
-            raise EwsError(f"It is dated {other}, not {day}. Leave out --period.")
+            raise EwsError(
+                recorded(
+                    "It is dated {filed}, not {given}. Leave out --period, or the period on the"
+                    " upload form.",
+                    filed=other,
+                    given=day,
+                )
+            )
 
 
 def _any_known(columns: dict[str, Floats], rows: int) -> Mask:
@@ -138,7 +158,11 @@ def _any_known(columns: dict[str, Floats], rows: int) -> Mask:
 
 def _not_a_number(table: Table, key: str, index: int) -> str:
     cell = quoted(table.columns[key][index])
-    return f"{table.captions[key]} is {cell}, which is not a number. Correct it or leave it empty."
+    return recorded(
+        "{column} is {text}, which is not a number. Correct it or leave it empty.",
+        column=table.captions[key],
+        text=cell,
+    )
 
 
 def _frame(
@@ -183,7 +207,10 @@ def _merge_duplicates(
     for key in columns:
         conflict = _spread(repeated, differing[key])
         caption = triage.table.captions[key]
-        why = f"Another row has the same bank and period but a different {caption}. Keep one."
+        why = recorded(
+            "Another row has the same bank and period but a different {column}. Keep one.",
+            column=caption,
+        )
         triage.set_aside(conflict, "duplicate", why, caption)
     agreeing = triage.kept[repeated]
     merged = {key: values.copy() for key, values in columns.items()}
@@ -192,7 +219,7 @@ def _merge_duplicates(
     # The first row on another sheet is a part of the filing, and no repeat.
     parts = as_strings(triage.table.text(PART).fill_null("").filter(repeated))
     again = frame.groupby([keys[repeated], parts]).cumcount() > 0
-    triage.leave_out(_spread(repeated, again), "repeated rows")
+    triage.leave_out(_spread(repeated, again), REPEATED_ROWS)
     triage.leave_out(_spread(repeated, groups.cumcount() > 0), None)
     return merged
 

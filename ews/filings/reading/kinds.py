@@ -21,6 +21,7 @@ from ews.filings.cells import Days, Integers, Mask
 from ews.filings.profiles.profile import Profile
 from ews.filings.reading.triage import Triage
 from ews.filings.table import BASIS, RETURN, Table
+from ews.language.recorded import joined, recorded
 
 BASIS_BY_WORD: Final = {
     word: basis.value
@@ -34,6 +35,7 @@ AROUND_BASIS: Final = re.compile(r"^(on )?(an? )?|\b(basis|level|return|accounts
 # A fraction is a figure, such as a return on equity, and names nothing.
 NAME_OF_RETURN: Final = re.compile(r"(?!\d*[.,]\d+(e0)?$)\w[\w ./-]{0,39}")
 FEWEST_WEEKS: Final = 3
+CORRECT_OR_RENAME: Final = recorded("Correct it, or rename the column if it is something else.")
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class Kinds:
 
 def read_kinds(table: Table, profile: Profile, triage: Triage) -> Kinds:
     def read(
-        key: str, usual: str, meaning: Callable[[str], str | None], allowed: str
+        key: str, usual: str, meaning: Callable[[str], str | None], why: Callable[[str], str]
     ) -> tuple[list[str], Integers]:
         if key not in table.columns:
             return [usual], np.zeros(len(table), np.int64)
@@ -72,21 +74,26 @@ def read_kinds(table: Table, profile: Profile, triage: Triage) -> Kinds:
         triage.set_aside(
             np.array([each is None for each in meant], bool)[which],
             "bad_kind",
-            lambda index: (
-                f"{quoted(words[which[index]])} is not {allowed}. "
-                "Correct it, or rename the column if it is something else."
-            ),
+            lambda index: joined([why(quoted(words[which[index]])), CORRECT_OR_RENAME]),
             table.captions[key],
         )
         names, codes = np.unique([each or usual for each in meant], return_inverse=True)
         return names.tolist(), codes[which]
 
     usual_return = return_name(profile.return_name)
-    bases, basis = read(BASIS, profile.basis, _as_basis, "solo or consolidated")
-    names, name = read(RETURN, usual_return, _as_name, "the name of a return")
+    bases, basis = read(BASIS, profile.basis, _as_basis, _no_basis)
+    names, name = read(RETURN, usual_return, _as_name, _no_name)
     found, codes = np.unique(basis * len(names) + name, return_inverse=True)
     pairs = (divmod(each, len(names)) for each in found.tolist())
     return Kinds([FilingKind(str(bases[one]), names[other]) for one, other in pairs], codes)
+
+
+def _no_basis(text: str) -> str:
+    return recorded("{text} is not solo or consolidated.", text=text)
+
+
+def _no_name(text: str) -> str:
+    return recorded("{text} is not the name of a return.", text=text)
 
 
 def _as_basis(text: str) -> str | None:

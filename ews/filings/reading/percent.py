@@ -11,6 +11,7 @@ from ews.domain.indicator import ShownAs
 from ews.filings.captions import READY_RATIOS
 from ews.filings.cells import Days, Floats, Mask
 from ews.filings.reading.triage import Triage
+from ews.language.recorded import digits, recorded
 
 Figures = Mapping[str, Floats]
 
@@ -87,7 +88,9 @@ def _equity_ratio(figures: Figures, rows: int) -> Floats:
 
 
 def _in_percent(figures: Figures, key: str, index: int) -> str:
-    return (
-        f"{key} is {figures[key][index]:g}, which looks like percent. Write 12.5% as 0.125 or "
-        "with its sign, or set ratios_in_percent in a profile."
+    return recorded(
+        "{ratio} is {value}, which looks like percent. Write 12.5% as 0.125 or with its sign, or"
+        " set ratios_in_percent in a profile.",
+        ratio=key,
+        value=digits(f"{figures[key][index]:g}"),
     )

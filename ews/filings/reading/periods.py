@@ -19,6 +19,7 @@ from ews.filings.profiles.profile import Profile
 from ews.filings.reading.kinds import Kinds, is_unnamed_return
 from ews.filings.reading.triage import Triage
 from ews.filings.table import PERIOD, Table
+from ews.language.recorded import joined, recorded
 
 # A bank that files yearly can be this late, so a period further from all others stands alone.
 LATEST_MONTHS: Final = 24
@@ -80,18 +81,23 @@ def _check_periods(table: Table, days: Days, is_main: Mask, today: date, triage:
 
     def why(index: int) -> str:
         if (cell := table.columns[PERIOD][index].as_py()) is None:
-            return "The period is missing."
+            return recorded("The period is missing.")
         if not is_main[index]:
-            return f"{quoted(cell)} cannot be read as a date. Write 2024-03-15."
-        advice = "" if np.isnat(days[index]) else " If it is another return, add a column `return`."
-        return (
-            f"{quoted(cell)} cannot be read as a month's end. Write 2024-03-31 or 2024Q1.{advice}"
+            return recorded("{text} cannot be read as a date. Write 2024-03-15.", text=quoted(cell))
+        fault = recorded(
+            "{text} cannot be read as a month's end. Write 2024-03-31 or 2024Q1.", text=quoted(cell)
         )
+        if np.isnat(days[index]):
+            return fault
+        return joined([fault, recorded("If it is another return, add a column `return`.")])
 
     caption = table.captions[PERIOD]
     triage.set_aside(~is_period, "bad_period", why, caption)
     triage.set_aside(
-        is_future, "future_period", lambda i: f"The period {days[i]} has not ended yet.", caption
+        is_future,
+        "future_period",
+        lambda i: recorded("The period {period} has not ended yet.", period=days[i].item()),
+        caption,
     )
     return np.where(is_period, days, np.datetime64("NaT", "D"))
 
@@ -110,8 +116,12 @@ def _check_strays(periods: Days, ids: pa.Array, triage: Triage, caption: str) ->
             triage.set_aside(
                 (periods == np.datetime64(stray)) & lacks_it,
                 STRAY,
-                f"The period {stray} is years from any other in the file, and the bank has no row"
-                f" for {meant}. Correct the year, or accept the row if it is right.",
+                recorded(
+                    "The period {period} is years from any other in the file, and the bank has no"
+                    " row for {meant}. Correct the year, or accept the row if it is right.",
+                    period=stray,
+                    meant=meant,
+                ),
                 caption,
             )
 

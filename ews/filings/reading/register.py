@@ -12,8 +12,9 @@ from ews.filings.delivery import Delivery, ReadOptions
 from ews.filings.numbers import read_numbers
 from ews.filings.profiles.profile import Profile
 from ews.filings.reading.banks import read_banks
-from ews.filings.reading.triage import Cause, Triage
+from ews.filings.reading.triage import REPEATED_ROWS, Cause, Triage
 from ews.filings.table import BANK, Table, role_key
+from ews.language.recorded import recorded
 
 ROLES = (
     "bank_id", "valid_from", "bank_name", "examiner", "region",
@@ -50,9 +51,9 @@ def read_register(table: Table, profile: Profile, options: ReadOptions) -> Deliv
     has_content = has_details | rows[["valid_from", "examiner", "rating"]].notna().any(axis=1)
     banks = read_banks(table, profile, triage, (has_content & ~is_heading).to_numpy())
     rows["bank_id"] = as_strings(banks.ids)
-    _check_read(written.valid_from, rows, "bad_date", "a date like 2024-03-31", triage)
-    _check_read(written.systemic, rows, "bad_entry", "yes or no", triage)
-    _check_read(written.rating, rows, "bad_entry", "a whole number from 1 to 5", triage)
+    _check_read(written.valid_from, rows, "bad_date", recorded("a date like 2024-03-31"), triage)
+    _check_read(written.systemic, rows, "bad_entry", recorded("yes or no"), triage)
+    _check_read(written.rating, rows, "bad_entry", recorded("a whole number from 1 to 5"), triage)
     _check_duplicates(rows, triage)
     rows = rows.assign(
         row=table.rows,
@@ -66,7 +67,9 @@ def read_register(table: Table, profile: Profile, options: ReadOptions) -> Deliv
         rows[triage.kept].reset_index(drop=True),
         triage.rejections(banks.ids, banks.names),
         dict(triage.left_out),
-        notes=[f"These columns were not read: {unread}."] if table.unclaimed else [],
+        notes=[recorded("These columns were not read: {columns}.", columns=unread)]
+        if table.unclaimed
+        else [],
     )
 
 
@@ -87,18 +90,25 @@ def _check_read(
     triage.set_aside(
         (written.notna() & rows[written.name].isna()).to_numpy(),
         cause,
-        lambda index: f"{written.name} is {quoted(written.iloc[index])}; it must be {allowed}.",
+        lambda index: recorded(
+            "{column} is {text}; it must be {allowed}.",
+            column=str(written.name),
+            text=quoted(written.iloc[index]),
+            allowed=allowed,
+        ),
         str(written.name),
     )
 
 
 def _check_duplicates(rows: pd.DataFrame, triage: Triage) -> None:
-    triage.leave_out(rows.duplicated().to_numpy(), "repeated rows")
+    triage.leave_out(rows.duplicated().to_numpy(), REPEATED_ROWS)
     twice = rows[triage.kept].duplicated(["bank_id", "valid_from"], keep=False)
     triage.set_aside(
         twice.reindex(rows.index, fill_value=False).to_numpy(),
         "duplicate",
-        "Another row has the same bank and date but other details. Keep one, or date them.",
+        recorded(
+            "Another row has the same bank and date but other details. Keep one, or date them."
+        ),
     )
 
 

@@ -13,6 +13,7 @@ from ews.filings.profiles.profile import Profile
 from ews.filings.reading.triage import Triage
 from ews.filings.reading.validation import amount_text, rounding_step
 from ews.filings.table import Table
+from ews.language.recorded import recorded
 
 
 def check_sums(profile: Profile, numbers: Mapping[str, Floats], triage: Triage) -> None:
@@ -43,7 +44,11 @@ def notes_on_sums(profile: Profile, table: Table) -> Iterator[str]:
         if lost and total.keys_in(table):
             added = parts.evaluate(table, dict.fromkeys(table.columns, np.ones(len(table))))
             if added is None or np.isnan(added).all():
-                yield f"The total {quoted(total.text)} was not checked, for want of {listed(lost)}."
+                yield recorded(
+                    "The total {total} was not checked, for want of {parts}.",
+                    total=quoted(total.text),
+                    parts=listed(lost),
+                )
 
 
 def _with_blanks_as_zero(parts: CellFormula, table: Table, numbers: Mapping[str, Floats]) -> Floats:
@@ -57,4 +62,10 @@ def _with_blanks_as_zero(parts: CellFormula, table: Table, numbers: Mapping[str,
 def _differs(formulas: Sequence[CellFormula], values: Sequence[Floats], index: int) -> str:
     total, parts = (quoted(each.text.removeprefix("="), 100) for each in formulas)
     stated, added = (amount_text(each[index]) for each in values)
-    return f"The form does not add up: {total} is {stated}, but {parts} is {added}."
+    return recorded(
+        "The form does not add up: {total} is {stated}, but {parts} is {added}.",
+        total=total,
+        stated=stated,
+        parts=parts,
+        added=added,
+    )

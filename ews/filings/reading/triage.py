@@ -15,6 +15,7 @@ from ews.filings.cells import Days, Floats, Mask, is_empty
 from ews.filings.delivery import Rejection
 from ews.filings.sheet import MAX_SET_ASIDE_ROWS
 from ews.filings.table import MISALIGNED, PART, Table
+from ews.language.recorded import introduced, recorded, recorded_n
 
 # docs/filings.md explains each.
 Cause = Literal[
@@ -23,6 +24,9 @@ Cause = Literal[
     "wrong_sum", "bad_unit", "bad_kind", "bad_date", "bad_event", "bad_entry",
 ]  # fmt: skip
 CAUSES: Final = get_args(Cause)
+# Why rows are left out.
+TOTALS: Final = recorded("totals")
+REPEATED_ROWS: Final = recorded("repeated rows")
 
 # A sentence, or a function that gives one for the row at an index.
 Explanation = str | Callable[[int], str]
@@ -58,8 +62,13 @@ class Triage:
         indices = np.flatnonzero(rows & self.kept).tolist()
         if len(self._set_aside) + len(indices) > MAX_SET_ASIDE_ROWS:
             raise EwsError(
-                f"Over {MAX_SET_ASIDE_ROWS:,} rows are at fault, "
-                f"such as row {self.table.rows[indices[0]]}: {_explain(why, indices[0])}"
+                recorded_n(
+                    "Over {count} row is at fault, such as row {row}: {fault}",
+                    "Over {count} rows are at fault, such as row {row}: {fault}",
+                    MAX_SET_ASIDE_ROWS,
+                    row=str(self.table.rows[indices[0]]),
+                    fault=_explain(why, indices[0]),
+                )
             )
         self._set_aside += [_SetAside(i, cause, _explain(why, i), column) for i in indices]
         self.kept[indices] = False
@@ -69,8 +78,10 @@ class Triage:
             self.set_aside(
                 ~is_empty(self.table.columns[MISALIGNED]),
                 "misaligned_row",
-                "The row has more or fewer cells than the header, so values may be in the wrong "
-                "columns. Look for a missing cell, an unquoted separator or a file cut short.",
+                recorded(
+                    "The row has more or fewer cells than the header, so values may be in the wrong"
+                    " columns. Look for a missing cell, an unquoted separator or a file cut short."
+                ),
             )
 
     def add_caveat(self, rows: Mask, why: Explanation) -> None:
@@ -99,14 +110,15 @@ class Triage:
             period: date | None = None if periods is None else periods[each.index].item()
             filed = {key: float(values[each.index]) for key, values in (figures or {}).items()}
             filed = {key: value for key, value in filed.items() if not np.isnan(value)}
-            message, row = self._part_of(each.index) + each.message, self.table.rows[each.index]
+            message, row = self._placed(each), self.table.rows[each.index]
             filing = (bank_id, name, period, filed or None, kind_of(each.index))
             found.append(Rejection(each.cause, message, int(row), each.column, *filing))
         return found
 
-    def _part_of(self, index: int) -> str:
-        parts = self.table.columns.get(PART)
-        return "" if parts is None else f"{parts[index]}: "
+    def _placed(self, fault: _SetAside) -> str:
+        if (parts := self.table.columns.get(PART)) is None:
+            return fault.message
+        return introduced(self.table.parts.get(parts[fault.index].as_py(), ""), fault.message)
 
 
 def _explain(why: Explanation, index: int) -> str:

@@ -17,6 +17,8 @@ from ews.domain.items import (
 from ews.filings.cells import Floats, Mask
 from ews.filings.reading.triage import Cause, Triage
 from ews.filings.table import Table
+from ews.language import later
+from ews.language.recorded import digits, recorded
 
 Figures = Mapping[str, Floats]
 
@@ -101,26 +103,40 @@ def cannot_be_true(key: str, filed: Callable[[str], Floats]) -> Mask:
 def _check_signs(figures: Figures, triage: Triage) -> None:
     for key, values in figures.items():
         if key == "total_assets":
-            why = partial(_figure_is, figures, key, "; it must be above zero")
+            why = partial(
+                _figure_is, figures, key, later("{item}: {amount}; it must be above zero.")
+            )
             triage.set_aside(values <= 0, "impossible_value", why, key)
         if key not in ITEMS or key in NET_POSITIONS or not (negative := values < 0).any():
             continue
         if key in NEVER_NEGATIVE:
-            why = partial(_figure_is, figures, key, "; it cannot be negative")
+            why = partial(
+                _figure_is, figures, key, later("{item}: {amount}; it cannot be negative.")
+            )
             triage.set_aside(negative, "impossible_value", why, key)
         elif key in POSITIVE_BY_CONVENTION and negative.sum() > max(1, (values > 0).sum()):
-            advice = ", and negative for most banks. Give it as positive, or turn it in a profile"
+            advice = later(
+                "{item}: {amount}, and negative for most banks. Give it as positive, or turn it in"
+                " a profile."
+            )
             triage.set_aside(negative, "wrong_sign", partial(_figure_is, figures, key, advice), key)
         elif key in POSITIVE_BY_CONVENTION or (
             ITEMS[key].kind is ItemKind.BALANCE and key not in MAY_BE_NEGATIVE
         ):
-            triage.add_caveat(negative, partial(_figure_is, figures, key, ", below zero"))
+            triage.add_caveat(
+                negative, partial(_figure_is, figures, key, later("{item}: {amount}, below zero."))
+            )
 
 
 def _check_parts(figures: Figures, triage: Triage) -> None:
     if "nonperforming_loans" in figures and "gross_loans" in figures:
         above = figures["nonperforming_loans"] > figures["gross_loans"]
-        why = partial(_figure_is, figures, "nonperforming_loans", ", more than gross loans")
+        why = partial(
+            _figure_is,
+            figures,
+            "nonperforming_loans",
+            later("{item}: {amount}, more than gross loans."),
+        )
         triage.set_aside(above, "impossible_value", why, "nonperforming_loans")
     for key in WITHIN_ASSETS:
         if key in figures and "total_assets" in figures:
@@ -128,7 +144,9 @@ def _check_parts(figures: Figures, triage: Triage) -> None:
             excess = _allowed_excess(lambda name: figures.get(name, np.full(1, np.nan)), key)
             values = figures[key] - np.nan_to_num(excess)
             most = 1.01 if key == "total_equity" else MOST_TIMES_ASSETS
-            why = partial(_figure_is, figures, key, ", more than total assets")
+            why = partial(
+                _figure_is, figures, key, later("{item}: {amount}, more than total assets.")
+            )
             triage.set_aside(values > most * assets, "impossible_value", why, key)
             triage.add_caveat(values > assets, why)
 
@@ -154,9 +172,10 @@ def _check_balance(figures: Figures, triage: Triage, unit: float = 1) -> None:
         gap[apart[gap[apart] < 1.5 * rounding_step(sides, unit)]] = 0
 
     def why(index: int) -> str:
-        return (
-            f"Assets differ from liabilities plus equity by {amount_text(gap[index])} "
-            f"({gap[index] / assets[index]:.2%} of assets)."
+        return recorded(
+            "Assets differ from liabilities plus equity by {amount} ({share} of assets).",
+            amount=amount_text(gap[index]),
+            share=digits(f"{gap[index] / assets[index]:.2%}"),
         )
 
     triage.set_aside(gap >= UNBALANCED_SHARE_OF_ASSETS * assets, "unbalanced", why, "total_assets")
@@ -177,20 +196,23 @@ def _check_basis(figures: Figures, triage: Triage) -> None:
     for key, values in figures.items():
         if key in ITEMS and ITEMS[key].kind is ItemKind.BASIS:
             wrong = ~np.isnan(values) & ~np.isin(values, range(1, 13))
-            why = f"{key} must be a whole number from 1 to 12."
+            why = recorded("{column} must be a whole number from 1 to 12.", column=key)
             triage.set_aside(wrong, "impossible_value", why, key)
 
 
 def _check_duration(figures: Figures, triage: Triage) -> None:
     if (key := "securities_duration") in figures:
         wrong = cannot_be_true(key, lambda _: figures[key])
-        advice = f", but should be in years, from 0 to {LONGEST_DURATION_YEARS}"
-        triage.add_caveat(wrong, partial(_figure_is, figures, key, advice))
+        advice = later("{item}: {amount}, but should be in years, from 0 to {most}.")
+        triage.add_caveat(
+            wrong, partial(_figure_is, figures, key, advice, most=LONGEST_DURATION_YEARS)
+        )
 
 
-def _figure_is(figures: Figures, key: str, remark: str, index: int) -> str:
-    return f"{ITEMS[key].label}: {amount_text(figures[key][index])}{remark}."
+def _figure_is(figures: Figures, key: str, message: str, index: int, **values: int) -> str:
+    item, amount = recorded(ITEMS[key].label), amount_text(figures[key][index])
+    return recorded(message, item=item, amount=amount, **values)
 
 
 def amount_text(value: float) -> str:
-    return f"{value:,.2f}".removesuffix(".00")
+    return digits(f"{value:,.2f}".removesuffix(".00"))

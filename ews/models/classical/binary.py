@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from scipy.special import chdtrc, chdtri, logit, ndtri
 
 from ews.domain.statistics import BinaryStatistics, BinaryStep, GoodnessOfFit, Link, SelectionStep
+from ews.language.recorded import recorded, recorded_n
 from ews.models.classical.likelihood import Likelihood, LikelihoodAt, NotConvergedError
 from ews.models.classical.sample import Sample
 from ews.models.classical.stepwise import STEPWISE, Chosen, Selection, select
@@ -36,12 +37,14 @@ def fit_binary(
     sample = Sample.of(ratios, unsound, weights, banks)
     if firth is not None:
         return _fit(_LikelihoodRatio(sample, link, firth), selection, robust, None)
-    reason = f"a class has under {SMALL_CLASS} cases"
+    reason = recorded_n(
+        "a class has under {count} case", "a class has under {count} cases", SMALL_CLASS
+    )
     if min(sample.unsound_size, sample.size - sample.unsound_size) >= SMALL_CLASS:
         try:
             return _fit(_LikelihoodRatio(sample, link, firth=False), selection, robust, None)
         except NotConvergedError:
-            reason = "the plain fit did not converge, as when the classes are separated"
+            reason = recorded("the plain fit did not converge, as when the classes are separated")
     return _fit(_LikelihoodRatio(sample, link, firth=True), selection, robust, reason)
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import log_ndtr
 
 from ews.domain.statistics import Link
+from ews.language.recorded import joined, recorded
 from ews.models.classical.sample import FitError
 from ews.models.linear import Flags, Floats
 
@@ -28,7 +29,12 @@ class NotConvergedError(FitError):
 
     @classmethod
     def of(cls, link: Link) -> Self:
-        return cls(f"The {link} did not converge. Use fewer variables, or clip their extremes.")
+        fault = (
+            recorded("The logit did not converge.")
+            if link == "logit"
+            else recorded("The probit did not converge.")
+        )
+        return cls(joined([fault, recorded("Use fewer variables, or clip their extremes.")]))
 
 
 @dataclass(frozen=True)

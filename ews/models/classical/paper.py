@@ -15,6 +15,7 @@ from ews.domain.statistics import (
     FitStatistics,
     ModelErrors,
 )
+from ews.language.recorded import recorded
 from ews.models.classical.binary import fit_binary
 from ews.models.classical.cutoffs import choose_cutoff, errors_of_model
 from ews.models.classical.discriminant import fit_mda
@@ -25,7 +26,9 @@ FLAG_COLUMNS = {kind: f"{kind}_flag" for kind in METHODS} | {"integrated": "flag
 # The paper tests on two of its seven years.
 LATER_SHARE = 2 / 7
 
-KAZAKHSTAN_CAVEAT = "These published models were fitted on twelve Kazakh banks of 2008-2012."
+KAZAKHSTAN_CAVEAT = recorded(
+    "These published models were fitted on twelve Kazakh banks of 2008-2012."
+)
 # The equations that the paper itself fitted.
 KAZAKHSTAN = IntegratedModel(
     equations={

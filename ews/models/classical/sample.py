@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ews.domain.statistics import Method
 from ews.errors import EwsError
+from ews.language.recorded import recorded
 from ews.models.linear import Flags, Floats, LinearScore
 
 # A spread this small beside the mean is rounding error, not variation.
@@ -50,7 +51,9 @@ class Sample:
         used = counts > 0
         counts, labels = counts[used], np.asarray(unsound, dtype=bool)[used]
         if labels.all() or not labels.any():
-            raise FitError("A model needs both sound and unsound cases; these are of one class.")
+            raise FitError(
+                recorded("A model needs both sound and unsound cases; these are of one class.")
+            )
         values = np.ascontiguousarray(ratios.to_numpy(float).T.compress(used, axis=1))
         if not np.isfinite(values).all():
             raise ValueError("Fill missing and infinite values before fitting.")

@@ -15,6 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from ews.errors import EwsError, did_you_mean
+from ews.language.recorded import recorded, recorded_n
 from ews.models.estimators.neighbours import NearestNeighbours, ProbabilisticNetwork
 from ews.models.estimators.trees import CostSensitiveTree
 from ews.models.estimators.utadis import Utadis
@@ -67,7 +68,12 @@ class Challenger:
     max_rows: int
 
     def describe(self) -> str:
-        return f"{self.title}, trained on at most {self.max_rows:,} filings"
+        return recorded_n(
+            "{model}, trained on at most {count} filing",
+            "{model}, trained on at most {count} filings",
+            self.max_rows,
+            model=self.title,
+        )
 
     def fit(self, ratios: pd.DataFrame, unsound: ArrayLike) -> Callable[[pd.DataFrame], Floats]:
         """Fit on finite ratios, and return the function that ranks others: higher is riskier.
@@ -81,14 +87,14 @@ class Challenger:
 
 
 CHALLENGERS = {
-    "penalised-logit": Challenger("Penalised logit", PENALISED_LOGIT, 40_000),
-    "knn": Challenger("k-nearest neighbours", NEAREST_NEIGHBOURS, 4_000),
+    "penalised-logit": Challenger(recorded("Penalised logit"), PENALISED_LOGIT, 40_000),
+    "knn": Challenger(recorded("k-nearest neighbours"), NEAREST_NEIGHBOURS, 4_000),
     "utadis": Challenger("UTADIS", Utadis(), 2_000),
-    "svm": Challenger("RBF support vector machine", SVM, 3_000),
-    "mlp": Challenger("Feed-forward network", FEED_FORWARD_NETWORK, 10_000),
-    "pnn": Challenger("Probabilistic network", PROBABILISTIC_NETWORK, 3_000),
+    "svm": Challenger(recorded("RBF support vector machine"), SVM, 3_000),
+    "mlp": Challenger(recorded("Feed-forward network"), FEED_FORWARD_NETWORK, 10_000),
+    "pnn": Challenger(recorded("Probabilistic network"), PROBABILISTIC_NETWORK, 3_000),
     "tree": Challenger(
-        "Cost-sensitive tree",
+        recorded("Cost-sensitive tree"),
         CostSensitiveTree("entropy", prior=0.5, max_leaves=32, min_leaf_rows=20, pruned=False),
         20_000,
     ),

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ews.domain.models import Evidence, StarterShare
 from ews.domain.vocabulary import Labels, Preset
+from ews.language.recorded import joined, recorded, recorded_n
 from ews.models.classical.sample import FitError
 from ews.models.scoring import model_inputs
 from ews.models.starter.adapt import adapt
@@ -51,7 +52,12 @@ class Learnt:
             check_enough(examples, history, settings)
             return cls(history, examples, fit_model(history, examples, settings))
         if examples.banks("unsound") < BANKS_PER_VARIABLE:
-            return cls(history, examples, None, f"A fit needs {BANKS_PER_VARIABLE} of them.")
+            return cls(
+                history,
+                examples,
+                None,
+                recorded("A fit needs {number} of them.", number=BANKS_PER_VARIABLE),
+            )
         try:
             return cls(history, examples, fit_model(history, examples, settings))
         except FitError as error:
@@ -98,9 +104,9 @@ class Learnt:
         try:
             check_enough(self.examples, self.history, settings)
         except FitError as too_few:
-            raise FitError(f"{no_starter} {too_few}") from None
+            raise FitError(joined([no_starter, str(too_few)])) from None
         if not self.own:
-            raise FitError(f"{no_starter} {self.why_not or ''}".strip())
+            raise FitError(joined([no_starter, self.why_not]))
         return self.own
 
 
@@ -114,15 +120,32 @@ def _evidence(examples: Examples, *, knows_few: bool) -> Evidence:
 
 def _starter_inputs(history: History, standing: Standing, settings: Settings) -> pd.DataFrame:
     if (banks := history.filings["bank"].nunique()) < LEAST_BANKS:
-        raise FitError(f"The starter model needs {LEAST_BANKS} banks, and the sector has {banks}.")
+        raise FitError(
+            recorded_n(
+                "The starter model needs {count} bank, and the sector has {number}.",
+                "The starter model needs {count} banks, and the sector has {number}.",
+                LEAST_BANKS,
+                number=banks,
+            )
+        )
     if (live := len(standing.banks)) < LEAST_LIVE_BANKS:
-        raise FitError(f"The starter model needs {LEAST_LIVE_BANKS} live banks, not {live}.")
+        raise FitError(
+            recorded_n(
+                "The starter model needs {count} live bank, not {number}.",
+                "The starter model needs {count} live banks, not {number}.",
+                LEAST_LIVE_BANKS,
+                number=live,
+            )
+        )
     values = standing.last_known(not_excluded(candidates(history.indicators), history, settings))
     # Branches have no capital, however many of them there are.
     incorporated = values.drop(standing.branches)
     given_by = incorporated if len(incorporated) >= LEAST_LIVE_BANKS else values
     if not (keys := inputs_among(given_by, history.indicators)):
         raise FitError(
-            "The starter model finds no indicator that has a risky side and tells the banks apart."
+            recorded(
+                "The starter model finds no indicator that has a risky side and tells the banks"
+                " apart."
+            )
         )
     return values[keys]

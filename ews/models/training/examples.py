@@ -10,7 +10,9 @@ import pandas as pd
 
 from ews.domain.built_in import CORE_RATIOS
 from ews.domain.vocabulary import Labels, Preset
-from ews.errors import EwsError, did_you_mean
+from ews.errors import EwsError, nearest
+from ews.language import later
+from ews.language.recorded import digits, joined, percentage, recorded, recorded_n, suggestion
 from ews.models.classical.sample import FitError
 from ews.models.linear import Filling, Flags
 from ews.models.training.history import ERODES, History, has_adverse
@@ -64,11 +66,16 @@ def check_enough(examples: Examples | None, history: History, settings: Settings
     """Refuse too few unsound banks for a fit that has no starter beside it."""
     least = LEAST_UNSOUND_BANKS.get(settings.models.preset, 0)
     if examples and (found := examples.banks("unsound")) < least:
-        too_few = (
-            f"A model of the sector's own needs {least} unsound banks to learn from, and the "
-            f"outcomes known on {history.as_of} show {found}. Load earlier filings and failures."
+        too_few = recorded_n(
+            "A model of the sector's own needs {count} unsound bank to learn from, and the outcomes"
+            " known on {day} show {found}. Load earlier filings and failures.",
+            "A model of the sector's own needs {count} unsound banks to learn from, and the"
+            " outcomes known on {day} show {found}. Load earlier filings and failures.",
+            least,
+            day=history.as_of,
+            found=found,
         )
-        raise FitError(" ".join([*examples.notes, too_few]))
+        raise FitError(joined([*examples.notes, too_few]))
 
 
 def label(history: History, settings: Settings) -> Examples:
@@ -82,13 +89,14 @@ def label(history: History, settings: Settings) -> Examples:
             if settings.models.labels or not rows["event"].any():
                 raise
             labels = Labels.EVENTS
-            notes.append(f"{refusal} Events were used in place of the paper's clusters.")
+            instead = recorded("Events were used in place of the paper's clusters.")
+            notes.append(joined([str(refusal), instead]))
     unsound, settled = rows["event"], rows["settled"]
-    meaning = f"Within {horizon} months the bank fails or is in distress"
+    further: list[str] = []
     if labels == Labels.EROSION:
         insolvent = is_insolvent(history.values_of(rows, [NEGATIVE_EQUITY]))
         unsound = unsound | insolvent | history.erodes_within(horizon)
-        meaning += f", or {ERODES}"
+        further.append(ERODES)
         if not has_adverse(history.events):
             # A bank that vanishes may have failed, so it is no example of a sound one.
             is_known = unsound | ~history.stop_within(horizon)
@@ -97,8 +105,27 @@ def label(history: History, settings: Settings) -> Examples:
         breached, tests, notes = _breaches(history, settings)
         unsound = unsound | history.breaches_within(breached, horizon)
     if tests:
-        meaning += f", or reports any of: {'; '.join(tests)}"
-    return Examples(labels, rows.assign(unsound=unsound)[settled], f"{meaning}.", notes)
+        further.append(recorded("reports any of: {thresholds}", thresholds=joined(tests, "; ")))
+    return Examples(
+        labels, rows.assign(unsound=unsound)[settled], _meaning(horizon, further), notes
+    )
+
+
+def _meaning(months: int, further: list[str]) -> str:
+    if not further:
+        return recorded_n(
+            "Within {count} month the bank fails or is in distress.",
+            "Within {count} months the bank fails or is in distress.",
+            months,
+        )
+    first, *others = further
+    does = recorded("{one}, or {other}", one=first, other=others[0]) if others else first
+    return recorded_n(
+        "Within {count} month the bank fails or is in distress, or {does}.",
+        "Within {count} months the bank fails or is in distress, or {does}.",
+        months,
+        does=does,
+    )
 
 
 def declared_signs(history: History) -> dict[str, int]:
@@ -107,26 +134,38 @@ def declared_signs(history: History) -> dict[str, int]:
 
 def check_indicator(key: str, setting: str, history: History) -> None:
     if key not in history.indicators:
-        hint = did_you_mean(key, history.indicators)
-        raise EwsError(f"models.{setting} in ews.toml names {key}, which is no indicator.{hint}")
+        fault = recorded(
+            "{setting} in ews.toml names {key}, which is no indicator.",
+            setting=f"models.{setting}",
+            key=key,
+        )
+        raise EwsError(joined([fault, suggestion(nearest(key, history.indicators))]))
 
 
 def _breaches(history: History, settings: Settings) -> tuple[Flags, list[str], list[str]]:
     """Return the filings that breach a threshold, the thresholds in words, and notes."""
     breached = np.zeros(len(history.filings), bool)
-    tests, notes = [], []
-    for side, beyond, limits in (
-        ("below", np.less, settings.models.unsound_below),
-        ("above", np.greater, settings.models.unsound_above),
+    tests, notes = list[str](), list[str]()
+    for side, words, beyond, limits in (
+        ("below", later("{indicator} below {limit}"), np.less, settings.models.unsound_below),
+        ("above", later("{indicator} above {limit}"), np.greater, settings.models.unsound_above),
     ):
         for key, limit in limits.items():
             check_indicator(key, f"unsound_{side}", history)
             indicator, values = history.indicators[key], history.values_of(history.filings, [key])
-            test = f"{indicator.phrase} {side} {indicator.show(limit)}"
+            test = recorded(
+                words, indicator=indicator.recorded_phrase, limit=digits(indicator.show(limit))
+            )
             breaches, known = beyond(values[key].to_numpy(), limit), values[key].count()
             if breaches.sum() > MAX_BREACHED_SHARE * known:
                 share = breaches.sum() / known
-                notes.append(f"{share:.0%} of filings have {test}, too many to be called unsound.")
+                notes.append(
+                    recorded(
+                        "{share} of filings have {threshold}, too many to be called unsound.",
+                        share=percentage(share),
+                        threshold=test,
+                    )
+                )
             elif known:
                 breached |= breaches
                 tests.append(test)
@@ -137,8 +176,8 @@ def _by_clusters(history: History, rows: pd.DataFrame) -> Examples:
     """A cluster describes the filing itself, so there is no outcome to wait for."""
     groups = cluster_labels(history.values_of(rows, CORE_RATIOS), declared_signs(history))
     labelled = rows.assign(unsound=groups == "unsound", event=False, failed=False)
-    meaning = "The filing is in the weakest of three clusters of the fifteen ratios."
-    note = "Agreement with clusters is not a record of accuracy."
+    meaning = recorded("The filing is in the weakest of three clusters of the fifteen ratios.")
+    note = recorded("Agreement with clusters is not a record of accuracy.")
     return Examples(Labels.CLUSTERS, labelled, meaning, [note])
 
 
@@ -154,7 +193,9 @@ def cluster_labels(ratios: pd.DataFrame, signs: Mapping[str, int], *, seed: int 
     standardised = _standardise(ratios)
     direction = np.array([signs.get(name, 0) for name in standardised])
     if not direction.any() or standardised.nunique().max() < len(GROUPS):
-        raise FitError("The ratios vary too little to cluster. Label by events or thresholds.")
+        raise FitError(
+            recorded("The ratios vary too little to cluster. Label by events or thresholds.")
+        )
     pca = PCA(random_state=seed).fit(standardised)
     components = pca.transform(standardised)[:, : max(1, (pca.explained_variance_ > 1).sum())]
     clusters = KMeans(len(GROUPS), n_init=10, random_state=seed).fit_predict(components)
@@ -165,9 +206,13 @@ def cluster_labels(ratios: pd.DataFrame, signs: Mapping[str, int], *, seed: int 
     share = (labels == "unsound").mean()
     if share > MAX_UNSOUND_SHARE:
         raise FitError(
-            f"Clustering calls {share:.0%} of the filings unsound, and over "
-            f"{MAX_UNSOUND_SHARE:.0%} is refused: such clusters tell ordinary banks from "
-            "over-capitalised ones, not weak from strong. Label by events or thresholds."
+            recorded(
+                "Clustering calls {share} of the filings unsound, and over {most} is refused: such"
+                " clusters tell ordinary banks from over-capitalised ones, not weak from strong."
+                " Label by events or thresholds.",
+                share=percentage(share),
+                most=percentage(MAX_UNSOUND_SHARE),
+            )
         )
     return labels
 

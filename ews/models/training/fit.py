@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ews.domain.built_in import CORE_RATIOS, RESTATED, UNDERSTUDIES
-from ews.domain.phrases import listed
 from ews.domain.statistics import FitStatistics
 from ews.domain.vocabulary import Labels, Preset
+from ews.language.recorded import joined_with_and, recorded, recorded_n, remarked
 from ews.models.classical.paper import KAZAKHSTAN, KAZAKHSTAN_CAVEAT, fit_paper, later_rows
 from ews.models.classical.sample import FitError
 from ews.models.linear import Filling, IntegratedModel
@@ -100,8 +100,10 @@ def _candidates(
     covered = np.all([np.isfinite(each).mean() >= LEAST_COVERAGE for each in groups], axis=0)
     if not covered.any():
         raise FitError(
-            "No indicator is known for half of the unsound, the sound and the latest filings. "
-            "`ews ratios` shows what the filings give."
+            recorded(
+                "No indicator is known for half of the unsound, the sound and the latest filings. "
+                "`ews ratios` shows what the filings give."
+            )
         )
     return values.loc[:, covered]
 
@@ -129,18 +131,28 @@ def _learn_filling(values: pd.DataFrame, sample: pd.DataFrame, signs: dict[str, 
 
 def with_probability(model: Model, history: History, examples: Examples) -> tuple[Model, list[str]]:
     if examples.labels == Labels.CLUSTERS:
-        return model, ["Clusters say nothing of failure, so no probability of it is given."]
+        return model, [
+            recorded("Clusters say nothing of failure, so no probability of it is given.")
+        ]
     if (banks := examples.banks("failed")) < LEAST_FAILED_BANKS:
         return model, [
-            f"A probability of failure needs {LEAST_FAILED_BANKS} failed banks and there are "
-            f"{banks}, so none is given."
+            recorded_n(
+                "A probability of failure needs {count} failed bank and there are {number}, so none"
+                " is given.",
+                "A probability of failure needs {count} failed banks and there are {number}, so"
+                " none is given.",
+                LEAST_FAILED_BANKS,
+                number=banks,
+            )
         ]
     sample = examples.sample
     values = history.values_of(sample, model.inputs)
     usable = model.scorable(values)
     failed, weights = (sample[name].to_numpy()[usable] for name in ("failed", "weight"))
     if not failed.any():
-        return model, ["No failed bank could be scored, so no probability of failure is given."]
+        return model, [
+            recorded("No failed bank could be scored, so no probability of failure is given.")
+        ]
     terms = model.risk_terms(values[usable]).drop(columns="score")
     failure = fit_probability(terms, failed, weights)
     return replace(model, failure=failure), []
@@ -166,9 +178,12 @@ def _published(history: History, settings: Settings) -> Training:
     if not history.filings.empty:
         latest = history.values_of(history.latest_filings(), keys)
         if lacking := [key for key in keys if not latest[key].count()]:
-            names = [f"{key} ({history.indicators[key].phrase})" for key in lacking]
+            names = [remarked(key, history.indicators[key].recorded_phrase) for key in lacking]
             raise FitError(
-                f"The published equations need {listed(names)}, which the latest filings lack."
+                recorded(
+                    "The published equations need {indicators}, which the latest filings lack.",
+                    indicators=joined_with_and(names),
+                )
             )
     values = (0.0, -FAR_BEYOND_ANY_RATIO, FAR_BEYOND_ANY_RATIO)
     filling = Filling(*(dict.fromkeys(keys, value) for value in values))
@@ -186,7 +201,7 @@ def assemble(
     """Without a ranker the logit ranks. The model keeps the filling of its own inputs only."""
     scorecard = ranker or Ranker.of_equation(rule.equations["logit"], filling)
     if not scorecard.curves or not rule.variables:
-        raise FitError("No indicator tells the unsound banks from the sound ones.")
+        raise FitError(recorded("No indicator tells the unsound banks from the sound ones."))
     used = [key for key in filling.medians if key in scorecard.curves or key in rule.variables]
     parts = (filling.medians, filling.lows, filling.highs)
     kept = Filling(*({key: part[key] for key in used} for part in parts))

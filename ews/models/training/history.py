@@ -12,6 +12,7 @@ from ews.domain.indicator import Indicator
 from ews.domain.items import ESTIMATED_UNIT
 from ews.domain.periods import month_end
 from ews.domain.vocabulary import EXITS
+from ews.language.recorded import percentage, recorded
 from ews.models.linear import Flags
 from ews.ratios.catalogue import indicator_catalogue, trends_of
 from ews.ratios.compute import Ledger
@@ -27,7 +28,9 @@ BANK_STRIDE: Final = 1 << 24
 ADVERSE_EVENTS: Final = ("failure", "distress")
 # A bank's equity has eroded when it is under this share of assets and this share of what it was.
 THIN_EQUITY, LEFT_AFTER_EROSION = 0.08, 0.5
-ERODES: Final = f"files under half of its equity and under {THIN_EQUITY:.0%} of assets"
+ERODES: Final = recorded(
+    "files under half of its equity and under {share} of assets", share=percentage(THIN_EQUITY)
+)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import nnls
 from scipy.special import expit, logit
 
+from ews.language.recorded import recorded
 from ews.models.classical.likelihood import NotConvergedError
 from ews.models.linear import Flags, Floats, LinearScore
 from ews.models.ranker import Curve, Ranker, ramps
@@ -139,4 +140,6 @@ def fit_bounded_logit(
         while (trial := loss_at(coefficients + step)) > loss:
             step /= 2
         coefficients, loss = coefficients + step, trial
-    raise NotConvergedError("The ranking model did not converge. Exclude erratic indicators.")
+    raise NotConvergedError(
+        recorded("The ranking model did not converge. Exclude erratic indicators.")
+    )

@@ -12,6 +12,7 @@ from ews.domain.loads import SetAsideRow
 from ews.domain.trouble import Origin
 from ews.errors import EwsError
 from ews.filings.delivery import Delivery
+from ews.language.recorded import recorded
 from ews.operations.ingest.receiver import FileReceiver, ReceivedFile, SentFile
 from ews.operations.ingest.summary import FileOutcome, IngestSummary
 from ews.operations.ingest.writer import LoadWriter
@@ -140,7 +141,13 @@ def read_ahead(
         yield from map(receiver.receive, first)
         for path, received in reader.do_all(((path, path) for path in others), ahead=FILES_AHEAD):
             if isinstance(received, Failure):
-                raise EwsError(f"{path} was not read. {received.cause} Ingest again.")
+                raise EwsError(
+                    recorded(
+                        "{file} was not read. {cause} Ingest again.",
+                        file=str(path),
+                        cause=received.cause,
+                    )
+                )
             if isinstance(received, OSError):
                 raise received
             yield received

@@ -17,6 +17,7 @@ from ews.filings.profiles.lookup import candidate_profiles
 from ews.filings.reader import read_file
 from ews.filings.sheet import check_file_size
 from ews.filings.unrecognised import UnrecognisedFileError
+from ews.language.recorded import joined, recorded
 from ews.operations.workspace import Workspace
 from ews.store.filings import files_read_in_full, jurisdiction_loaded
 from ews.store.filings.files import file_history
@@ -155,21 +156,25 @@ class FileReceiver:
 
     def _explain(self, error: Exception, path: Path) -> str:
         if isinstance(error, MemoryError):
-            return "It needs more memory than there is. Split it up."
+            return recorded("It needs more memory than there is. Split it up.")
         if isinstance(error, OSError):
-            return f"It cannot be read: {error.strerror or error}."
+            return recorded("It cannot be read: {cause}.", cause=error.strerror or str(error))
         if not isinstance(error, UnrecognisedFileError) or not error.starting_profile:
             return str(error)
         # Nothing that is uploaded may reach the folder of profiles.
         if self.dry_run or path in self.sent:
-            return f"{error} A starting profile:\n\n{error.starting_profile}"
+            refusal = joined([str(error), recorded("A starting profile:")])
+            return joined([refusal, error.starting_profile], "\n\n")
         # A folder of forms needs one profile, and not one for each bank.
         start = error.starting_profile.encode()
         alike = (each for each in self.profiles.glob("*.example") if each.read_bytes() == start)
         example = next(alike, self.profiles / f"{_shortened(path.stem)}.toml.example")
         if not example.exists():
             write_whole(example, start)
-        return f"{error} To describe it, complete {example} and drop the `.example`."
+        fix = recorded(
+            "To describe it, complete {file} and drop the `.example`.", file=str(example)
+        )
+        return joined([str(error), fix])
 
     def _digest_of(self, options: ReadOptions) -> str:
         """Digest all that could make the same file read differently."""

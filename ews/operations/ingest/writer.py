@@ -84,7 +84,7 @@ class LoadWriter:
             source.name,
             counts,
             delivery.notes,
-            Counter({f"rows left out ({why})": n for why, n in delivery.left_out.items()}),
+            Counter(delivery.left_out),
             len(delivery.rejections),
             trouble=[] if first else list(rivals.surprises(load, done.amendments, self.files)),
         )
