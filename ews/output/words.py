@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ews.domain.indicator import Indicator, ShownAs
 from ews.domain.phrases import listed, mid_sentence
 from ews.language import current_language, figure, later, tr, trc
+from ews.language.recorded import localised
 
 MISSING = "–"
 WIDEST_FIGURE = 9
@@ -170,17 +171,17 @@ def capitalised(text: str) -> str:
 
 
 def sentence(text: str) -> str:
-    text = text.strip()
+    text = localised(text).strip()
     return capitalised(text) + ("" if text.endswith((".", "!", "?", "…")) else ".")
 
 
 def first_sentence(text: str) -> str:
-    return sentence(text.partition(". ")[0])
+    return sentence(localised(text).partition(". ")[0])
 
 
 def shortened(text: str, most: int) -> str:
     """Cut a long text after a sentence or clause, else after a word, and never inside a figure."""
-    if len(text) <= most:
+    if len(text := localised(text)) <= most:
         return text
     for boundary in CUT_AT:
         if ends := [each.start() for each in boundary.finditer(text, most // 3, most)]:
@@ -190,7 +191,7 @@ def shortened(text: str, most: int) -> str:
 
 def typeset(text: str) -> str:
     """Give a recorded sentence true minus signs, and its dates in words."""
-    return ISO_DATE.sub(_in_words, re.sub(r"(?<=[ (])-(?=\d)", "−", text))
+    return ISO_DATE.sub(_in_words, re.sub(r"(?<=[ (])-(?=\d)", "−", localised(text)))
 
 
 def _in_words(iso_date: re.Match[str]) -> str:

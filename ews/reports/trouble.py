@@ -55,7 +55,8 @@ def say_trouble(trouble: Trouble) -> str:
         case codes.CorrectionsUndone(load_id, file, undone):
             return recorded(
                 "{file} undoes earlier corrections: {corrections}. `ews filings --changes` lists"
-                " them. If that is a mistake, use `ews loads withdraw {number}`.",
+                " them. If that is a mistake, withdraw it in the browser, or use"
+                " `ews loads withdraw {number}`.",
                 file=file,
                 corrections=recorded_some_of([*map(_undone, undone)]),
                 number=str(load_id),
@@ -63,7 +64,8 @@ def say_trouble(trouble: Trouble) -> str:
         case codes.OlderFileOverruled(_, file, newer_load_id, newer_file, banks):
             return recorded(
                 "{file} was saved before {newer_file}, so it does not count where the two differ:"
-                " for {banks}. If it is the right one, use `ews loads withdraw {number}`.",
+                " for {banks}. If it is the right one, withdraw the other in the browser, or use"
+                " `ews loads withdraw {number}`.",
                 file=file,
                 newer_file=newer_file,
                 banks=recorded_some_of(banks),

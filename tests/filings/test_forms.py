@@ -286,7 +286,11 @@ def test_the_command_line_overrules_no_file(read, given, complaint):
     ("old", "new", "lacking"),
     [
         ("Bank code:", "Bank's code:", "a cell labelled 'Bank code' (it has \"Bank's code\")"),
-        ("Reporting date:", "Stichtag:", "a cell labelled 'Reporting date' (or give --period)"),
+        (
+            "Reporting date:",
+            "Stichtag:",
+            "a cell labelled 'Reporting date' (or give --period, or the",
+        ),
         (",Total\n", ",Total amount\n", "a column 'Total'"),
         ("Line,", "Row,", "a column 'Line'"),
     ],
