@@ -155,7 +155,7 @@ class Dossier(BankRecord):
     def trends(self) -> list[Trend]:
         return trends_of(self)
 
-    @property
+    @cached_property
     def history(self) -> list[Entry]:
         return entries(self.events, self.assessment.rules, self.assignments)
 

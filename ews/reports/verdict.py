@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ews.domain.assignments import assignee_of
 from ews.domain.phrases import decimals_apart
-from ews.domain.reasons import OlderFiling, Reason, ScoreBelied, ScoreCaveat
+from ews.domain.reasons import ExitRecorded, OlderFiling, Reason, ScoreBelied, ScoreCaveat
 from ews.domain.vocabulary import EXITS, Action, AlertKind, AlertStatus, Ending, RuleOutcome
 from ews.language import later, tr, trc, trn
 from ews.output import words
@@ -51,13 +51,12 @@ def _with_no_alert(bank: BankRecord) -> tuple[str, str, str]:
     if bank.has_left or ending:
         day = words.day(bank.assessment.as_of)
         last_seen = tr("Last assessed on {day}", day=day) if bank.has_left else ""
-        how = words.typeset(say(note)) if note else tr("No longer among the live banks.")
         level = (
             ending_in_words(ending)
             if ending and ending in HAS_ITS_OWN_WORD
             else trc("verdict", "Left")
         )
-        return level, "neutral", f"{how} {last_seen}".strip()
+        return level, "neutral", f"{_how_it_left(note)} {last_seen}".strip()
     if bank.closed_in_breach:
         headline = tr("Past a limit, though its alert was closed by hand")
         return trc("verdict", "Past limit"), "watch", headline
@@ -70,6 +69,17 @@ def _with_no_alert(bank: BankRecord) -> tuple[str, str, str]:
         headline = tr("No alert is open, but a screen picks it out")
         return trc("verdict", "No alert"), "sound", headline
     return trc("verdict", "No alert"), "sound", tr("No warning is in force")
+
+
+def _how_it_left(note: Reason | None) -> str:
+    match note:
+        case ExitRecorded(Ending.FAILURE, day):
+            return tr("Failed on {day}.", day=words.day(day))
+        case ExitRecorded(Ending.MERGER, day):
+            return tr("Merged on {day}.", day=words.day(day))
+        case ExitRecorded(Ending.CLOSURE, day):
+            return tr("Ceased business on {day}.", day=words.day(day))
+    return words.typeset(say(note)) if note else tr("No longer among the live banks.")
 
 
 def _departure(bank: BankRecord) -> tuple[Ending | None, Reason | None]:

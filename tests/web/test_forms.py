@@ -4,6 +4,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from fastapi.routing import iter_route_contexts
 
 from ews.errors import DatabaseError
 from ews.operations import users, workflow
@@ -177,3 +178,48 @@ def test_a_reload_issues_no_second_token_even_after_a_restart(sqlite_workspace, 
     for page in (reloaded, form.send()):
         assert ("already been sent" in page.text, secret in page.text) == (True, False)
     assert len(users.list_tokens(sqlite_workspace).rows) == 2
+
+
+@one_database
+def test_every_form_of_every_page_is_sent_once_and_cuts_no_long_text(site):
+    admin, forms = site.visitor("admin"), []
+    measure = {"bank": "B05", "type": "Plan", "deadline": "2024-12-31"}
+    assert admin.post("/api/v1/measures", json=measure).is_success
+    for route in iter_route_contexts(site.app.routes):
+        if "GET" in route.methods and not re.search(r"[{.]|/api/", route.path):
+            forms += parsed(admin.get(route.path)).findall(".//form[@method='post']")
+    forms += parsed(admin.get(BANK)).findall(".//form[@method='post']")
+
+    assert {"/uploads", "/measures", "/set-aside/accept"} <= {form.get("action") for form in forms}
+    for form in forms:
+        assert form.find(".//input[@name='form_id']") is not None, form.get("action")
+        assert form.find(".//textarea[@maxlength]") is None, form.get("action")
+
+
+@one_database
+def test_forms_of_measures_rows_and_files_come_back_too(site):
+    admin = site.visitor("admin")
+    terms = {"type": "Plan", "deadline": "2024-12-31", "requirement": TYPED, "target": "R2 is big"}
+
+    again = Form(admin, Form(admin, BANK, "/measures").send(**terms), "/measures")
+    assert terms.items() <= again.values.items()
+    for _ in range(2):
+        again.send(target="")
+    assert len(admin.get("/api/v1/measures").json()["items"]) == 1
+
+    rows = Form(admin, "/set-aside", "/set-aside/accept")
+    again = Form(admin, rows.send(reason="Checked by phone"), rows.action)
+    assert again.values["reason"] == "Checked by phone"
+    assert again.element.find(".//input[@name='ids'][@checked]") is not None
+
+    upload = Form(admin, "/loads", "/uploads")
+    fields = {name: text for name, text in upload.values.items() if name != "files"}
+    files = {"files": ("q.csv", b"bank_id\nB01")}
+    page = admin.post(
+        "/uploads", data=fields | {"period": "soon"}, files=files, follow_redirects=True
+    )
+    assert "period" in Form(admin, page, "/uploads").text
+    site.workspace.clock.set("2024-09-02")
+    ended = admin.post("/uploads", data=fields, files=files, headers={"Referer": str(page.url)})
+    assert ended.headers["location"] == "/login?next=%2Floads"
+    assert "nothing was sent" in admin.get("/login").text
