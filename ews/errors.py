@@ -16,6 +16,14 @@ class StaleError(EwsError):
     """What someone acted on has changed since they read it."""
 
 
+class AmbiguousBankError(EwsError):
+    """Several banks answer to `text`."""
+
+    def __init__(self, message: str, text: str) -> None:
+        super().__init__(message)
+        self.text = text
+
+
 class NotGroupedError(EwsError):
     """The register does not say what banks were to be grouped by."""
 

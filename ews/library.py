@@ -8,12 +8,24 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, overload
 
-from ews.domain.alerts import AlertFilter
+from ews.domain.alerts import AlertFilter, Order
 from ews.domain.banks import BanksAsked, texts_of
 from ews.domain.loads import MissingFiling
+from ews.domain.scores import RankedBank
 from ews.domain.vocabulary import SetAsideStatus, Severity
 from ews.errors import EwsError
-from ews.operations import alerts, bank_work, loads, measures, scores, teams, trouble, workflow
+from ews.operations import (
+    alerts,
+    bank_work,
+    browse,
+    changes,
+    loads,
+    measures,
+    scores,
+    teams,
+    trouble,
+    workflow,
+)
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
 
@@ -72,10 +84,44 @@ class Supervision:
         )
         return alerts.list_alerts(self._workspace, wanted).to_frame()
 
-    def watch_list(self, *, as_of: Day | None = None) -> pd.DataFrame:
-        """One row for each bank on alert, worst first, with its reasons."""
-        wanted = AlertFilter(as_of=_day(as_of))
-        return alerts.watch_list(self._workspace, wanted).to_frame()
+    def watch_list(
+        self,
+        *,
+        as_of: Day | None = None,
+        severity: str | None = None,
+        examiner: str | None = None,
+        region: str | None = None,
+        order: Order = "severity",
+    ) -> pd.DataFrame:
+        """One row for each bank on alert. `attrs["scored_on"]` is None if nothing was scored."""
+        wanted = AlertFilter(
+            as_of=_day(as_of), severity=severity, examiner=examiner, region=region, order=order
+        )
+        frame = alerts.watch_list(self._workspace, wanted).to_frame()
+        scored_on = alerts.scored_on(self._workspace, wanted.as_of)
+        # As text, since pandas writes `attrs` into a Parquet file as JSON.
+        frame.attrs["scored_on"] = scored_on and scored_on.isoformat()
+        return frame
+
+    def changes(
+        self,
+        *,
+        since: Day | None = None,
+        as_of: Day | None = None,
+        bank: BanksAsked = None,
+        examiner: str | None = None,
+        region: str | None = None,
+    ) -> pd.DataFrame:
+        """What runs and people changed, exits first; by default, from the last run with news on."""
+        wanted = AlertFilter(
+            since=_day(since), as_of=_day(as_of), bank=bank, examiner=examiner, region=region
+        )
+        return changes.what_changed(self._workspace, wanted).listing().to_frame()
+
+    def banks(self, search: str | None = None, *, as_of: Day | None = None) -> pd.DataFrame:
+        """The live banks, or any that a search finds by id or any name, riskiest first."""
+        found, _ = browse.list_banks(self._workspace, search and str(search), _day(as_of))
+        return Listing.of(RankedBank.__struct_fields__, found).to_frame()
 
     def timeline(self, bank: str) -> pd.DataFrame:
         """All that runs and people did about one bank, oldest first."""

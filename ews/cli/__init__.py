@@ -36,6 +36,7 @@ COMMANDS = {
     "ratios": "ratios",
     "sector": "sector",
     "scores": "runs",
+    "changes": "alerts",
     "alerts": "alerts",
     "banks": "banks",
     "measures": "measures",

@@ -2,7 +2,8 @@
 
 from datetime import date
 from enum import StrEnum
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -18,9 +19,15 @@ from ews.cli.options import (
     date_option,
     workspace_at,
 )
-from ews.cli.output import Shown, chosen_format, print_fields, show
-from ews.domain.alerts import ALERT_COLUMNS, AlertFilter
+from ews.cli.output import Shown, chosen_format, print_fields, say, show
+from ews.domain.alerts import ALERT_COLUMNS, AlertFilter, Order
 from ews.domain.vocabulary import Severity
+from ews.output.listing import Listing
+from ews.output.words import short_amount
+from ews.reports.unscored import not_scored
+
+if TYPE_CHECKING:
+    from ews.operations.workspace import Workspace
 
 app = typer.Typer()
 alerts = typer.Typer(help="Query and work the alerts.", no_args_is_help=True)
@@ -53,9 +60,38 @@ EVENT_TABLE: Shown = dict.fromkeys(
 )
 WATCH_TABLE: Shown = {
     **dict.fromkeys(("bank_id", "bank_name", "severity", "since", "rank"), ""),
+    "total_assets": "",
+    "systemic": lambda is_systemic: "yes" * is_systemic,
     "kinds": lambda kinds: f"{kinds[0]} +{len(kinds) - 1}" if kinds[1:] else kinds[0],
     "reasons": lambda reasons: reasons[0],
 }
+
+
+@app.command(epilog="Example: ews changes --since 2024-06-01")
+def changes(
+    since: Annotated[
+        date | None, date_option(help="From this day on. Default: the last run with news.")
+    ] = None,
+    as_of: AsOfOption = None,
+    bank: BankOption = None,
+    examiner: Examiner = None,
+    region: Region = None,
+    format: FormatOption = None,
+    out: OutOption = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """List what runs and people changed, bank by bank, exits first."""
+    from ews.operations.changes import what_changed
+
+    opened = workspace_at(workspace)
+    wanted = AlertFilter(since=since, as_of=as_of, bank=bank, examiner=examiner, region=region)
+    news = what_changed(opened, wanted)
+    is_table = chosen_format(format, out) == Format.TABLE
+    if is_table and news.banks:
+        say(f"{news.covers}.")
+    listing = news.in_brief() if is_table else news.listing()
+    shown = dict.fromkeys(listing.columns, "")
+    show_if_scored(opened, as_of, listing, format, out, shown=shown, when_empty="Nothing changed.")
 
 
 @alerts.command("list", epilog="Example: ews alerts list --as-of 2009-06-01 --severity critical")
@@ -93,19 +129,23 @@ def list_(
         examiner=examiner,
         region=region,
     )
-    listing = list_alerts(workspace_at(workspace), wanted)
+    opened = workspace_at(workspace)
+    listing = list_alerts(opened, wanted)
     shown = ALERT_TABLE
     if status in (StatusFilter.CLOSED, StatusFilter.ALL):
         shown = {**ALERT_TABLE, "closed_on": "", "closed_as": "", "review_on": ""}
-    show(listing, format, out, shown=shown, when_empty="No alerts match.")
+    show_if_scored(opened, as_of, listing, format, out, shown=shown, when_empty="No alerts match.")
 
 
 @alerts.command("watch-list", epilog="Example: ews alerts watch-list --out watch.xlsx")
 def watch_list(
     as_of: AsOfOption = None,
-    severity: SeverityOption = None,
+    severity: Annotated[
+        Severity | None, typer.Option(case_sensitive=False, help="Banks whose worst alert is this.")
+    ] = None,
     examiner: Examiner = None,
     region: Region = None,
+    order: Annotated[Order, typer.Option(help="What comes first.")] = "severity",
     format: FormatOption = None,
     out: OutOption = None,
     workspace: WorkspaceOption = None,
@@ -113,9 +153,38 @@ def watch_list(
     """List the banks on alert, one row each, worst first."""
     from ews.operations.alerts import watch_list
 
-    wanted = AlertFilter(as_of=as_of, severity=severity, examiner=examiner, region=region)
-    listing = watch_list(workspace_at(workspace), wanted)
-    show(listing, format, out, shown=WATCH_TABLE, when_empty="No bank is on alert.")
+    opened = workspace_at(workspace)
+    wanted = AlertFilter(
+        as_of=as_of, severity=severity, examiner=examiner, region=region, order=order
+    )
+    listing = watch_list(opened, wanted)
+    unit = opened.settings.amount_unit
+    shown = {**WATCH_TABLE, "total_assets": lambda assets: short_amount(assets * unit)}
+    for column in ("total_assets", "systemic"):
+        if not any(row[column] for row in listing.records()):
+            del shown[column]
+    none = "No bank matches." if severity or examiner or region else "No bank is on alert."
+    show_if_scored(opened, as_of, listing, format, out, shown=shown, when_empty=none)
+
+
+def show_if_scored(
+    workspace: "Workspace",
+    as_of: date | None,
+    listing: Listing,
+    format: Format | None,
+    out: Path | None,
+    *,
+    shown: Shown,
+    when_empty: str,
+) -> None:
+    """An empty list is no good news where nothing has been scored."""
+    from ews.operations.alerts import scored_on
+
+    if not scored_on(workspace, as_of):
+        say(not_scored(as_of))
+        if not listing.rows and chosen_format(format, out) == Format.TABLE:
+            return
+    show(listing, format, out, shown=shown, when_empty=when_empty)
 
 
 @alerts.command(epilog='Example: ews alerts timeline "first republic"')

@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
-from typing import Final, Literal, NamedTuple, Self, TypedDict
+from typing import Final, Literal, NamedTuple, Self, TypedDict, TypeVar
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ews.domain.banks import BanksAsked
 from ews.domain.filing_kinds import FilingId
 from ews.domain.reasons import Reason
 from ews.domain.vocabulary import Action, AlertStatus, Ending, Severity
 
-Order = Literal["severity", "rank", "bank", "opened"]
+Order = Literal["severity", "rank", "bank", "opened", "assets", "systemic"]
 # The cause that marks a finding from a filing that is set aside.
 IN_DOUBT: Final = "in_doubt"
 
@@ -162,13 +163,25 @@ class AlertEvent(Struct, frozen=True):
 
 
 class BankFacts(Struct, frozen=True, kw_only=True):
-    """What lists of alerts show of a bank. Each field is a column of that day's `scores`."""
+    """What lists of alerts show of a bank. Each field is a column of that day's `scores`.
+
+    A bank that has left has no rank, score or probability, and the rest as it was last scored.
+    """
 
     rank: int | None
     score: float | None
     probability: float | None
     examiner: str | None
     region: str | None
+    total_assets: float | None
+    systemic: bool | None
+
+
+class Placing(BankFacts, frozen=True):
+    """A bank's place on the watch list, without its alerts."""
+
+    bank_id: str
+    severity: Severity
 
 
 class Alert(BankFacts, frozen=True):
@@ -211,6 +224,8 @@ class WatchedBank(BankFacts, frozen=True):
     period: date | None
     alert_ids: list[int]
     coded_reason: Reason
+    # Those of its alerts that a filter left out.
+    other_kinds: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, worst_first: Sequence[Alert]) -> Self:
@@ -230,6 +245,36 @@ class WatchedBank(BankFacts, frozen=True):
             **{name: getattr(worst, name) for name in BANK_FACTS},
         )
 
+    def narrowed_to(self, worst_first: Sequence[Alert]) -> Self:
+        """List only some alerts. Severity, status and since stay those of the whole bank."""
+        part = self.of(worst_first)
+        return replace(
+            self,
+            kinds=part.kinds,
+            reasons=part.reasons,
+            alert_ids=part.alert_ids,
+            coded_reason=part.coded_reason,
+            other_kinds=tuple(kind for kind in self.kinds if kind not in part.kinds),
+        )
+
+
+Placed = TypeVar("Placed", bound=Placing | WatchedBank)
+
+
+def first_for_attention(worst_first: Sequence[Placed], places: int) -> list[Placed]:
+    """Choose the banks that a committee must hear of, however many small ones are as bad.
+
+    Every systemic bank at high or critical leads. The worst of the others and the largest of the
+    critical follow, even if the places are used up.
+    """
+    systemic = [e for e in worst_first if e.systemic and e.severity.level >= Severity.HIGH.level]
+    others = [each for each in worst_first if each not in systemic]
+    critical = [e for e in worst_first if e.severity == Severity.CRITICAL and e.total_assets]
+    largest = max(critical, key=lambda each: each.total_assets or 0, default=None)
+    sure = [*systemic, *others[:1], *(each for each in others[1:] if each is largest)]
+    rest = [each for each in others[1 : places + 1] if each is not largest]
+    return [*sure, *rest][: max(places, len(sure))]
+
 
 BANK_FACTS: Final = BankFacts.__struct_fields__
 
@@ -242,16 +287,18 @@ def _own_columns(shape: type[Struct]) -> tuple[str, ...]:
 # Listings, the API and SQL give the recorded English and leave out the codes.
 ALERT_COLUMNS: Final = _own_columns(Alert)
 EVENT_COLUMNS: Final = _own_columns(AlertEvent)
-WATCH_COLUMNS: Final = (*_own_columns(WatchedBank)[:-1], *BANK_FACTS, "alert_ids")
+WATCH_COLUMNS: Final = (*_own_columns(WatchedBank)[:-2], *BANK_FACTS, "alert_ids")
 
 
 class AlertFilter(Struct, frozen=True, kw_only=True):
     """Every field narrows the answer. Without `status`, closed alerts are left out."""
 
     as_of: date | None = None
+    # Whatever is typed matches in any case, with or without accents.
     # One bank's id or, failing that, part of the names of any banks.
     bank: BanksAsked = None
     status: str | None = None
+    # On the watch list, that of a bank's worst alert.
     severity: str | None = None
     kind: str | None = None
     # Opened on or after this day.

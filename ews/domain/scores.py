@@ -14,7 +14,7 @@ from ews.domain.filing_kinds import FilingKind
 from ews.domain.indicator import Term
 from ews.domain.reasons import Reason
 from ews.domain.stress import UnderStress
-from ews.domain.vocabulary import RuleOutcome, Severity
+from ews.domain.vocabulary import Ending, RuleOutcome, Severity
 
 # By indicator or component. Infinity is the worst case that negative capital makes.
 Figures = dict[str, float]
@@ -182,4 +182,9 @@ class RankedBank(Struct, frozen=True):
     flagged: bool | None
     unscorable: str | None
     peer_group: str | None
+    total_assets: float | None
+    systemic: bool | None
     severity: Severity | None = None
+    left_as: Ending | None = None
+    # The former or other name by which a search found it.
+    found_as: str | None = None

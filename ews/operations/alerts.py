@@ -1,9 +1,9 @@
 """Who is on alert, since when and why."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 from ews.domain.alerts import (
     ALERT_COLUMNS,
@@ -12,32 +12,42 @@ from ews.domain.alerts import (
     WATCH_COLUMNS,
     Alert,
     AlertFilter,
+    Order,
     WatchedBank,
 )
 from ews.domain.banks import texts_of
+from ews.domain.folding import folded
 from ews.domain.vocabulary import AlertKind, AlertStatus, Severity
-from ews.errors import EwsError, NotFoundError, did_you_mean
+from ews.errors import EwsError, NotFoundError, nearest
+from ews.language import later, tr
+from ews.language.recorded import joined, suggestion
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
+from ews.output.words import number
 from ews.store import alert_queries as queries
-from ews.store import runs
+from ews.store import bank_facts, runs
 from ews.store.database import Connection
 from ews.store.filings import find_bank, search_banks
+from ews.store.filings.names import no_such_bank
 
 LARGEST_ID = 2**31 - 1
 LONGEST_UNTOUCHED_DAYS = 36_500
+NO_BANK_HAS = {
+    "examiner": later("No bank has the examiner {text}."),
+    "region": later("No bank has the region {text}."),
+}
 
 T = TypeVar("T")
 Query = Callable[[Connection, AlertFilter, list[str] | None, date], T]
 
 
 def find_alerts(workspace: Workspace, wanted: AlertFilter) -> list[Alert]:
-    return _ask(workspace, wanted, queries.find_alerts)
+    return ask(workspace, wanted, queries.find_alerts)
 
 
 def watched_banks(workspace: Workspace, wanted: AlertFilter) -> list[WatchedBank]:
     """Return each bank with alerts that pass the filter, worst first."""
-    return _ask(workspace, wanted, queries.watch_list)
+    return ask(workspace, wanted, queries.watch_list)
 
 
 def list_alerts(workspace: Workspace, wanted: AlertFilter) -> Listing:
@@ -48,13 +58,13 @@ def watch_list(workspace: Workspace, wanted: AlertFilter) -> Listing:
     return Listing.of(WATCH_COLUMNS, watched_banks(workspace, wanted))
 
 
-def count_alerts(workspace: Workspace, wanted: AlertFilter) -> int:
-    return _ask(workspace, wanted, queries.count_alerts)
-
-
 def banks_by_severity(workspace: Workspace, wanted: AlertFilter) -> dict[Severity, int]:
     """Count the rows of the watch list under each severity."""
-    counts = Counter(_ask(workspace, wanted, queries.worst_severities).values())
+    return count_severities(ask(workspace, wanted, queries.worst_severities).values())
+
+
+def count_severities(severities: Iterable[Severity]) -> dict[Severity, int]:
+    counts = Counter(severities)
     return {severity: counts[severity] for severity in Severity}
 
 
@@ -75,7 +85,9 @@ def timeline(workspace: Workspace, bank: str, as_of: date | None = None) -> List
 def existing_alert(connection: Connection, alert_id: int) -> Alert:
     alert = queries.one_alert(connection, alert_id) if 0 < alert_id <= LARGEST_ID else None
     if alert is None:
-        raise NotFoundError(f"There is no alert {alert_id}. See `ews alerts list --status all`.")
+        raise NotFoundError(
+            tr("There is no alert {id}. See `ews alerts list --status all`.", id=alert_id)
+        )
     return alert
 
 
@@ -86,31 +98,60 @@ def alert_kinds(connection: Connection) -> list[str]:
     return sorted({*map(str, AlertKind), *rules, *queries.kinds(connection)})
 
 
-def _ask(workspace: Workspace, wanted: AlertFilter, query: Query[T]) -> T:
+def scored_on(workspace: Workspace, as_of: date | None) -> date | None:
+    """Return the day of the scores that stood on a day. Without any, no alert is no good news."""
+    with workspace.database.reading() as connection:
+        last = runs.assessment_on(connection, as_of)
+    return last.as_of if last and (last.banks or last.unscored_filers) else None
+
+
+def ask(workspace: Workspace, wanted: AlertFilter, query: Query[T]) -> T:
+    """Check a filter, find the banks that it names, and put a question about them."""
     # A misspelt filter must not pass for "no such alerts".
-    _check("status", wanted.status, [*AlertStatus, "all"])
-    _check("severity", wanted.severity, list(Severity))
+    _check(later("{text} is no status."), wanted.status, [*AlertStatus, "all"])
+    _check(later("{text} is no severity."), wanted.severity, list(Severity))
+    _check(later("{text} is no order."), wanted.order, get_args(Order))
     if not 0 <= (wanted.untouched_days or 0) <= LONGEST_UNTOUCHED_DAYS:
-        raise EwsError(f"Untouched days run from 0 to {LONGEST_UNTOUCHED_DAYS:,}.")
+        most = number(LONGEST_UNTOUCHED_DAYS)
+        raise EwsError(tr("Untouched days run from 0 to {most}.", most=most))
     with workspace.database.reading() as connection:
         if wanted.kind and wanted.kind not in list(AlertKind):
-            _check("kind", wanted.kind, alert_kinds(connection))
-        bank_ids = [
-            e for text in texts_of(wanted.bank) for e in _banks_meant(connection, text)
-        ] or None
-        return query(connection, wanted, bank_ids, workspace.today())
+            _check(later("{text} is no kind."), wanted.kind, alert_kinds(connection))
+        return query(connection, wanted, _banks_meant(connection, wanted), workspace.today())
 
 
-def _banks_meant(connection: Connection, text: str) -> list[str]:
-    found = search_banks(connection, text)
-    if not found:
-        raise NotFoundError(f"No bank has the id or name {text!r}.")
-    return found
+def _banks_meant(connection: Connection, wanted: AlertFilter) -> list[str] | None:
+    chosen = [
+        _covered(connection, name, text, wanted.as_of)
+        for name, text in {"examiner": wanted.examiner, "region": wanted.region}.items()
+        if text
+    ]
+    if texts := texts_of(wanted.bank):
+        chosen.append({bank_id for text in texts for bank_id in _named(connection, text)})
+    return sorted(set.intersection(*chosen)) if chosen else None
 
 
-def _check(name: str, value: str | None, known: Sequence[str]) -> None:
+def _named(connection: Connection, text: str) -> list[str]:
+    if found := search_banks(connection, text):
+        return found
+    raise no_such_bank(text)
+
+
+def _covered(connection: Connection, name: str, text: str, as_of: date | None) -> set[str]:
+    """Return the banks of an examiner or a region."""
+    of_banks, wanted = bank_facts.fact_of_banks(connection, name, as_of), folded(text)
+    alike = {each for each in set(of_banks.values()) if folded(each) == wanted}
+    if not alike:
+        known = bank_facts.values_in_use(connection, name, as_of)
+        if wanted not in map(folded, known):
+            unknown = tr(NO_BANK_HAS[name], text=repr(text))
+            raise NotFoundError(joined([unknown, suggestion(nearest(text, known))]))
+    return {bank_id for bank_id, value in of_banks.items() if value in alike}
+
+
+def _check(refusal: str, value: str | None, known: Sequence[str]) -> None:
     if value and value not in known:
-        choices = ", ".join(known)
+        choices = tr("Choose from {choices}.", choices=", ".join(known))
         raise EwsError(
-            f"{value!r} is no {name}.{did_you_mean(value, known)} Choose from {choices}."
+            joined([tr(refusal, text=repr(value)), suggestion(nearest(value, known)), choices])
         )

@@ -18,6 +18,7 @@ from ews.store import alert_queries, alerts, departures, filings, models, runs
 from ews.store.assessments import record_assessment
 from ews.store.database import Connection
 from ews.store.filings.columns import file_columns
+from ews.store.filings.register import last_periods_ever
 from ews.store.measures import add_checks, find_measures
 from ews.store.sector import SectorReader
 from ews.store.trouble import replace_trouble
@@ -86,10 +87,9 @@ def record(
 
 
 def _record_departures(connection: Connection, assessment: Assessment, run_id: int) -> None:
-    population = assessment.population
-    left = departures_among(
-        departures.last_known(connection), assessment.banks, population.exits, population.stopped
-    )
+    known, on_file = departures.last_known(connection), last_periods_ever(connection)
+    exits, stopped = assessment.population.exits, assessment.population.stopped
+    left = departures_among(known, assessment.banks, exits, stopped, on_file)
     departures.record(connection, left, assessment.sector.as_of, run_id)
 
 

@@ -5,21 +5,28 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from ews.domain.alerts import Alert, AlertEvent, AlertFilter, WatchedBank
+from ews.domain.alerts import (
+    Alert,
+    AlertFilter,
+    Placing,
+    WatchedBank,
+    first_for_attention,
+)
 from ews.domain.backtests import StoredBacktest
 from ews.domain.models import ModelSummary
 from ews.domain.runs import AssessmentTotals, IssuedReport, RecordedAssessment
 from ews.domain.scores import RankedBank, ScoreSummary
 from ews.domain.vocabulary import AlertStatus, Severity
 from ews.errors import NotFoundError
-from ews.operations.alerts import alert_kinds, banks_by_severity, count_alerts, watched_banks
+from ews.operations.alerts import alert_kinds, ask, count_severities
 from ews.operations.dossier import load_dossier
 from ews.operations.workspace import Workspace
 from ews.reports.alert_history import title_of
 from ews.reports.backtests import backtest_of
 from ews.reports.dossier import Dossier
-from ews.store import alert_queries, models, reports, runs, scores
-from ews.store.filings import search_banks
+from ews.store import alert_queries, departures, models, reports, runs, scores
+from ews.store.database import Connection
+from ews.store.filings.names import find_bank, look_up_banks
 
 NEGLECTED_AFTER_DAYS = 30
 REPORTS_ON_BANK_PAGE = 5
@@ -28,12 +35,25 @@ ROWS_IN_OVERVIEW = 8
 
 @dataclass(frozen=True)
 class Overview:
-    assessment: RecordedAssessment
+    """`history` ends on the day asked about, with what people had closed or opened by then."""
+
+    assessment: RecordedAssessment | None
     history: list[AssessmentTotals]
     banks_on_alert: dict[Severity, int]
-    neglected_alerts: int
-    worst: list[WatchedBank]
-    changes: list[AlertEvent]
+    neglected_banks: int
+    first: list[WatchedBank]
+
+
+@dataclass(frozen=True)
+class WatchPage:
+    """`placed` is the whole list, and `rows` the part of it that was asked for."""
+
+    placed: list[Placing]
+    rows: list[WatchedBank]
+
+    @property
+    def counts(self) -> dict[Severity, int]:
+        return count_severities(each.severity for each in self.placed)
 
 
 @dataclass(frozen=True)
@@ -49,42 +69,76 @@ class BankFile:
     reports: list[IssuedReport]
 
 
-def sector_overview(workspace: Workspace, as_of: date | None) -> Overview | None:
-    """Return the sector as it stood on a day, or None if no run had scored it by then."""
+def sector_overview(workspace: Workspace, as_of: date | None) -> Overview:
+    """Return the sector as it stood on a day."""
+    on_alert, today = AlertFilter(as_of=as_of), workspace.today()
+    neglected = replace(on_alert, untouched_days=NEGLECTED_AFTER_DAYS)
     with workspace.database.reading() as connection:
         assessment = runs.assessment_on(connection, as_of)
         history = runs.assessment_history(connection, as_of)
-        changes = alert_queries.latest_changes(connection, as_of, ROWS_IN_OVERVIEW)
-    if assessment is None:
-        return None
-    neglected = AlertFilter(as_of=as_of, untouched_days=NEGLECTED_AFTER_DAYS)
-    return Overview(
-        assessment=assessment,
-        history=list({each.as_of: each for each in history}.values()),
-        banks_on_alert=banks_by_severity(workspace, AlertFilter(as_of=as_of)),
-        neglected_alerts=count_alerts(workspace, neglected),
-        worst=watched_banks(workspace, AlertFilter(as_of=as_of, limit=ROWS_IN_OVERVIEW)),
-        changes=changes,
-    )
+        placed = alert_queries.placings(connection, on_alert)
+        if assessment:
+            held = scores.assets_of(connection, assessment, [each.bank_id for each in placed])
+            day = max(min(as_of or today, today), assessment.as_of)
+            history.append(
+                replace(history[-1], as_of=day, banks_on_alert=len(placed), assets_on_alert=held)
+            )
+        first = first_for_attention(placed, ROWS_IN_OVERVIEW)
+        return Overview(
+            assessment=assessment,
+            history=list({each.as_of: each for each in history}.values()),
+            banks_on_alert=count_severities(each.severity for each in placed),
+            neglected_banks=len(alert_queries.worst_severities(connection, neglected, None, today)),
+            first=alert_queries.watched_rows(connection, on_alert, first),
+        )
+
+
+def watch_page(workspace: Workspace, wanted: AlertFilter) -> WatchPage:
+    def read(
+        connection: Connection, wanted: AlertFilter, bank_ids: list[str] | None, today: date
+    ) -> WatchPage:
+        whole = replace(wanted, limit=None, offset=0)
+        placed = alert_queries.placings(connection, whole, bank_ids, today)
+        shown = placed[wanted.offset :][: wanted.limit]
+        return WatchPage(placed, alert_queries.watched_rows(connection, wanted, shown, today))
+
+    return ask(workspace, wanted, read)
 
 
 def list_banks(
-    workspace: Workspace, search: str | None, as_of: date | None, *, limit: int, offset: int
-) -> list[RankedBank]:
-    """Return the live banks, or any that a search finds, each with its worst alert's severity."""
+    workspace: Workspace,
+    search: str | None,
+    as_of: date | None,
+    *,
+    limit: int | None = None,
+    offset: int = 0,
+) -> tuple[list[RankedBank], int]:
+    """Return some of the live banks, or of any that a search finds, and how many there are."""
     with workspace.database.reading() as connection:
-        found = search_banks(connection, search) if search else None
+        found = look_up_banks(connection, search) if search else None
         banks = scores.ranked_banks(connection, found, as_of, limit=limit, offset=offset)
         bank_ids = [bank.bank_id for bank in banks]
         severity = alert_queries.worst_severities(connection, AlertFilter(as_of=as_of), bank_ids)
-    return [replace(bank, severity=severity.get(bank.bank_id)) for bank in banks]
+        left = departures.latest(connection, [e.bank_id for e in banks if not e.period], as_of)
+        assessment = runs.assessment_on(connection, as_of) if found is None else None
+    rows = [
+        replace(
+            bank,
+            severity=severity.get(bank.bank_id),
+            left_as=left[bank.bank_id].ending if bank.bank_id in left else None,
+            found_as=found[bank.bank_id] if found else None,
+        )
+        for bank in banks
+    ]
+    return rows, assessment.banks if assessment else len(found or ())
 
 
 def bank_file(workspace: Workspace, bank_id: str, as_of: date | None) -> BankFile:
     with workspace.database.reading() as connection:
-        found = scores.ranked_banks(connection, [bank_id], as_of, limit=1)
+        found = scores.ranked_banks(connection, [bank_id], as_of)
         if not found:
-            raise NotFoundError(f"No bank has the id {bank_id!r}. Search for it by name.")
+            bank_id = find_bank(connection, bank_id)
+            found = scores.ranked_banks(connection, [bank_id], as_of)
         wanted = AlertFilter(as_of=as_of, status=AlertStatus.CLOSED, order="opened")
         closed = alert_queries.find_alerts(connection, wanted, [bank_id])
         ranks = scores.scores_by_period(connection, ScoreSummary, bank_ids=[bank_id], until=as_of)
@@ -107,6 +161,12 @@ def kind_titles(workspace: Workspace) -> dict[str, str]:
 def model_summary(workspace: Workspace, model_id: int) -> ModelSummary:
     with workspace.database.reading() as connection:
         return models.model_summary(connection, model_id)
+
+
+def why_no_model(workspace: Workspace) -> str | None:
+    with workspace.database.reading() as connection:
+        assessment = runs.assessment_on(connection)
+    return assessment.no_model_because if assessment else None
 
 
 def active_backtest(workspace: Workspace) -> StoredBacktest | None:

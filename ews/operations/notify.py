@@ -1,19 +1,22 @@
-"""Telling people about new and escalated alerts, failed runs and trouble, through an outbox."""
+"""Telling people about exits, alerts, failed runs and trouble, through an outbox."""
 
 import os
 from datetime import date, datetime
+from functools import partial
 from uuid import uuid4
 
+from ews.domain.changes import Change
 from ews.domain.trouble import RunFailed, Undelivered
 from ews.domain.vocabulary import RunStatus
 from ews.errors import EwsError, TemplateError
+from ews.language import reading_in, tr
 from ews.operations.trouble import review_record
 from ews.operations.workspace import Workspace
 from ews.output import cards
 from ews.output.listing import Listing, to_json
-from ews.reports.digest import CUT_SHORT, Digest, News, digest_of
+from ews.reports.digest import CUT_SHORT, MOST_LISTED, Digest, News, digest_of, worth_telling
 from ews.reports.trouble import say_trouble
-from ews.store import outbox
+from ews.store import changes, outbox, runs
 from ews.store.database import Connection
 from ews.store.outbox import Mark
 from ews.store.trouble import raised_between
@@ -51,7 +54,7 @@ def queue_news(workspace: Workspace) -> None:
     with workspace.database.writing() as connection:
         told, end = outbox.subscribed(connection), outbox.end_of_record(connection)
         for destination, after in told.items():
-            if any(_news(workspace, connection, destination, after, end)):
+            if not _news(workspace, connection, destination, after, end).is_empty:
                 outbox.queue(connection, destination, after, end, workspace.now())
         outbox.subscribe_only(connection, dict.fromkeys(told, end))
 
@@ -88,7 +91,7 @@ def _deliver_to(workspace: Workspace, destination: str) -> str | None:
         with workspace.database.reading() as connection:
             news = _news(workspace, connection, destination, message.after, message.last)
         try:
-            if any(news):
+            if not news.is_empty:
                 _send(workspace, destination, news, message.key, message.queued_at)
         except EwsError as error:
             with workspace.database.writing() as connection:
@@ -99,7 +102,7 @@ def _deliver_to(workspace: Workspace, destination: str) -> str | None:
                 continue
             break
         with workspace.database.writing() as connection:
-            remark = None if any(news) else NOTHING_LEFT
+            remark = NOTHING_LEFT if news.is_empty else None
             outbox.record_attempt(connection, message, sent_at=workspace.now(), problem=remark)
     return problem
 
@@ -121,18 +124,24 @@ def _news(
         if not isinstance(each, RunFailed)
         and not (isinstance(each, Undelivered) and each.destination == destination)
     ]
-    alerts = outbox.alert_news(connection, after, last, workspace.settings.notify.lowest_severity)
-    return News(alerts, failed_runs, trouble)
+    stretch = outbox.between(after, last)
+    changed = [e for e in changes.changed_banks(connection, stretch) if e.change != Change.WORKED]
+    lowest = workspace.settings.notify.lowest_severity
+    banks = worth_telling(changes.in_full(connection, stretch, changed), lowest)
+    assessment = runs.assessment_on(connection) if banks else None
+    return News(banks, failed_runs, trouble, assessment.rules if assessment else {})
 
 
 def _send(
     workspace: Workspace, destination: str, news: News, key: str, queued_at: datetime
 ) -> None:
+    """What people read is in the workspace's language. What programs read is in English."""
     # Imported here, so that a night with nothing to send pays for none of them.
     from ews.output.network import post_webhook, send_mail
 
     settings = workspace.settings.notify
-    digest = digest_of(
+    make_digest = partial(
+        digest_of,
         news,
         key=key,
         queued_at=queued_at.astimezone(workspace.settings.timezone),
@@ -140,26 +149,43 @@ def _send(
         name_banks=settings.name_banks,
     )
     if destination == WEBHOOK:
-        url, body = _webhook_url(workspace), vars(digest)
-        if settings.webhook_card or (settings.webhook_card is None and cards.is_workflow(url)):
-            text = _as_text(workspace, digest, cards.LONGEST_LINE)
-            body = body | cards.as_message(text, digest.url, CUT_SHORT)
+        url, body = _webhook_url(workspace), vars(make_digest())
+        with reading_in(workspace.language()):
+            digest = make_digest()
+            # Chat servers show `text` to people.
+            body = body | {"text": digest.text}
+            if settings.webhook_card or (settings.webhook_card is None and cards.is_workflow(url)):
+                text = _as_text(workspace, digest, news, cards.LONGEST_LINE)
+                body |= cards.as_message(text, digest.url, tr(CUT_SHORT))
         post_webhook(url, to_json(body), allow_http=settings.webhook_allow_http)
     else:
+        with reading_in(workspace.language()):
+            digest = make_digest()
+            text = _as_text(workspace, digest, news, MAIL_WIDTH)
         send_mail(
             settings,
             destination,
             subject=digest.text,
-            body=_as_text(workspace, digest, MAIL_WIDTH),
+            body=text,
             key=digest.id,
             dated=digest.queued_at,
         )
 
 
-def _as_text(workspace: Workspace, digest: Digest, width: int) -> str:
+def _as_text(workspace: Workspace, digest: Digest, news: News, width: int) -> str:
+    from ews.reports.alert_history import ending_in_words
+    from ews.reports.news import WhatChanged
     from ews.reports.templates import render
 
-    return render("mail/digest.txt", workspace.templates, {"digest": digest, "width": width})
+    banks = news.banks if workspace.settings.notify.name_banks else []
+    context = {
+        "digest": digest,
+        "news": WhatChanged(None, None, banks, banks[:MOST_LISTED], news.rules),
+        "since": news.since,
+        "ending_in_words": ending_in_words,
+        "width": width,
+    }
+    return render("mail/digest.txt", workspace.templates, context)
 
 
 def _webhook_url(workspace: Workspace) -> str:

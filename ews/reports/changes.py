@@ -4,6 +4,7 @@ from typing import Final
 
 from ews.domain.indicator import Component
 from ews.domain.reasons import Mover, Reason
+from ews.language import tr
 from ews.output import words
 from ews.reports.bank_record import HEADLINE_RATIOS, BankRecord
 from ews.reports.moves import LEAST_SHARE, Move, notable
@@ -52,5 +53,5 @@ def _fall_in_capital(bank: BankRecord, moves: list[Move], named: set[str]) -> li
     before, now = [None, None, *bank.figures.get("total_equity", ())][-2:]
     if before is None or now is None or before - now <= LEAST_SHARE * abs(before):
         return []
-    amounts = (words.amount(each * bank.amount_unit) for each in (before, now))
-    return ["Equity fell from {} to {}.".format(*amounts)]
+    was, left = (words.amount(each * bank.amount_unit) for each in (before, now))
+    return [tr("Equity fell from {before} to {now}.", before=was, now=left)]

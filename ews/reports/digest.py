@@ -1,24 +1,53 @@
 """What a notification says. Whatever must not leave the machine is left out here."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
-from typing import NamedTuple
+from datetime import date, datetime
+from itertools import chain
+from typing import NamedTuple, TypedDict
 
-from ews.domain.runs import AlertNews, FailedRun
+from msgspec import convert
+from msgspec.structs import asdict, replace
+
+from ews.domain.alerts import AlertEvent
+from ews.domain.changes import CHANGE_OF, RAISING, BankChanges, Change
+from ews.domain.runs import AlertNews, FailedRun, RuleHeading
 from ews.domain.trouble import Topic, Trouble
-from ews.domain.vocabulary import Action, Severity
+from ews.domain.vocabulary import Action, Ending, Severity
+from ews.language import later, tr, trn
+from ews.output.words import mid_sentence
+from ews.reports.names import named
 from ews.reports.trouble import say_in_brief
 
-MOST_ALERTS_LISTED = 200
-CUT_SHORT = "This is cut short. `ews status` and `ews alerts list` show the rest."
+MOST_LISTED = 200
+CUT_SHORT = later("This is cut short. `ews status` and `ews changes` show the rest.")
 
 
 class News(NamedTuple):
-    alerts: Sequence[AlertNews] = ()
+    banks: Sequence[BankChanges] = ()
     failed_runs: Sequence[FailedRun] = ()
     trouble: Sequence[Trouble] = ()
+    rules: Mapping[str, RuleHeading] = {}
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.banks or self.failed_runs or self.trouble)
+
+    @property
+    def since(self) -> date | None:
+        """The day of the first change, so that a link still shows it after later runs."""
+        days = (
+            [e.happened_on for e in each] for b in self.banks for each in (b.departures, b.events)
+        )
+        return min(chain.from_iterable(days), default=None)
+
+
+class ExitNews(TypedDict):
+    bank_id: str
+    bank_name: str
+    ending: Ending
+    happened_on: date
 
 
 @dataclass(frozen=True)
@@ -31,10 +60,34 @@ class Digest:
     url: str | None
     new: Mapping[str, int]
     escalated: Mapping[str, int]
+    left: Mapping[str, int]
+    eased: int
     alerts: Sequence[AlertNews]
+    exits: Sequence[ExitNews]
     failed_runs: Sequence[FailedRun]
     trouble: Mapping[str, int]
     problems: Sequence[str]
+
+
+def worth_telling(changed: Iterable[BankChanges], lowest: Severity) -> list[BankChanges]:
+    """Keep every failure, and the rest from a severity up. Easings alone send nothing."""
+
+    def reaches(severity: Severity | None) -> bool:
+        return (severity or Severity.WATCH).level >= lowest.level
+
+    def is_told(event: AlertEvent, bank: BankChanges) -> bool:
+        if event.action in RAISING:
+            return reaches(event.severity)
+        return CHANGE_OF.get(event.action) == Change.EASED and reaches(bank.severity_before)
+
+    banks = []
+    for bank in changed:
+        events = [each for each in bank.events if is_told(each, bank)]
+        is_known = reaches(bank.severity_before)
+        left = [each for each in bank.departures if is_known or each.ending == Ending.FAILURE]
+        if events or left:
+            banks.append(replace(bank, events=events, departures=left, assignments=(), measures=()))
+    return banks if any(bank.departures or _raisings([bank]) for bank in banks) else []
 
 
 def digest_of(
@@ -45,24 +98,42 @@ def digest_of(
     url: str | None,
     name_banks: bool,
 ) -> Digest:
-    events, failed_runs = news.alerts, news.failed_runs
+    """Its sentences are in the reader's language."""
+    events, failed_runs = _raisings(news.banks), news.failed_runs
     topics = Counter(each.topic for each in news.trouble)
-    trouble = {topic.value: topics[topic] for topic in Topic if topics[topic]}
+    trouble = {topic: topics[topic] for topic in Topic if topics[topic]}
     new, escalated = _count(events, Action.OPENED), _count(events, Action.ESCALATED)
     worst_first = sorted(events, key=lambda event: -event["severity"].level)
+    exits = [
+        ExitNews(
+            bank_id=e.bank_id, bank_name=e.bank_name, ending=e.ending, happened_on=e.happened_on
+        )
+        for bank in news.banks
+        for e in bank.departures[-1:]
+    ]
+    left = Counter(each["ending"] for each in exits)
     return Digest(
         id=key,
         queued_at=queued_at,
-        text=_headline(new, escalated, len(failed_runs), trouble),
+        text=_headline(new, escalated, left, len(failed_runs), trouble),
         url=url,
         new=new,
         escalated=escalated,
-        alerts=worst_first[:MOST_ALERTS_LISTED] if name_banks else [],
+        left={ending.value: count for ending, count in left.items()},
+        eased=sum(bank.change == Change.EASED for bank in news.banks),
+        alerts=worst_first[:MOST_LISTED] if name_banks else [],
+        exits=exits[:MOST_LISTED] if name_banks else [],
         # An error may quote a bank or a file.
         failed_runs=failed_runs if name_banks else [{**run, "error": None} for run in failed_runs],
-        trouble=trouble,
+        trouble={topic.value: count for topic, count in trouble.items()},
         problems=say_in_brief(news.trouble) if name_banks else [],
     )
+
+
+def _raisings(banks: Iterable[BankChanges]) -> list[AlertNews]:
+    """Return the openings and escalations, oldest first."""
+    events = sorted((event for bank in banks for event in bank.events), key=lambda e: e.event_id)
+    return [convert(asdict(e), AlertNews) for e in events if e.action in RAISING]
 
 
 def _count(events: Sequence[AlertNews], action: Action) -> dict[str, int]:
@@ -73,17 +144,28 @@ def _count(events: Sequence[AlertNews], action: Action) -> dict[str, int]:
 def _headline(
     new: Mapping[str, int],
     escalated: Mapping[str, int],
+    left: Counter[Ending],
     failed_runs: int,
-    trouble: Mapping[str, int],
+    trouble: Iterable[Topic],
 ) -> str:
-    counts = {
-        "failed run": failed_runs,
-        "new alert": sum(new.values()),
-        "escalated alert": sum(escalated.values()),
-    }
-    parts = [f"{n:,} {what}{'s' if n > 1 else ''}" for what, n in counts.items() if n]
-    if trouble:
-        parts.insert(0, f"trouble ({', '.join(trouble).replace('_', ' ')})")
-    critical = new[Severity.CRITICAL] + escalated[Severity.CRITICAL]
-    headline = ", ".join(parts) or "nothing to report"
-    return f"Early warning: {headline}" + (f" ({critical:,} critical)" if critical else "")
+    topics = ", ".join(mid_sentence(named(topic)) for topic in trouble)
+    opened, raised, failed = sum(new.values()), sum(escalated.values()), left[Ending.FAILURE]
+    gone, critical = left.total() - failed, new[Severity.CRITICAL] + escalated[Severity.CRITICAL]
+    parts = [
+        topics and tr("trouble ({topics})", topics=topics),
+        failed_runs and trn("{count} failed run", "{count} failed runs", failed_runs),
+        failed and trn("{count} bank failed", "{count} banks failed", failed),
+        gone and trn("{count} bank left the sector", "{count} banks left the sector", gone),
+        opened and trn("{count} new alert", "{count} new alerts", opened),
+        raised and trn("{count} escalated alert", "{count} escalated alerts", raised),
+    ]
+    if not (news := ", ".join(str(part) for part in parts if part)):
+        return tr("Early warning: nothing to report")
+    if critical:
+        return trn(
+            "Early warning: {news} ({count} critical)",
+            "Early warning: {news} ({count} critical)",
+            critical,
+            news=news,
+        )
+    return tr("Early warning: {news}", news=news)

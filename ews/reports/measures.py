@@ -107,13 +107,10 @@ def progress_of(measure: Measure) -> str:
 
 def history_of(file: MeasureFile) -> list[MeasureEntry]:
     """Return what people did and runs found, newest first."""
-    first, *_ = file.revisions
     by_people = [
-        MeasureEntry(first.happened_on, first.actor, _recorded(first)),
-        *(
-            MeasureEntry(now.happened_on, now.actor, " ".join(_changes(before, now)))
-            for before, now in pairwise(file.revisions)
-        ),
+        MeasureEntry(now.happened_on, now.actor, revision_in_words(before, now))
+        for before, now in pairwise([None, *file.revisions])
+        if now
     ]
     by_runs = [
         MeasureEntry(now.checked_on, None, text)
@@ -121,6 +118,10 @@ def history_of(file: MeasureFile) -> list[MeasureEntry]:
         if now and (text := " ".join(_news(before, now)))
     ]
     return sorted([*by_people, *by_runs], key=lambda each: each.day)[::-1]
+
+
+def revision_in_words(before: Revision | None, now: Revision) -> str:
+    return " ".join(_changes(before, now)) if before else _recorded(now)
 
 
 @in_english()

@@ -5,6 +5,7 @@ from enum import Enum
 from typing import Final
 
 from ews.domain.aggregates import Grouping
+from ews.domain.changes import Change
 from ews.domain.indicator import Component
 from ews.domain.loads import Lateness
 from ews.domain.measures import MeasureState
@@ -111,6 +112,12 @@ NAMES: Final[Mapping[str, Names]] = {
         "stable": lambda: trc("drift", "Stable"),
         "moderate": lambda: trc("drift", "Moderate"),
         "major": lambda: trc("drift", "Major"),
+    },
+    Change.__name__: {
+        Change.LEFT: lambda: trc("what changed", "Left the sector"),
+        Change.RAISED: lambda: trc("what changed", "Opened, raised or woken"),
+        Change.EASED: lambda: trc("what changed", "Eased or closed"),
+        Change.WORKED: lambda: trc("what changed", "Worked on"),
     },
     MeasureState.__name__: {
         MeasureState.MISSED: lambda: trc("state of a measure", "Missed"),

@@ -11,7 +11,7 @@ from functools import cached_property
 from msgspec import convert
 from msgspec.structs import asdict
 
-from ews.domain.alerts import Alert, BankFacts, WatchedBank
+from ews.domain.alerts import Alert, BankFacts, WatchedBank, first_for_attention
 from ews.domain.reasons import Reason
 from ews.domain.runs import RecordedAssessment
 from ews.domain.scores import ScoreFigures
@@ -27,7 +27,6 @@ class WatchLine(BankFacts, frozen=True):
     bank_name: str
     severity: Severity
     since: date
-    total_assets: float | None
     period: date | None
     status: AlertStatus
     assignee: str | None
@@ -74,6 +73,10 @@ class Snapshot:
             )
             for bank in self.banks_on_alert
         ]
+
+    def first_for_attention(self, places: int) -> list[WatchLine]:
+        lines = {line.bank_id: line for line in self.watch_list}
+        return [lines[each.bank_id] for each in first_for_attention(self.banks_on_alert, places)]
 
     @cached_property
     def total_assets(self) -> float:

@@ -1,23 +1,24 @@
 """Answers about alerts: who is on alert, since when, and what was done."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date, timedelta
 from typing import Any
 
 import sqlalchemy as sa
+from msgspec.structs import replace
 
-from ews.domain.alerts import BANK_FACTS, Alert, AlertEvent, AlertFilter, WatchedBank
-from ews.domain.vocabulary import Action, AlertStatus, Severity
+from ews.domain.alerts import Alert, AlertEvent, AlertFilter, Placing, WatchedBank
+from ews.domain.vocabulary import AlertStatus, Severity
+from ews.store.bank_facts import Query, with_facts
 from ews.store.database import Connection, fetch, fetch_one
-from ews.store.runs import assessment_id_on
 from ews.store.tables.alerts import alert_events, alert_states, alerts
-from ews.store.tables.runs import counts, scores
+from ews.store.tables.runs import counts
 
 BankIds = Collection[str] | None
-Query = sa.Select[*tuple[Any, ...]]
 
 UNRANKED = 1_000_000_000
+WITH_CLOSED = ("all", AlertStatus.CLOSED)
 
 # Every alert as it stood from valid_from up to, but not on, valid_until.
 alert_history = sa.select(
@@ -37,7 +38,10 @@ alert_timeline = (
 
 
 def matching(wanted: AlertFilter, bank_ids: BankIds = None, today: date = date.max) -> sa.Subquery:
-    """Select the alerts that pass a filter, as they stood on its day. `bank_ids` are its `bank`."""
+    """Select the alerts that pass a filter, as they stood on its day.
+
+    `bank_ids` stand for its `bank`, `examiner` and `region`.
+    """
     alert = alert_states.c
     query = alert_history.where(*_conditions(wanted, wanted.as_of or today))
     if bank_ids is not None:
@@ -46,7 +50,7 @@ def matching(wanted: AlertFilter, bank_ids: BankIds = None, today: date = date.m
         query = query.where(
             alert.alert_id.in_(theirs) if wanted.as_of else alert.bank_id.in_(bank_ids)
         )
-    return query.subquery("found")
+    return query.subquery()
 
 
 def _conditions(wanted: AlertFilter, day: date) -> Iterator[sa.ColumnElement[bool]]:
@@ -56,7 +60,7 @@ def _conditions(wanted: AlertFilter, day: date) -> Iterator[sa.ColumnElement[boo
         yield alert.valid_until > day
     else:
         yield alert.valid_until == date.max
-    if wanted.status not in ("all", AlertStatus.CLOSED):
+    if wanted.status not in WITH_CLOSED:
         yield alert.closed_on.is_(None)
     equal_to = {
         alert.status: None if wanted.status == "all" else wanted.status,
@@ -65,10 +69,6 @@ def _conditions(wanted: AlertFilter, day: date) -> Iterator[sa.ColumnElement[boo
         alert.assignee: wanted.assignee,
     }
     yield from (column == value for column, value in equal_to.items() if value)
-    of_bank = {scores.c.examiner: wanted.examiner, scores.c.region: wanted.region}
-    if covered := [column == value for column, value in of_bank.items() if value]:
-        that_day = scores.c.assessment_id == assessment_id_on(wanted.as_of)
-        yield alert.bank_id.in_(sa.select(scores.c.bank_id).where(that_day, *covered))
     if wanted.since:
         yield alert.opened_on >= wanted.since
     if wanted.untouched_days is not None:
@@ -77,64 +77,103 @@ def _conditions(wanted: AlertFilter, day: date) -> Iterator[sa.ColumnElement[boo
 
 
 def banks_on_alert(found: sa.Subquery, as_of: date | None = None) -> sa.Subquery:
-    """Select the watch list: each bank that has such alerts, placed by the worst of them."""
-    level, bank = _level_of(found.c.severity), found.c.bank_id
+    """Select the watch list: each bank that has such alerts, placed by the worst of them.
+
+    Closed alerts count only for a bank that has no others.
+    """
+    level, bank, is_closed = (
+        _level_of(found.c.severity),
+        found.c.bank_id,
+        found.c.closed_on.is_not(None),
+    )
+    worst_first = (is_closed, level.desc(), found.c.alert_id)
     placed = sa.select(
         *found.c["bank_id", "bank_name", "severity"],
         level.label("level"),
-        sa.func.min(found.c.opened_on).over(partition_by=bank).label("since"),
-        sa.func.count().over(partition_by=bank).label("alerts"),
-        sa.func.row_number()
-        .over(partition_by=bank, order_by=(level.desc(), found.c.alert_id))
-        .label("place"),
+        sa.func.min(found.c.opened_on).over(partition_by=(bank, is_closed)).label("since"),
+        sa.func.count().over(partition_by=(bank, is_closed)).label("alerts"),
+        sa.func.row_number().over(partition_by=bank, order_by=worst_first).label("place"),
     ).subquery("placed")
-    return _with_facts(placed, as_of).where(placed.c.place == 1).subquery("watched")
+    return with_facts(placed, as_of).where(placed.c.place == 1).subquery("watched")
 
 
 def find_alerts(
     connection: Connection, wanted: AlertFilter, bank_ids: BankIds = None, today: date = date.max
 ) -> list[Alert]:
     found = matching(wanted, bank_ids, today)
-    query = _with_facts(found, wanted.as_of)
+    query = with_facts(found, wanted.as_of)
     page = _page(query, wanted, _level_of(found.c.severity), found.c.opened_on, found.c.alert_id)
     return fetch(connection, Alert, page)
+
+
+def placings(
+    connection: Connection, wanted: AlertFilter, bank_ids: BankIds = None, today: date = date.max
+) -> list[Placing]:
+    """Return the banks that have an alert that passes a filter, each placed by all its alerts."""
+    banks = _watched(wanted, bank_ids, today)
+    query = sa.select(*banks.c[(*Placing.__struct_fields__, "bank_name")])
+    page = _page(query, wanted, banks.c.level, banks.c.since, banks.c.bank_id)
+    return fetch(connection, Placing, page)
 
 
 def watch_list(
     connection: Connection, wanted: AlertFilter, bank_ids: BankIds = None, today: date = date.max
 ) -> list[WatchedBank]:
-    banks = banks_on_alert(matching(wanted, bank_ids, today), wanted.as_of)
-    query = sa.select(*banks.c["bank_id", "bank_name", "rank"])
-    page = connection.scalars(
-        _page(query, wanted, banks.c.level, banks.c.since, banks.c.bank_id)
-    ).all()
-    found = matching(wanted, page if wanted.limit or wanted.offset else bank_ids, today)
+    return watched_rows(connection, wanted, placings(connection, wanted, bank_ids, today), today)
+
+
+def watched_rows(
+    connection: Connection, wanted: AlertFilter, placed: Sequence[Placing], today: date = date.max
+) -> list[WatchedBank]:
+    """Give some placings their alerts."""
+    bank_ids = [each.bank_id for each in placed]
+    found = matching(_of_whole_banks(wanted), bank_ids)
     worst_first = (_level_of(found.c.severity).desc(), found.c.alert_id)
     by_bank = defaultdict(list)
-    for alert in fetch(connection, Alert, _with_facts(found, wanted.as_of).order_by(*worst_first)):
+    for alert in fetch(connection, Alert, with_facts(found, wanted.as_of).order_by(*worst_first)):
         by_bank[alert.bank_id].append(alert)
-    return [WatchedBank.of(by_bank[bank_id]) for bank_id in page]
+    passing = matching(replace(wanted, severity=None), bank_ids, today)
+    passed = set(connection.scalars(sa.select(passing.c.alert_id)))
+    rows = []
+    for alerts_of_bank in map(by_bank.__getitem__, bank_ids):
+        standing = [each for each in alerts_of_bank if not each.closed_on] or alerts_of_bank
+        listed = [each for each in alerts_of_bank if each.alert_id in passed]
+        row = WatchedBank.of(standing)
+        rows.append(row if listed == standing else row.narrowed_to(listed))
+    return rows
 
 
 def worst_severities(
     connection: Connection, wanted: AlertFilter, bank_ids: BankIds = None, today: date = date.max
 ) -> dict[str, Severity]:
     """Return only the ids and severities of the watch list, in order of id."""
-    banks = banks_on_alert(matching(wanted, bank_ids, today), wanted.as_of)
+    banks = _watched(wanted, bank_ids, today)
     rows = connection.execute(sa.select(*banks.c["bank_id", "severity"]))
     return {bank_id: Severity(severity) for bank_id, severity in sorted(rows)}
 
 
-def count_alerts(
-    connection: Connection, wanted: AlertFilter, bank_ids: BankIds = None, today: date = date.max
-) -> int:
-    query = sa.select(sa.func.count()).select_from(matching(wanted, bank_ids, today))
-    return connection.execute(query).scalar_one()
+def _watched(wanted: AlertFilter, bank_ids: BankIds, today: date) -> sa.Subquery:
+    """A filter chooses banks, and changes nothing that is said of one."""
+    whole = _of_whole_banks(wanted)
+    passing = replace(wanted, severity=None, bank=None, order=whole.order, reverse=False)
+    if replace(passing, limit=None, offset=0) == whole:
+        found = matching(whole, bank_ids)
+    else:
+        every, chosen = matching(whole), matching(passing, bank_ids, today)
+        found = sa.select(every).where(every.c.bank_id.in_(sa.select(chosen.c.bank_id))).subquery()
+    banks = banks_on_alert(found, wanted.as_of)
+    if wanted.severity:
+        return sa.select(banks).where(banks.c.severity == wanted.severity).subquery()
+    return banks
+
+
+def _of_whole_banks(wanted: AlertFilter) -> AlertFilter:
+    return AlertFilter(as_of=wanted.as_of, status="all" if wanted.status in WITH_CLOSED else None)
 
 
 def one_alert(connection: Connection, alert_id: int) -> Alert | None:
     found = matching(AlertFilter(status="all"))
-    query = _with_facts(found, None).where(found.c.alert_id == alert_id)
+    query = with_facts(found, None).where(found.c.alert_id == alert_id)
     return fetch_one(connection, Alert, query)
 
 
@@ -165,18 +204,6 @@ def events(
     return fetch(connection, AlertEvent, query)
 
 
-def latest_changes(connection: Connection, until: date | None, limit: int) -> list[AlertEvent]:
-    """Return the last openings, escalations and closings of alerts: newest day and worst first."""
-    event = alert_timeline.selected_columns
-    query = (
-        _events()
-        .where(event.action.in_([Action.OPENED, Action.ESCALATED, Action.CLOSED]))
-        .where(event.happened_on <= (until or date.max))
-        .order_by(event.happened_on.desc(), _level_of(event.severity).desc(), event.event_id.desc())
-    )
-    return fetch(connection, AlertEvent, query.limit(limit))
-
-
 def only(query: Query, columns: tuple[str, ...]) -> Query:
     return query.with_only_columns(*query.selected_columns[columns])
 
@@ -189,12 +216,6 @@ def _level_of(severity: sa.ColumnElement[str]) -> sa.ColumnElement[int]:
     return sa.case({each.value: each.level for each in Severity}, value=severity, else_=-1)
 
 
-def _with_facts(rows: sa.Subquery, as_of: date | None) -> Query:
-    that_day = scores.c.assessment_id == assessment_id_on(as_of)
-    scored = rows.outerjoin(scores, that_day & (scores.c.bank_id == rows.c.bank_id))
-    return sa.select(rows, *scores.c[BANK_FACTS]).select_from(scored)
-
-
 def _page(
     query: Query,
     wanted: AlertFilter,
@@ -202,17 +223,25 @@ def _page(
     opened_on: sa.ColumnElement[date],
     tie_break: sa.ColumnElement[int] | sa.ColumnElement[str],
 ) -> Query:
-    rank = sa.func.coalesce(query.selected_columns.rank, UNRANKED)
+    shown = query.selected_columns
+    rank = sa.func.coalesce(shown.rank, UNRANKED)
+    systemic = sa.case((shown.systemic, 1), else_=0)
     # Each key, and whether it falls.
     keys: list[tuple[sa.ColumnElement[Any], bool]]
     match wanted.order:
         case "severity":
-            keys = [(level, True), (rank, False)]
+            keys = [(level, True), (systemic, True), (rank, False)]
+        case "systemic":
+            keys = [(systemic, True), (level, True), (rank, False)]
+        case "assets":
+            keys = [(shown.total_assets, True), (level, True), (rank, False)]
         case "rank":
             keys = [(rank, False), (level, True)]
         case "bank":
-            keys = [(sa.func.lower(query.selected_columns.bank_name), False)]
+            keys = [(sa.func.lower(shown.bank_name), False)]
         case "opened":
             keys = [(opened_on, True), (level, True), (rank, False)]
     order = [key.desc() if falling != wanted.reverse else key for key, falling in keys]
+    # Assets that are not known are neither the largest nor the smallest.
+    order[0] = order[0].nulls_last()
     return query.order_by(*order, tie_break).limit(wanted.limit).offset(wanted.offset)

@@ -8,11 +8,12 @@ from uuid import uuid4
 
 import sqlalchemy as sa
 
-from ews.domain.runs import AlertNews, FailedRun
+from ews.domain.changes import Stretch
+from ews.domain.runs import FailedRun
 from ews.domain.trouble import Undelivered
-from ews.domain.vocabulary import Action, RunStatus, Severity
+from ews.domain.vocabulary import RunStatus
 from ews.store.database import Connection, fetch
-from ews.store.tables.alerts import alert_events, alerts
+from ews.store.tables.alerts import alert_events
 from ews.store.tables.people import outbox, subscriptions, troubles
 from ews.store.tables.runs import counts, runs
 
@@ -64,26 +65,13 @@ def subscribe_only(connection: Connection, told: Mapping[str, Mark]) -> None:
         connection.execute(subscriptions.insert().values((destination, *mark)))
 
 
-def alert_news(
-    connection: Connection, after: Mark, last: Mark, lowest: Severity
-) -> list[AlertNews]:
-    """Return the openings and escalations in a stretch of the record, oldest first."""
-    events = alert_events.c
-    query = (
-        sa.select(
-            *alerts.c["alert_id", "bank_id", "bank_name", "kind"],
-            *events["action", "severity", "reason", "happened_on"],
-        )
-        .join_from(alert_events, alerts)
-        .where(
-            events.event_id.between(after.event_id + 1, last.event_id),
-            counts(events.run_id),
-            events.action.in_([Action.OPENED, Action.ESCALATED]),
-            events.severity.in_([each for each in Severity if each.level >= lowest.level]),
-        )
-        .order_by(events.event_id)
+def between(after: Mark, last: Mark) -> Stretch:
+    return Stretch(
+        first_event_id=after.event_id + 1,
+        last_event_id=last.event_id,
+        first_run_id=after.run_id + 1,
+        last_run_id=last.run_id,
     )
-    return fetch(connection, AlertNews, query)
 
 
 def failed_runs(connection: Connection, after: Mark, last: Mark) -> list[FailedRun]:

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from msgspec import json, msgpack
 
 from ews.domain.reasons import Reason
+from ews.domain.runs import RecordedAssessment
 from ews.domain.scores import PeerGroup, RankedBank, ScoreSummary, Trail
 from ews.store.database import Connection, fetch
 from ews.store.runs import assessment_id_on, made_by
@@ -92,14 +93,15 @@ def ranked_banks(
     bank_ids: Collection[str] | None,
     as_of: date | None,
     *,
-    limit: int,
+    limit: int | None = None,
     offset: int = 0,
 ) -> list[RankedBank]:
     """Return some banks, or else all that were live on a day, riskiest first."""
     that_day = scores.c.assessment_id == assessment_id_on(as_of)
     standing = scores.c[
-        "period", "rank", "score", "probability", "flagged", "unscorable", "peer_group"
-    ]
+        "period", "rank", "score", "probability", "flagged", "unscorable", "peer_group",
+        "total_assets", "systemic",
+    ]  # fmt: skip
     if bank_ids is None:
         query = sa.select(*scores.c["bank_id", "bank_name"], *standing).where(that_day)
     else:
@@ -127,6 +129,15 @@ def examiners(connection: Connection, as_of: date | None) -> dict[str, str]:
         scores.c.assessment_id == assessment_id_on(as_of), scores.c.examiner.is_not(None)
     )
     return {row.bank_id: row.examiner for row in connection.execute(query)}
+
+
+def assets_of(
+    connection: Connection, assessment: RecordedAssessment, bank_ids: Collection[str]
+) -> float:
+    """Return the part of an assessment's total assets that some banks hold."""
+    counted = set(bank_ids).difference(assessment.counted_in_parent or ())
+    held = sa.select(sa.func.sum(scores.c.total_assets)).where(_of_banks(counted))
+    return connection.scalar(held.where(scores.c.assessment_id == assessment.assessment_id)) or 0
 
 
 def banks_ranked(connection: Connection, assessment_id: int) -> int:

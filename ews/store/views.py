@@ -7,13 +7,13 @@ from sqlalchemy.schema import CreateView
 
 from ews.domain.alerts import BANK_FACTS, EVENT_COLUMNS, AlertFilter
 from ews.store.alert_queries import (
-    Query,
     alert_history,
     alert_timeline,
     banks_on_alert,
     matching,
     only,
 )
+from ews.store.bank_facts import Query
 from ews.store.database import Connection
 from ews.store.measures import measures_now
 from ews.store.tables.alerts import alert_states

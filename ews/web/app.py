@@ -47,6 +47,7 @@ from ews.web.pages import (
     uploads,
     workflow,
 )
+from ews.web.repeats import each_filter_once
 from ews.web.responses import add_headers
 from ews.web.sessions import Sessions
 
@@ -64,6 +65,7 @@ def create_app(workspace: Workspace) -> FastAPI:
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         redirect_slashes=False,
+        dependencies=[Depends(each_filter_once)],
     )
     app.state.workspace = workspace
     app.state.sessions = sessions = Sessions(workspace)

@@ -11,7 +11,14 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from ews.errors import DatabaseError, EwsError, NotFoundError, StaleError, TemplateError
+from ews.errors import (
+    AmbiguousBankError,
+    DatabaseError,
+    EwsError,
+    NotFoundError,
+    StaleError,
+    TemplateError,
+)
 from ews.language import ENGLISH, reading_in, tr
 from ews.operations.workflow import too_long
 from ews.web.forms.drafts import Draft
@@ -20,6 +27,7 @@ from ews.web.forms.submission import page_of, submission_of
 from ews.web.guards import SignInNeeded
 from ews.web.inputs import address
 from ews.web.responses import HEADERS, go_to, page
+from ews.web.which_bank import ask_which_bank
 
 log = logging.getLogger(__name__)
 
@@ -95,6 +103,9 @@ def _problem_in(request: Request, problem: Mapping[str, Any]) -> str:
 
 
 def _impossible(request: Request, error: EwsError) -> Response:
+    is_page = request.method == "GET" and not _is_for_program(request)
+    if is_page and isinstance(error, AmbiguousBankError):
+        return ask_which_bank(request, error.text)
     status = HTTPStatus.NOT_FOUND if isinstance(error, NotFoundError) else HTTPStatus.BAD_REQUEST
     return _answer(request, status, str(error))
 

@@ -11,9 +11,12 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from ews.domain.aggregates import Grouping
 from ews.domain.alerts import AlertFilter, Order
+from ews.domain.changes import Change
 from ews.domain.filing_kinds import Basis
 from ews.domain.vocabulary import Severity
-from ews.errors import did_you_mean
+from ews.errors import nearest
+from ews.language import tr
+from ews.language.recorded import joined, suggestion
 from ews.operations.alerts import LARGEST_ID
 from ews.operations.workflow import LONGEST_NAME, LONGEST_NOTE
 
@@ -57,7 +60,8 @@ class Input(BaseModel):
         # A misspelt filter must not pass for no filter.
         known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in kept.keys() - known:
-            raise ValueError(f"{key!r} means nothing here.{did_you_mean(key, known)}")
+            unknown = tr("{name} means nothing here.", name=repr(key))
+            raise ValueError(f"{joined([unknown, suggestion(nearest(key, known))])}")
         return kept
 
 
@@ -113,7 +117,7 @@ class AlertQuery(Paging, LookBack):
     status: Literal["open", "acknowledged", "snoozed", "closed", "all"] | None = Field(
         None, description="Unset: every alert that is not closed."
     )
-    severity: Severity | None = None
+    severity: Severity | None = Field(None, description="On the watch list, the bank's worst.")
     kind: Text | None = None
     since: Day | None = Field(None, description="Opened on or after this day.")
     assignee: Text | None = None
@@ -125,6 +129,17 @@ class AlertQuery(Paging, LookBack):
 
     def as_filter(self, **changes: Any) -> AlertFilter:
         return AlertFilter(**self.model_dump() | self.window | changes)
+
+
+class ChangeQuery(Paging, LookBack):
+    since: Day | None = Field(None, description="Unset: from the last run with news on.")
+    change: Change | None = Field(None, description="Only the banks that are listed under this.")
+    bank: Text | None = Field(None, description="A bank's id, or part of a name.")
+    examiner: Text | None = Field(None, description="The bank's examiner in the register.")
+    region: Text | None = None
+
+    def as_filter(self, **changes: Any) -> AlertFilter:
+        return AlertFilter(**self.model_dump(exclude={"change"}) | self.window | changes)
 
 
 class BankFilters(Paging, LookBack):

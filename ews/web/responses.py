@@ -1,10 +1,12 @@
 """What a page's route returns (a page, a redirect or a file), and the headers on every answer."""
 
+import codecs
 import mimetypes
 from collections.abc import Awaitable, Callable
 from datetime import date, datetime
 from functools import partial
 from http import HTTPStatus
+from typing import Literal
 from urllib.parse import quote
 
 from fastapi import Request, Response
@@ -13,7 +15,10 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from ews.domain.vocabulary import Role
 from ews.operations.workspace import Workspace
 from ews.output import words
+from ews.output.listing import Listing
+from ews.reports.alert_history import ending_in_words
 from ews.reports.templates import render
+from ews.reports.unscored import not_scored
 from ews.web.forms.drafts import Draft
 from ews.web.forms.refill import refill
 from ews.web.forms.submission import origin_fields, page_of
@@ -68,6 +73,8 @@ def page(
         "address_with": partial(address_with, request),
         "bank_address": bank_address,
         "moment": moment,
+        "not_scored": not_scored,
+        "ending_in_words": ending_in_words,
     }
     overrides = None if built_in else workspace.templates
     html = render(f"web/{template}.html", overrides, shared | context)
@@ -98,7 +105,16 @@ def refreshing(response: Response) -> Response:
     return response
 
 
+def exported(listing: Listing, title: str, day: date, format: Literal["csv", "xlsx"]) -> Response:
+    """Send a listing as a file that is named after its English title and its day."""
+    content = listing.to_csv() if format == "csv" else listing.to_xlsx(title)
+    return download(f"{title.lower().replace(' ', '-')}-{day}.{format}", content)
+
+
 def download(name: str, content: bytes) -> Response:
+    if name.endswith(".csv"):
+        # Without this mark Excel reads the file in the computer's own code page.
+        content = codecs.BOM_UTF8 + content
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
     return Response(content, media_type=mimetypes.guess_type(name)[0], headers=headers)
 

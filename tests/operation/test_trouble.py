@@ -69,7 +69,7 @@ def test_a_nights_trouble_is_one_short_message(quiet, sent):
     quiet.run("2025-05-01")
 
     [(subject, text)] = sent
-    assert "trouble (refused file, stale data, set aside rows)" in subject
+    assert "trouble (refused file, stale data, rows set aside)" in subject
     assert (text.count("was refused"), "And 35 more" in text) == (5, True)
     assert len(status(quiet.workspace).problems) == 5 + 1 + 1 + 1
     assert len(list_trouble(quiet.workspace).rows) == 42

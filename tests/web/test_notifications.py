@@ -6,6 +6,7 @@ import logging
 import socket
 import ssl
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
 
@@ -358,8 +359,45 @@ def test_a_card_keeps_users_text_as_text_and_fits_what_teams_takes(sector, hook)
     sector.run("2024-06-02")
 
     lines = card_lines(hook.received[-1])
-    assert tip.strip() in map("".join, lines)
+    assert any(tip.strip() in "".join(line) for line in lines)
     assert not any("{{" in run for line in lines for run in line)
     assert "cut short" in lines[-1][0]
     card = json.dumps(hook.received[-1]["attachments"], ensure_ascii=False)
     assert len(card.encode("utf-16")) < 28_000
+
+
+@one_database
+def test_a_failure_leads_the_digest_even_of_a_bank_that_was_not_on_alert(sector, mail, hook):
+    turn_on(sector, mail, hook, name_banks=True, lowest_severity="critical")
+    sector.run("2024-06-01")
+    sector.workspace.clock.set("2024-08-01")
+    sector.file("2024-06-30", equity={"B06": -10}, without=["B19", "B20"])
+    sector.load("bank_id,date,event\nB19,2024-06-20,merger\nB20,2024-06-20,failure")
+    sector.run("2024-09-01")
+
+    posted, text = hook.received[-1], mail.received[-1].get_content()
+    assert posted["text"].startswith("Early warning: 1 bank failed, ")
+    assert (posted["left"], posted["eased"]) == ({"failure": 1}, 1)
+    assert [each["bank_id"] for each in posted["exits"]] == ["B20"]
+    assert text.index("(B20)") < text.index("(B06)") < text.index("(B05)")
+
+
+@one_database
+def test_people_are_told_in_the_workspaces_language_and_programs_in_english(sector, mail, hook):
+    (folder := sector.workspace.languages).mkdir(exist_ok=True)
+    (folder / "de.po").write_text(
+        'msgid "Negative equity"\nmsgstr "Negatives Eigenkapital"\n\n'
+        'msgid "{count} new alert"\nmsgid_plural "{count} new alerts"\n'
+        'msgstr[0] "{count} neue Warnung"\nmsgstr[1] "{count} neue Warnungen"\n'
+    )
+    settings = sector.workspace.settings.model_copy(update={"language": "de"})
+    sector.workspace = replace(sector.workspace, settings=settings)
+    turn_on(sector, mail, hook, name_banks=True)
+    sector.run("2024-06-01")
+
+    (message,), (posted,) = mail.received, hook.received
+    assert "neue Warnungen" in message["Subject"]
+    assert posted["text"] == message["Subject"]
+    assert "1 Juni 2024" in message.get_content()
+    assert "Eigenkapital" in message.get_content()
+    assert "-2.00%" in json.dumps(posted["alerts"])

@@ -72,7 +72,9 @@ def test_the_watch_list_is_filtered_sorted_paged_and_exported_by_its_address(sit
     assert banks_on(first) + banks_on(second) == banks_on(viewer.get(critical))
     assert "Next" not in second.text
     assert banks_on(viewer.get(link(second, "Previous"))) == banks_on(first)
-    exported = csv.DictReader(io.StringIO(viewer.get(link(second, "Export CSV")).text))
+    exported = csv.DictReader(
+        io.StringIO(viewer.get(link(second, "Export CSV")).content.decode("utf-8-sig"))
+    )
     assert [row["bank_id"] for row in exported] == banks_on(viewer.get(critical))
 
 
@@ -218,7 +220,7 @@ def test_the_model_pages_show_the_stored_cutoffs_and_backtest(sqlite_workspace, 
     assert viewer.get("/api/v1/models").json()["items"][0]["status"] == "active"
     cutoff = viewer.get("/api/v1/models/1").json()["cutoffs"]["logit"]
     assert f"above {cutoff:.4f}" in viewer.get("/models/1").text
-    assert "From 2023 to 2023" in viewer.get("/models").text
+    assert "over 2023–2023" in viewer.get("/models").text
     riskiest = banks_on(viewer.get("/banks"))[0]
     assert f"above {cutoff:.4f}" in viewer.get(f"/banks/{riskiest}").text
 

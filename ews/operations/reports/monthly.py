@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ews.domain.alerts import Alert, AlertEvent, AlertFilter, WatchedBank
+from ews.domain.folding import folded
 from ews.domain.measures import Measure
 from ews.domain.periods import month_end
 from ews.domain.runs import RecordedAssessment, ReportSubject, StoppedBank
@@ -169,7 +170,7 @@ def _known(field: str, wanted: str | None, given: Iterable[str | None]) -> str |
     if wanted is None:
         return None
     names = sorted(set(filter(None, given)))
-    alike = [name for name in names if name.casefold() == wanted.strip().casefold()]
+    alike = [name for name in names if folded(name) == folded(wanted)]
     if not alike:
         hint = did_you_mean(wanted, names) if names else " The bank register names none."
         raise EwsError(f"No bank had the {field} {wanted!r} in that month.{hint}")
@@ -184,5 +185,9 @@ def _banks_of(
     return {
         bank_id
         for bank_id, score in last.items()
-        if examiner in (None, score.examiner) and region in (None, score.region)
+        if _is_alike(examiner, score.examiner) and _is_alike(region, score.region)
     }
+
+
+def _is_alike(wanted: str | None, given: str | None) -> bool:
+    return wanted is None or folded(wanted) == folded(given or "")

@@ -1,13 +1,19 @@
 """Finding a bank by its id or name. Nothing here needs pandas."""
 
+import re
+from collections.abc import Callable
+
 import sqlalchemy as sa
 
 from ews.domain.banks import BanksAsked, texts_of
+from ews.domain.folding import folded
 from ews.domain.loads import Alias, AliasKind
-from ews.errors import EwsError, NotFoundError, did_you_mean
+from ews.errors import AmbiguousBankError, NotFoundError, nearest
+from ews.language import tr, trn
+from ews.language.recorded import joined, suggestion
 from ews.store.database import Connection
 from ews.store.filings.queries import in_use, not_void, same_kind
-from ews.store.tables.filings import aliases, banks, filings
+from ews.store.tables.filings import aliases, banks, filings, known_names
 
 CANDIDATES_NAMED = 5
 UNLIKE = 0.05
@@ -48,8 +54,8 @@ def ids_of_other_banks(connection: Connection, load_id: int | None = None) -> li
 
 
 def bank_names(connection: Connection) -> dict[str, str]:
-    query = sa.select(banks.c.bank_id, banks.c.bank_name)
-    return {row.bank_id: row.bank_name for row in connection.execute(query)}
+    rows = connection.execute(sa.select(banks.c.bank_id, banks.c.bank_name)).all()
+    return dict(map(tuple, rows))
 
 
 def bank_name(connection: Connection, bank_id: str) -> str:
@@ -58,20 +64,24 @@ def bank_name(connection: Connection, bank_id: str) -> str:
 
 
 def search_banks(connection: Connection, text: str) -> list[str]:
-    """Return the bank with this id, else the ids of all that have the text in a name."""
-    former_ids = known_aliases(connection, "id")
-    bank_id = former_ids.get(text.strip(), text.strip())
-    if connection.scalar(sa.select(banks.c.bank_id).where(banks.c.bank_id == bank_id)):
-        return [bank_id]
-    # SQLite folds the case of Latin letters only, so it can only narrow the search.
-    wanted = text.strip().casefold()
-    query = sa.select(banks.c.bank_id, banks.c.bank_name)
-    if wanted.isascii():
-        query = query.where(banks.c.bank_name.icontains(wanted, autoescape=True))
-    names = connection.execute(query)
-    other_names = ((bank_id, name) for name, bank_id in known_aliases(connection, "name").items())
-    found = (each for each, name in [*names, *other_names] if wanted in name.casefold())
-    return sorted({former_ids.get(each, each) for each in found})
+    """Return the bank with this id, else the ids of all that have the text in any name."""
+    return _with_id(connection, text) or sorted(_named(connection, _holds(text)))
+
+
+def look_up_banks(connection: Connection, text: str) -> dict[str, str | None]:
+    """Return all that a person may mean, each with the other name that matched, if it took one.
+
+    If nothing has the text whole, its words may come in any order, or be part of an id.
+    """
+    found = _named(connection, _holds(text)) | dict.fromkeys(_with_id(connection, text))
+    if found or not (words := re.findall(r"\w+", folded(text))):
+        return found
+
+    def has_words(name: str) -> bool:
+        return all(word in name for word in words)
+
+    by_id = (bank_id for bank_id in bank_names(connection) if has_words(folded(bank_id)))
+    return _named(connection, has_words) | dict.fromkeys(by_id)
 
 
 def find_banks(connection: Connection, asked: BanksAsked) -> list[str] | None:
@@ -87,11 +97,51 @@ def find_bank(connection: Connection, id_or_part_of_name: str) -> str:
         return found[0]
     names = bank_names(connection)
     if not found:
-        hint = did_you_mean(text, names.values())
-        raise NotFoundError(f"No bank has the id or name {text!r}.{hint}")
-    named_exactly = [each for each in found if names[each].casefold() == text.casefold()]
-    if len(named_exactly) == 1:
-        return named_exactly[0]
-    some = ", ".join(f"{each} ({names[each]})" for each in found[:CANDIDATES_NAMED])
-    more = " and others" if len(found) > CANDIDATES_NAMED else ""
-    raise EwsError(f"{len(found):,} banks match {text!r}: {some}{more}. Give the id.")
+        raise no_such_bank(text, nearest(text, names.values()))
+    # A whole name settles it, and the very letters that were typed before any that are like them.
+    for plain in (str.casefold, folded):
+        if len(whole := [each for each in found if plain(names[each]) == plain(text)]) == 1:
+            return whole[0]
+    some = [f"{each} ({names[each]})" for each in found[:CANDIDATES_NAMED]]
+    message = trn(
+        "{count} bank matches {text}: {banks}. Give the id.",
+        "{count} banks match {text}: {banks}. Give the id.",
+        len(found),
+        text=repr(text),
+        banks=", ".join([*some, "…"] if found[CANDIDATES_NAMED:] else some),
+    )
+    raise AmbiguousBankError(message, text)
+
+
+def no_such_bank(text: str, like: str | None = None) -> NotFoundError:
+    unknown = tr("No bank has the id or name {text}.", text=repr(text))
+    return NotFoundError(joined([unknown, suggestion(like)]))
+
+
+def _with_id(connection: Connection, text: str) -> list[str]:
+    """Return the bank that has or had this very id, else those whose ids differ only in case."""
+    former_ids, ids = known_aliases(connection, "id"), sa.select(banks.c.bank_id)
+    bank_id = former_ids.get(text.strip(), text.strip())
+    if connection.scalar(ids.where(banks.c.bank_id == bank_id)):
+        return [bank_id]
+    wanted, on_file = folded(text), set(connection.scalars(ids))
+    # Most ids are numbers, which have no case.
+    alike = (e for e in (*on_file, *former_ids) if not e.isdigit() and folded(e) == wanted)
+    return sorted({former_ids.get(each, each) for each in alike} & on_file)
+
+
+def _holds(text: str) -> Callable[[str], bool]:
+    wanted = folded(text)
+    return lambda name: wanted in name
+
+
+def _named(connection: Connection, matches: Callable[[str], bool]) -> dict[str, str | None]:
+    """The two databases fold letters differently, and neither folds them all, so Python does."""
+    present, former_ids = bank_names(connection), known_aliases(connection, "id")
+    former = sa.select(known_names).join(banks).where(known_names.c.bank_name != banks.c.bank_name)
+    registered = ((bank_id, name) for name, bank_id in known_aliases(connection, "name").items())
+    found: dict[str, str | None] = {}
+    for bank_id, name in (*present.items(), *connection.execute(former), *registered):
+        if matches(folded(name)) and (bank_id := former_ids.get(bank_id, bank_id)) in present:
+            found[bank_id] = None if name == present[bank_id] else found.get(bank_id, name)
+    return found

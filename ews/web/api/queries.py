@@ -1,13 +1,14 @@
 """Questions, open to any token."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 from msgspec import structs
 
 from ews.operations import alerts, browse, models, reports, scores
+from ews.operations.changes import what_changed
 from ews.operations.status import recent_runs, status
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
@@ -17,6 +18,7 @@ from ews.web.inputs import (
     AlertQuery,
     BankFilters,
     BankId,
+    ChangeQuery,
     FilingFilters,
     Id,
     Page,
@@ -51,12 +53,24 @@ def get_alert(workspace: TheWorkspace, alert_id: Id) -> shapes.AlertWithEvents:
     )
 
 
-@router.get("/watchlist", response_model=Page[shapes.WatchedBank])
+@router.get("/watchlist", response_model=shapes.WatchList)
 def watch_list(
     request: Request, workspace: TheWorkspace, filters: Annotated[AlertQuery, Query()]
-) -> Page[object]:
+) -> dict[str, object]:
     """One row for each bank on alert, worst first."""
-    return filters.page_of(alerts.watched_banks(workspace, filters.as_filter()), request)
+    rows = filters.page_of(alerts.watched_banks(workspace, filters.as_filter()), request)
+    return dict(rows) | {"scored_on": alerts.scored_on(workspace, filters.as_of)}
+
+
+@router.get("/changes", response_model=Page[shapes.Changed])
+def list_changes(
+    request: Request, workspace: TheWorkspace, filters: Annotated[ChangeQuery, Query()]
+) -> Page[object]:
+    """All that runs and people changed, a bank's rows together. `limit` counts banks."""
+    news = what_changed(workspace, filters.as_filter(), filters.change)
+    banks = filters.page_of(news.banks, request)
+    rows = replace(news, banks=banks.items).listing().records()
+    return Page(items=[*rows], previous=banks.previous, next=banks.next)
 
 
 @router.get("/timeline", response_model=Page[shapes.Event])
@@ -73,7 +87,7 @@ def list_banks(
     request: Request, workspace: TheWorkspace, filters: Annotated[BankFilters, Query()]
 ) -> Page[object]:
     """The live banks, or any that a search finds, riskiest first."""
-    found = browse.list_banks(workspace, filters.search, filters.as_of, **filters.window)
+    found, _ = browse.list_banks(workspace, filters.search, filters.as_of, **filters.window)
     return filters.page_of(found, request)
 
 

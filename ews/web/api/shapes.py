@@ -7,7 +7,9 @@ from msgspec.structs import fields
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from ews.domain import alerts
+from ews.domain.changes import Change
 from ews.domain.vocabulary import Action, AlertStatus, Ending, SetAsideStatus, Severity
+from ews.web.inputs import Page
 
 
 class Shape(BaseModel):
@@ -38,6 +40,10 @@ class Bank(Ranked):
     unscorable: str | None
     peer_group: str | None
     severity: Severity | None = Field(description="That of its worst alert.")
+    total_assets: float | None
+    systemic: bool | None
+    left_as: Ending | None = Field(description="How it left the sector, if a run saw it leave.")
+    found_as: str | None = Field(description="The former or other name that the search matched.")
 
 
 class Score(Ranked):
@@ -67,6 +73,10 @@ class WatchedBank(Ranked, BankFacts):
     status: AlertStatus
     assignee: str | None
     period: date | None
+
+
+class WatchList(Page[WatchedBank]):
+    scored_on: date | None = Field(description="Null: no bank was scored, so nothing is known.")
 
 
 class Alert(Shape):
@@ -108,6 +118,26 @@ class Event(Shape):
     reason: str | None
     note: str | None
     review_on: date | None
+
+
+class Changed(Shape):
+    bank_id: str
+    bank_name: str
+    change: Change = Field(description="What the bank is listed under.")
+    severity_before: Severity | None = Field(description="The bank's worst, before the changes.")
+    severity_now: Severity | None
+    happened_on: date
+    action: Action | Literal["left", "measure"]
+    actor: str | None = Field(description="Null where a run did it.")
+    run_id: int | None
+    alert_id: int | None
+    kind: str | None
+    severity: Severity | None
+    assignee: str | None
+    closed_as: Ending | None = Field(description="How the alert ended, or how the bank left.")
+    measure_id: int | None
+    reason: str | None
+    note: str | None
 
 
 class AlertWithEvents(Alert):

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from ews.domain.vocabulary import Severity
 from ews.operations import alerts, bank_work, browse, measures, reports, stress, teams
-from ews.reports.alert_history import ending_in_words, entries, title_of
+from ews.reports.alert_history import entries, title_of
 from ews.reports.names import named
 from ews.web.guards import SignedIn, TheWorkspace
 from ews.web.inputs import BankFilters, BankId, Id, LookBack
@@ -23,9 +23,16 @@ router = APIRouter()
 def banks(
     request: Request, workspace: TheWorkspace, filters: Annotated[BankFilters, Query()]
 ) -> Response:
-    found = browse.list_banks(workspace, filters.search, filters.as_of, **filters.window)
-    rows = filters.page_of(found, request)
-    return page(request, "banks", as_of=filters.as_of, filters=filters, rows=rows)
+    found, total = browse.list_banks(workspace, filters.search, filters.as_of, **filters.window)
+    return page(
+        request,
+        "banks",
+        as_of=filters.as_of,
+        filters=filters,
+        rows=filters.page_of(found, request),
+        total=total,
+        scored_on=alerts.scored_on(workspace, filters.as_of),
+    )
 
 
 @router.get("/my-banks")
@@ -39,7 +46,6 @@ def my_banks(
         as_of=filters.as_of,
         rows=filters.page_of(found[filters.offset :], request),
         kinds=browse.kind_titles(workspace),
-        ending_in_words=ending_in_words,
     )
 
 
@@ -58,7 +64,6 @@ def bank(request: Request, workspace: TheWorkspace, bank_id: BankId, when: When)
         work=bank_work.work_on(workspace, bank_id, when.as_of),
         assignees=teams.assignees(workspace),
         severities=[(each, named(each)) for each in Severity],
-        ending_in_words=ending_in_words,
         entries=entries,
         title_of=title_of,
         measures=measures.measures_on_bank(workspace, bank_id, when.as_of),
@@ -69,6 +74,6 @@ def bank(request: Request, workspace: TheWorkspace, bank_id: BankId, when: When)
 
 
 @router.get("/alerts/{alert_id}")
-def alert(request: Request, workspace: TheWorkspace, alert_id: Id) -> Response:
+def alert(request: Request, workspace: TheWorkspace, alert_id: Id, when: When) -> Response:
     found, _ = alerts.show_alert(workspace, alert_id)
-    return go_to(request, f"{bank_address(found.bank_id)}#alert-{alert_id}")
+    return go_to(request, f"{bank_address(found.bank_id, when.as_of)}#alert-{alert_id}")

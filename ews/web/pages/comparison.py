@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
+from ews.domain.scores import RankedBank
 from ews.errors import DatabaseError, EwsError
 from ews.language import tr
 from ews.operations import browse
@@ -24,9 +25,10 @@ def compare(
     request: Request, workspace: TheWorkspace, asked: Annotated[ComparisonPage, Query()]
 ) -> Response:
     """A search that finds one bank adds it. One that finds several offers them."""
-    banks, found, problem = asked.bank, [], None
+    banks, problem = asked.bank, None
+    found: list[RankedBank] = []
     if asked.add:
-        found = browse.list_banks(workspace, asked.add, asked.as_of, limit=CANDIDATES + 1, offset=0)
+        found, _ = browse.list_banks(workspace, asked.add, asked.as_of, limit=CANDIDATES + 1)
         if len(found) == 1:
             banks, found = [*banks, found[0].bank_id], []
         elif not found:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 
-from ews.errors import DatabaseError, EwsError
+from ews.errors import AmbiguousBankError, DatabaseError, EwsError
 from ews.operations.stress import USUAL_SCENARIO, list_scenarios
 from ews.web.guards import TheWorkspace
 from ews.web.inputs import LookBack
@@ -25,7 +25,7 @@ def stress_test(request: Request, workspace: TheWorkspace, asked: Asked) -> Resp
     review, problem = None, None
     try:
         review = asked.review(request)
-    except DatabaseError:
+    except (AmbiguousBankError, DatabaseError):
         raise
     except EwsError as error:
         problem = str(error)
