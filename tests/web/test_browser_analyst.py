@@ -14,7 +14,7 @@ from ews.domain.periods import month_end
 from ews.operations import users
 from ews.operations.status import recent_runs
 from ews.operations.workspace import system_clock
-from tests.web.analyst import kill_worker_of, quarter
+from tests.web.analyst import eventually, kill_worker_of, quarter
 from tests.web.conftest import PASSWORD
 from tests.web.test_browser import CHROMIUM, OFFLINE
 
@@ -105,7 +105,7 @@ def test_a_quarter_goes_from_files_to_the_monthly_report_with_no_shell(server, p
     press(page, "Load without a run")
 
     page.get_by_role("link", name="Decide on what is set aside").click(timeout=180_000)
-    page.get_by_label("Choose number 1").check()
+    page.get_by_label("Choose number").check()
     page.get_by_label("Reason, for the record").fill("The bank confirmed its figures")
     press(page, "Accept the chosen")
     expect(main).to_contain_text("Nothing is set aside")
@@ -119,12 +119,23 @@ def test_a_quarter_goes_from_files_to_the_monthly_report_with_no_shell(server, p
 
     follow(page, "Overview")
     follow(page, "Harbour Bank")
+    work = page.get_by_role("region", name="Work on this bank")
+    work.get_by_text("Assign", exact=True).click()
+    press(page, "Assign the bank")
+    expect(work).to_contain_text("Assigned to chief")
+    measures = page.locator("#measures")
+    measures.get_by_text("Record a measure").click()
+    measures.get_by_label("Type", exact=True).fill("Capital plan")
+    measures.get_by_label("Deadline").fill(str(month_end(today, 3)))
+    measures.get_by_label("Target").fill("R1 >= 8%")
+    press(page, "Record the measure")
 
     follow(page, "Reports")
     with page.expect_download(timeout=180_000) as download:
         page.get_by_role("button", name="Download the report").click()
     report = " ".join(each.extract_text() for each in PdfReader(download.value.path()).pages)
     assert "Harbour Bank" in report
+    assert "Capital plan" in report
 
     page.set_viewport_size({"width": 360, "height": 640})
     for address in ("/loads", "/uploads/1", "/set-aside?status=all", "/not-filed", "/reports"):
@@ -155,7 +166,7 @@ def test_accounts_outlast_a_restart_and_are_their_owners_to_manage(server, page)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it finds the worker in /proc")
-def test_a_killed_run_is_shown_as_interrupted(server, page):
+def test_a_run_is_shown_as_interrupted_once_it_or_its_server_is_killed(server, page):
     workspace = server.workspace
     # A run waits for a file in the inbox to settle, which holds it still.
     (workspace.root / "ews.toml").write_text("[ingest]\nsettle_seconds = 600")
@@ -169,4 +180,13 @@ def test_a_killed_run_is_shown_as_interrupted(server, page):
 
     expect(page.get_by_role("row").last).to_contain_text("Interrupted")
     expect(page.get_by_role("main")).not_to_contain_text("in progress")
-    assert [run.status for run in recent_runs(workspace, None)] == ["interrupted"]
+
+    press(page, "Start a run")
+    expect(page.get_by_role("row").nth(1)).to_contain_text("Running")
+    page.goto("about:blank")
+    server.kill()
+    server.start()
+
+    eventually(lambda: [run.status for run in recent_runs(workspace, None)] == ["interrupted"] * 2)
+    page.goto("/runs")
+    expect(page.get_by_role("button", name="Start a run")).to_be_visible()
