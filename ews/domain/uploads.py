@@ -60,8 +60,10 @@ class Upload(Struct, frozen=True):
 
 class FileResult(Struct, frozen=True):
     file: str
-    # A sentence on what became of its rows.
+    # What became of its rows, or why it was not read.
     outcome: str
+    # The name of the profile that it was read with.
+    layout: str | None
     is_refused: bool
     is_withdrawn: bool
     banks: int

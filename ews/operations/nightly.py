@@ -41,6 +41,7 @@ class Night:
 
     run_id: int
     as_of: date
+    started_by: str | None = None
     done: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -130,7 +131,9 @@ def _take_in(workspace: Workspace, night: Night) -> None:
     for line in loaded.file_by_file:
         log.info(line)
     night.note(loaded.notes)
-    night.tell(loaded.describe())
+    # Someone who has just uploaded files is not to be told that there are none.
+    if loaded.files or not night.started_by:
+        night.tell(loaded.describe())
     night.warn(loaded.problems)
     night.set_aside = bool(loaded.problems)
 
@@ -212,7 +215,7 @@ def _recorded_run(workspace: Workspace, as_of: date | None, by: str | None) -> I
     _check_clock(workspace)
     with workspace.database.writing() as connection:
         _check_day(day, runs.last_day_assessed(connection), workspace.today())
-        night = Night(runs.start_run(connection, day, workspace.now(), by), day)
+        night = Night(runs.start_run(connection, day, workspace.now(), by), day, by)
     try:
         notify.subscribe(workspace)
         yield night

@@ -5,6 +5,7 @@ them, and only as filings, events or a register. What stays on record is the loa
 """
 
 import shutil
+import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
@@ -239,10 +240,12 @@ def _new_folder(workspace: Workspace) -> Path:
 
 
 def _forget_old(workspace: Workspace) -> None:
-    """The last one stays, so that no id is given twice."""
-    for state in list_uploads(workspace)[1:]:
-        if workspace.now() - state.upload.sent_at > KEPT_FOR and not state.is_going:
-            shutil.rmtree(workspace.uploads / str(state.upload.upload_id), ignore_errors=True)
+    """Delete those untouched for long. The last one stays, so that no id is given twice."""
+    for folder in _folders(workspace)[:-1]:
+        # It is by the disk's own time, as a folder whose server was killed has no other.
+        with suppress(FileNotFoundError):
+            if time.time() - folder.stat().st_mtime > KEPT_FOR.total_seconds():
+                shutil.rmtree(folder)
 
 
 def _file_at(folder: Path, number: int) -> Path:

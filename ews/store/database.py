@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from pydantic_core import from_json, to_json
 
 from ews.errors import DatabaseError, EwsError
-from ews.language.recorded import Recorded
+from ews.language.recorded import Recorded, recorded
 from ews.store import postgresql
 from ews.store.wording import restore_wording
 from ews.system.locks import is_locked, take_lock
@@ -38,7 +38,7 @@ IS_RUN_LOCKED = (
 
 class BusyError(EwsError):
     def __init__(self) -> None:
-        super().__init__("Another run is in progress. Wait for it, or see `ews status`.")
+        super().__init__(recorded("Another run is in progress. Wait for it to end."))
 
 
 class Database:

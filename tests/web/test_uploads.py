@@ -210,3 +210,35 @@ def test_real_forms_of_one_bank_each_load_together(empty_site, real_data):
     files = upload["preview"]["load"]["files"]
     assert [(e["banks"], e["last_period"]) for e in files] == [(1, "2017-01-31")] * 3
     assert analyst.get("/uploads/1").status_code == 200
+
+
+def test_a_check_is_kept_once_and_read_in_each_users_language(empty_site):
+    workspace, analyst = empty_site.workspace, empty_site.visitor("analyst")
+    workspace.languages.mkdir(exist_ok=True)
+    german = 'msgid "The file is empty. Export it again."\nmsgstr "Die Datei ist leer."'
+    (workspace.languages / "de.po").write_text(german)
+    analyst.submit("/account/language", language="de")
+    files = {
+        "empty.csv": "",
+        "register.csv": "bank_id,bank_name,region\nA,Alpha,North",
+        "events.csv": "bank_id,date,event\nB,2024-02-01,failure",
+    }
+
+    results = checked(analyst, files, period="2024-03-31", bank="C")["preview"]["load"]["files"]
+
+    assert [each["layout"] for each in results] == [None, "register", "events"]
+    assert results[0]["outcome"] == "The file is empty. Export it again."
+    assert "Die Datei ist leer." in analyst.get("/uploads/1").text
+
+
+def test_uploads_that_nobody_has_touched_for_a_month_are_deleted(sqlite_workspace):
+    for number in ("8", "9", "10"):
+        (sqlite_workspace.uploads / number).mkdir(parents=True)
+    for number in ("8", "10"):
+        os.utime(sqlite_workspace.uploads / number, (0, 0))
+    analyst = Site(sqlite_workspace).visitor("analyst")
+
+    assert checked(analyst, {"empty.csv": ""})["upload_id"] == 11
+
+    assert {path.name for path in sqlite_workspace.uploads.iterdir()} == {"9", "10", "11"}
+    assert analyst.get("/uploads/8").status_code == 404

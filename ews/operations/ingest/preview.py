@@ -16,6 +16,7 @@ from ews.domain.uploads import (
 )
 from ews.domain.vocabulary import Action
 from ews.errors import DatabaseError, EwsError
+from ews.language.recorded import recorded
 from ews.operations.assessing import assess_workspace
 from ews.operations.filings import list_changes
 from ews.operations.ingest.summary import FileOutcome, IngestSummary
@@ -63,7 +64,8 @@ def load_result(summary: IngestSummary) -> LoadResult:
 def _file_result(outcome: FileOutcome) -> FileResult:
     return FileResult(
         file=outcome.file,
-        outcome=outcome.refusal or outcome.describe(),
+        outcome=outcome.refusal or _fate_of(outcome),
+        layout=outcome.source,
         is_refused=bool(outcome.refusal),
         is_withdrawn=outcome.is_withdrawn,
         banks=len(outcome.bank_ids),
@@ -71,6 +73,14 @@ def _file_result(outcome: FileOutcome) -> FileResult:
         first_period=min(outcome.periods, default=None),
         last_period=max(outcome.periods, default=None),
     )
+
+
+def _fate_of(outcome: FileOutcome) -> str:
+    if outcome.is_withdrawn:
+        return recorded("It was loaded before and withdrawn, so it stays out.")
+    if outcome.source is None:
+        return recorded("The very same file was loaded before, so it changes nothing.")
+    return outcome.describe_rows()
 
 
 def _amendments(as_loaded: Workspace, last_load_id: int) -> dict[str, Any]:

@@ -162,7 +162,9 @@ class FileReceiver:
         if not isinstance(error, UnrecognisedFileError) or not error.starting_profile:
             return str(error)
         # Nothing that is uploaded may reach the folder of profiles.
-        if self.dry_run or path in self.sent:
+        if path in self.sent:
+            return str(error)
+        if self.dry_run:
             refusal = joined([str(error), recorded("A starting profile:")])
             return joined([refusal, error.starting_profile], "\n\n")
         # A folder of forms needs one profile, and not one for each bank.

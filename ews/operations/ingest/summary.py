@@ -125,13 +125,16 @@ class FileOutcome:
             )
         if self.source is None:
             return recorded("{file}: loaded before.", file=self.file)
+        return _summed_up(remarked(self.file, self.source), self.describe_rows())
+
+    def describe_rows(self) -> str:
         aside = recorded_n(
             "{count} row set aside or waiting",
             "{count} rows set aside or waiting",
             self.rows_rejected,
         )
         told = _tally(self.counts, [aside] if self.rows_rejected else [], self.left_out)
-        return _summed_up(remarked(self.file, self.source), told or recorded("no rows"))
+        return told or recorded("no rows")
 
 
 @dataclass

@@ -78,6 +78,7 @@ class Upload(Shape):
 class FileResult(Shape):
     file: str
     outcome: str
+    layout: str | None = Field(description="The profile that it was read with.")
     is_refused: bool
     is_withdrawn: bool
 
