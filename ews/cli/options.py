@@ -44,6 +44,12 @@ def period_option(default: str) -> Any:
     )
 
 
+LanguageOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="CODE", help="en, ru, es or one that you added. Default: the workspace's."
+    ),
+]
 WorkspaceOption = Annotated[
     Path | None,
     typer.Option(

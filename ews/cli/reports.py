@@ -12,6 +12,7 @@ from ews.cli.options import (
     AsOfOption,
     BankOption,
     FormatOption,
+    LanguageOption,
     OutOption,
     ScenarioArgument,
     SetOption,
@@ -32,12 +33,6 @@ FolderOption = Annotated[
     Path | None,
     typer.Option(
         "--out", metavar="DIR", help="Write copies here. Default: issue into the workspace."
-    ),
-]
-LanguageOption = Annotated[
-    str | None,
-    typer.Option(
-        metavar="CODE", help="en, ru, es or one that you added. Default: the workspace's."
     ),
 ]
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ews.cli.options import Format, FormatOption, OutOption, WorkspaceOption
+from ews.cli.options import Format, FormatOption, LanguageOption, OutOption, WorkspaceOption
 from ews.cli.output import as_table, chosen_format, emit, say, show
 from ews.output.listing import Listing, to_json, to_workbook
 from ews.studies import NAMES
@@ -53,6 +53,7 @@ def study(
     pdf: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write a report with figures.")
     ] = None,
+    language: LanguageOption = None,
     format: FormatOption = None,
     out: OutOption = None,
     workspace: WorkspaceOption = None,
@@ -69,7 +70,7 @@ def study(
         say(note)
     _give(result, chosen_format(format, out), out)
     if pdf:
-        emit(operation.study_pdf(result, table.name, root=workspace), pdf)
+        emit(operation.study_pdf(result, table.name, language=language, root=workspace), pdf)
 
 
 def _give(result: "Study", format: Format, out: Path | None) -> None:

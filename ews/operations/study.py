@@ -7,8 +7,11 @@ import pandas as pd
 
 from ews.errors import EwsError
 from ews.filings.delivery import ReadOptions
+from ews.language import reading_in
+from ews.language.catalogues import load_language
+from ews.language.recorded import introduced
 from ews.operations.reports.printing import print_report
-from ews.operations.workspace import find_root, system_clock
+from ews.operations.workspace import LANGUAGES, find_root, system_clock
 from ews.output.stationery import Stationery
 from ews.reports.study_figures import draw_curves, draw_tree
 from ews.reports.study_tables import PRINTED_ROWS, columns_of, verdict
@@ -53,7 +56,7 @@ def study(
             )
         except EwsError as error:
             raise EwsError(f"{file}: {error}") from error
-        notes.extend(f"{file.name}: {remark}" for remark in remarks)
+        notes.extend(introduced(file.name, remark) for remark in remarks)
         return table
 
     table = read(path, [roles.label.partition("=")[0]] if roles.label else [])
@@ -62,8 +65,15 @@ def study(
     return run_study(declared, table, roles, to_score=to_score, seed=seed, notes=notes)
 
 
-def study_pdf(result: Study, table_name: str, *, root: Path | None = None) -> bytes:
-    stationery = Stationery.of(_settings(root).reports, find_root(root))
+def study_pdf(
+    result: Study, table_name: str, *, language: str | None = None, root: Path | None = None
+) -> bytes:
+    settings, folder = _settings(root), find_root(root)
+    with reading_in(load_language(language or settings.language, folder / LANGUAGES)):
+        return _printed(result, table_name, Stationery.of(settings.reports, folder))
+
+
+def _printed(result: Study, table_name: str, stationery: Stationery) -> bytes:
     html = fill(
         "study.html",
         stationery,

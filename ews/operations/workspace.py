@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 DATABASE_FILE = "ews.db"
 
+LANGUAGES = "languages"
 Clock = Callable[[], datetime]
 
 
@@ -64,7 +65,7 @@ class Workspace:
 
     @property
     def languages(self) -> Path:
-        return self.root / "languages"
+        return self.root / LANGUAGES
 
     def language(self, code: str | None = None) -> Language:
         """Return a language, by default the workspace's, with its currency and own labels."""

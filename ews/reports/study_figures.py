@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from markupsafe import Markup
 
+from ews.language import tr, trc, trn
+from ews.language.recorded import localised
 from ews.models.estimators.trees import TreeNode
 from ews.output import charts, words
 from ews.output.axes import Axis
@@ -19,23 +21,23 @@ BAR_LEFT, BAR_WIDTH = 520, 70
 def draw_curves(curves: Chart, across: int) -> Markup:
     """Draw one of so many charts that share a row of the page."""
     lines = [
-        charts.Line(xs, ys, label, pen)
+        charts.Line(xs, ys, localised(label), pen)
         for pen, (label, (xs, ys)) in enumerate(curves.lines.items())
     ]
     return charts.plot(
         *lines,
-        x=Axis(curves.x_title),
-        y=Axis(curves.y_title, high=curves.y_high),
+        x=Axis(localised(curves.x_title)),
+        y=Axis(localised(curves.y_title), high=curves.y_high),
         width=PAGE_WIDTH // across,
         height=HEIGHTS[across],
-        description=curves.title or curves.y_title,
+        description=localised(curves.title or curves.y_title),
     )
 
 
 def draw_tree(root: TreeNode) -> Markup:
     """Draw a node a line, indented under its parent, so that long names and deep trees fit."""
     parts, conditions, latest_at_depth = [], [], {}
-    for line, (depth, condition, node) in enumerate(_nodes(root, 0, "All training rows")):
+    for line, (depth, condition, node) in enumerate(_nodes(root, 0, tr("All training rows"))):
         x, y = 5 + depth * INDENT, 9 + line * NODE_HEIGHT
         latest_at_depth[depth] = y
         if depth:
@@ -45,7 +47,7 @@ def draw_tree(root: TreeNode) -> Markup:
             )
         parts += _node(node, x, y)
         conditions.append((x + 7, y + 3, condition))
-    tree = charts.svg(PAGE_WIDTH, y + 10, parts, "A classification tree")
+    tree = charts.svg(PAGE_WIDTH, y + 10, parts, tr("A classification tree"))
     return charts.labelled(tree, PAGE_WIDTH, y + 10, conditions)
 
 
@@ -56,7 +58,9 @@ def _nodes(node: TreeNode, depth: int, condition: str) -> Iterator[tuple[int, st
     name, threshold = node["variable"][:LONGEST_NAME], significant(node["threshold"])
     low, high = f"{name} ≤ {threshold}", f"{name} > {threshold}"
     if " = " in name and node["threshold"] == 0.5:
-        low, high = name.replace(" = ", " is not ", 1), name.replace(" = ", " is ", 1)
+        column, _, category = name.partition(" = ")
+        low = tr("{column} is not {text}", column=column, text=category)
+        high = tr("{column} is {text}", column=column, text=category)
     yield from _nodes(node["low"], depth + 1, low)
     yield from _nodes(node["high"], depth + 1, high)
 
@@ -65,8 +69,17 @@ def _node(node: TreeNode, x: int, y: int) -> list[str]:
     is_leaf = "variable" not in node
     colour = (charts.RUST if node["flagged"] else charts.TEAL) if is_leaf else charts.GREY
     filled = BAR_WIDTH * node["cases"] / node["rows"]
-    counts = f"{words.counted(node['cases'], 'case')} of {node['rows']:,}"
-    call = ("Flagged" if node["flagged"] else "Cleared") if is_leaf else ""
+    counts = trn(
+        "{count} case of {number}",
+        "{count} cases of {number}",
+        node["cases"],
+        number=words.number(node["rows"]),
+    )
+    call = (
+        (trc("leaf of a tree", "Flagged") if node["flagged"] else trc("leaf of a tree", "Cleared"))
+        if is_leaf
+        else ""
+    )
     return [
         f'<circle cx="{x}" cy="{y}" r="3" fill="{colour}"/>',
         f'<path d="M{x + 7} {y + 8}H{PAGE_WIDTH}" stroke="{charts.GRID}" stroke-width=".4"/>',

@@ -10,6 +10,7 @@ from sklearn.metrics import roc_auc_score
 
 from ews.errors import EwsError, did_you_mean
 from ews.filings.captions import caption_key, quoted, snake_case
+from ews.language.recorded import digits, first_few, recorded
 from ews.models.linear import Flags
 
 MIN_CASES = 10
@@ -61,7 +62,13 @@ def label_cases(table: pd.DataFrame, roles: Roles, notes: list[str]) -> Cases:
     about = describe_rows(table, roles)
     for name, column in ((label, table[label]), (roles.time, about.get("period"))):
         if column is not None and (gaps := column.loc[table.index].isna()).any():
-            notes.append(f"Rows with no {quoted(name)} were left out: {gaps.sum():,}.")
+            notes.append(
+                recorded(
+                    "Rows with no {column} were left out: {number}.",
+                    column=quoted(name),
+                    number=gaps.sum(),
+                )
+            )
             table = table[~gaps]
     unsound = _outcomes(table[label], value.strip())
     set_apart = [label, *roles.exclude, *filter(None, [roles.id, roles.time])]
@@ -70,7 +77,12 @@ def label_cases(table: pd.DataFrame, roles: Roles, notes: list[str]) -> Cases:
     for name in inputs.columns.difference(kept, sort=False):
         _check_not_the_answer(inputs[name], unsound, notes)
     if not roles.time and (dated := [name for name in table if caption_key(name) in TIME_CAPTIONS]):
-        notes.append(f"To test on later periods than are fitted, add --time {quoted(dated[0])}.")
+        notes.append(
+            recorded(
+                "To test on later periods than are fitted, add --time {column}.",
+                column=quoted(dated[0]),
+            )
+        )
     return Cases(inputs, unsound, about.loc[table.index])
 
 
@@ -130,9 +142,18 @@ def _usable(inputs: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         for name in inputs.columns[distinct > max(10, len(inputs) / 4)]
         if is_text(inputs[name]) or "id" in snake_case(name).split("_")
     ]
-    for columns, why in ((constant, "they never vary"), (names, "they look like names or ids")):
-        if len(columns):
-            notes.append(f"Columns left out as {why}: {_some(list(columns))}.")
+    if len(constant):
+        notes.append(
+            recorded(
+                "Columns left out as they never vary: {columns}.", columns=_some(list(constant))
+            )
+        )
+    if names:
+        notes.append(
+            recorded(
+                "Columns left out as they look like names or ids: {columns}.", columns=_some(names)
+            )
+        )
     if len(constant) + len(names) == len(inputs.columns):
         raise EwsError("No column is left to predict from. Add some that vary from row to row.")
     return inputs.drop(columns=[*constant, *names])
@@ -147,8 +168,12 @@ def _check_not_the_answer(column: pd.Series, unsound: Flags, notes: list[str]) -
         )
     if strength >= SUSPICIOUS:
         notes.append(
-            f"{name} alone almost separates the classes (ROC AUC {strength:.3f}). "
-            "Check that it is known before the outcome."
+            recorded(
+                "{column} alone almost separates the classes (ROC AUC {area}). Check that it is"
+                " known before the outcome.",
+                column=name,
+                area=digits(f"{strength:.3f}"),
+            )
         )
 
 
@@ -163,5 +188,4 @@ def _strength(column: pd.Series, unsound: Flags) -> float:
 
 
 def _some(values: Sequence[object], shown: int = 8) -> str:
-    more = f" and {len(values) - shown:,} more" if len(values) > shown else ""
-    return ", ".join(map(quoted, values[:shown])) + more
+    return first_few([*map(quoted, values)], shown)

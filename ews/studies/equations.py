@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from ews.language.recorded import recorded
 from ews.models.linear import Floats, LinearScore
 from ews.studies.cases import find_column, is_text
 from ews.studies.methods import Predictions
@@ -37,13 +38,13 @@ def _logit(intercept: float, **coefficients: float) -> LinearScore:
 # fmt: off
 EQUATIONS = {
     "dechow": PublishedEquation(
-        "F-score, baseline (Dechow et al. 2011)",
+        recorded("F-score, baseline (Dechow et al. 2011)"),
         _logit(-7.893, rsst_acc=0.790, ch_rec=2.518, ch_inv=1.191, soft_assets=1.979,
                ch_cs=0.171, ch_roa=-0.932, issue=1.029),
         unit=DECHOW_BASE_RATE, cutoff=1,
     ),
     "dechow_full": PublishedEquation(
-        "F-score, full (Dechow et al. 2011)",
+        recorded("F-score, full (Dechow et al. 2011)"),
         _logit(-7.966, rsst_acc=0.909, ch_rec=1.731, ch_inv=1.447, soft_assets=2.265,
                ch_cs=0.160, ch_roa=-1.455, issue=0.651, ch_emp=-0.121, leasedum=0.345,
                ret=0.082, ret_last=0.098),
@@ -71,12 +72,16 @@ def applicable(table: pd.DataFrame, notes: list[str]) -> dict[str, PublishedEqua
     lacking = {name: equation.lacks(table) for name, equation in EQUATIONS.items()}
     if any(len(lacking[name]) < len(EQUATIONS[name].logit.coefficients) - 1 for name in lacking):
         notes += [
-            f"{EQUATIONS[name].title} is not applied: it needs {', '.join(inputs)}."
+            recorded(
+                "{equation} is not applied: it needs {columns}.",
+                equation=EQUATIONS[name].title,
+                columns=", ".join(inputs),
+            )
             for name, inputs in lacking.items()
             if inputs
         ]
     else:
-        notes.append("No published equation is applied, as the table lacks their inputs.")
+        notes.append(recorded("No published equation is applied, as the table lacks their inputs."))
     return {name: EQUATIONS[name] for name, inputs in lacking.items() if not inputs}
 
 

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import make_pipeline
 
 from ews.domain.statistics import METHODS
+from ews.language.recorded import recorded, recorded_n
 from ews.models.classical.cutoffs import CutoffRule, choose_cutoff
 from ews.models.classical.paper import FLAG_COLUMNS, fit_paper
 from ews.models.estimators.family import risk_of, seeded, training_sample
@@ -88,8 +89,21 @@ class Contest:
     def notes(self, cases: Cases) -> list[str]:
         if len(cases.unsound) <= self.max_rows:
             return []
-        share = "in proportion" if self.keep_share else "favouring the rarer class"
-        return [f"Each fit uses at most {self.max_rows:,} rows, drawn {share}."]
+        if self.keep_share:
+            return [
+                recorded_n(
+                    "Each fit uses at most {count} row, drawn in proportion.",
+                    "Each fit uses at most {count} rows, drawn in proportion.",
+                    self.max_rows,
+                )
+            ]
+        return [
+            recorded_n(
+                "Each fit uses at most {count} row, drawn favouring the rarer class.",
+                "Each fit uses at most {count} rows, drawn favouring the rarer class.",
+                self.max_rows,
+            )
+        ]
 
 
 class FittedContest:
@@ -124,10 +138,10 @@ class PaperPipeline:
     @property
     def titles(self) -> dict[str, str]:
         return {
-            "mda": "Discriminant analysis",
-            "logit": "Logit",
-            "probit": "Probit",
-            "integrated": "Integrated rule",
+            "mda": recorded("Discriminant analysis"),
+            "logit": recorded("Logit"),
+            "probit": recorded("Probit"),
+            "integrated": recorded("Integrated rule"),
         }
 
     def fit(self, cases: Cases, seed: int) -> "FittedPaper":
@@ -136,7 +150,9 @@ class PaperPipeline:
     def notes(self, cases: Cases) -> list[str]:
         if "size" in cases.about:
             return []
-        return ["Cases are matched with other rows at random. --size COLUMN matches by size."]
+        return [
+            recorded("Cases are matched with other rows at random. --size COLUMN matches by size.")
+        ]
 
 
 class FittedPaper:

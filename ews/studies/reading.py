@@ -20,6 +20,7 @@ from ews.filings.layout.wide import plain_table
 from ews.filings.numbers import MISSING, Numbers, read_numbers
 from ews.filings.sheet import Sheet, check_limit, count_columns, count_rows
 from ews.filings.table import MISALIGNED, Table
+from ews.language.recorded import recorded
 
 MAX_ROWS = 200_000
 MAX_COLUMNS = 300
@@ -83,8 +84,11 @@ def _records_only(table: Table, notes: list[str]) -> Table:
     is_remark = (filled == 1) & (len(cells) > 2)
     if is_remark.any():
         notes.append(
-            f"Rows with one cell were left out: {is_remark.sum():,}, "
-            f"the first being row {table.rows[is_remark.argmax()]}."
+            recorded(
+                "Rows with one cell were left out: {number}, the first being row {row}.",
+                number=is_remark.sum(),
+                row=str(table.rows[is_remark.argmax()]),
+            )
         )
     table = table.select((filled > 0) & ~is_remark & ~is_header)
     if (slid := ~is_empty(table.text(MISALIGNED))).any():
@@ -122,8 +126,13 @@ def _holds_numbers(table: Table, key: str, numbers: Numbers, notes: list[str]) -
         )
     if strays:
         notes.append(
-            f"In {quoted(table.captions[key])}, cells that are not numbers count as missing: "
-            f"{len(strays):,}, such as {quoted(strays[0])} "
-            f"in row {table.rows[numbers.unreadable.argmax()]}."
+            recorded(
+                "In {column}, cells that are not numbers count as missing: {number}, such as"
+                " {text} in row {row}.",
+                column=quoted(table.captions[key]),
+                number=len(strays),
+                text=quoted(strays[0]),
+                row=str(table.rows[numbers.unreadable.argmax()]),
+            )
         )
     return True

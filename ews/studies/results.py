@@ -6,6 +6,7 @@ from enum import StrEnum, auto
 from typing import Any, TypedDict
 
 from ews.domain.statistics import Statistic
+from ews.language.recorded import recorded
 from ews.models.estimators.trees import TreeNode
 from ews.models.linear import plain
 
@@ -106,8 +107,10 @@ class Study:
 
     @property
     def model_table(self) -> StudyTable:
-        note = "A Type I error is a case missed, and a Type II error a false alarm."
-        return StudyTable("models", "Results on held-out rows", self.models, MODEL_COLUMNS, note)
+        note = recorded("A Type I error is a case missed, and a Type II error a false alarm.")
+        return StudyTable(
+            "models", recorded("Results on held-out rows"), self.models, MODEL_COLUMNS, note
+        )
 
     @property
     def contents(self) -> list[Section]:

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from ews.errors import EwsError
 from ews.filings.captions import quoted, snake_case
+from ews.language.recorded import recorded
 from ews.models.linear import Flags
 from ews.studies import statements
 from ews.studies.cases import Cases, Roles, find_column, is_text, label_cases
@@ -66,7 +67,12 @@ def run_study(
             predictions = _predict(on_all_rows, equations, new_inputs)
             scores = _score_table(to_score, roles, predictions, evidence.titles, new_inputs)
     if stopped := sum(issubclass(each.category, ConvergenceWarning) for each in raised):
-        notes.append(f"Fits that stopped before they converged, and may rank worse: {stopped}.")
+        notes.append(
+            recorded(
+                "Fits that stopped before they converged, and may rank worse: {number}.",
+                number=stopped,
+            )
+        )
 
     return Study(
         recipe.name,
@@ -112,7 +118,9 @@ def _as_features(
     features = statements.from_statements(table, roles)
     if features is None:
         return table, to_score, roles
-    notes.append("The table was read as statements: accrual features replace its amounts.")
+    notes.append(
+        recorded("The table was read as statements: accrual features replace its amounts.")
+    )
     if to_score is not None and (new := statements.from_statements(to_score, roles)) is not None:
         to_score = new
     label = roles.label or find_column(features, statements.LABEL)
@@ -128,7 +136,9 @@ def _published_only(
     equations = applicable(table, notes) if recipe.reads_statements else {}
     if not equations:
         raise EwsError("Name the column of outcomes with --label COLUMN or --label COLUMN=VALUE.")
-    notes.append("With no label nothing is fitted: only the published equations are applied.")
+    notes.append(
+        recorded("With no label nothing is fitted: only the published equations are applied.")
+    )
     titles = {name: equation.title for name, equation in equations.items()}
     scores = _score_table(table, roles, apply_equations(equations, table), titles)
     return Study(
@@ -172,5 +182,7 @@ def _score_table(
     scores["models_flagging"] = flags.eq(True).sum(axis=1).astype(object)
     scores["models_flagging"] = scores["models_flagging"].where(flags.notna().any(axis=1))
     rows = scores.astype(object).where(scores.notna(), None).to_dict("records")
-    note = "Higher is riskier. Fitted models fill missing inputs; published equations do not."
-    return StudyTable("scores", "Scores", rows, shown | {"models_flagging": COUNT}, note)
+    note = recorded(
+        "Higher is riskier. Fitted models fill missing inputs; published equations do not."
+    )
+    return StudyTable("scores", recorded("Scores"), rows, shown | {"models_flagging": COUNT}, note)

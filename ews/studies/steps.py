@@ -9,6 +9,7 @@ from sklearn.feature_selection import RFECV
 from sklearn.linear_model import LogisticRegression
 
 from ews.domain.statistics import Screening
+from ews.language.recorded import digits, recorded
 from ews.models.classical.sample import FitError
 from ews.models.classical.screening import SIGNIFICANCE, screen
 from ews.models.linear import Filling, Flags
@@ -95,11 +96,15 @@ class KruskalWallisScreen(_Selector):
         for test in tests:
             with_kept = correlations.loc[test["variable"], self.kept_]
             if self.kept_ and (test["rank_p"] is None or test["rank_p"] >= SIGNIFICANCE):
-                decision = "not significant"
+                decision = recorded("not significant")
             elif with_kept.max() > self.max_correlation:
-                decision = f"correlated {with_kept.max():.2f} with {with_kept.idxmax()}"
+                decision = recorded(
+                    "correlated {correlation} with {column}",
+                    correlation=digits(f"{with_kept.max():.2f}"),
+                    column=with_kept.idxmax(),
+                )
             else:
-                decision = "kept"
+                decision = recorded("kept")
                 self.kept_.append(test["variable"])
             self.table_.append({**test, "decision": decision})
         return self

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.metrics import roc_curve
 
 from ews.domain.statistics import BinaryStatistics, DiscriminantStatistics, ErrorRates
+from ews.language.recorded import recorded
 from ews.studies.methods import FittedContest, Predictor
 from ews.studies.results import (
     COUNT,
@@ -25,6 +26,7 @@ GROUP_MOMENTS = dict.fromkeys(["unsound_mean", "unsound_sd", "sound_mean", "soun
 SIGNIFICANCE = {"chi_square": NUMBER, "df": COUNT, "p": P_VALUE}
 COEFFICIENTS = {"variable": TEXT, "coefficient": MAGNITUDE, "standard_error": MAGNITUDE}
 MAX_LINES = 5
+LINKS = {"logit": recorded("Logit"), "probit": recorded("Probit")}
 
 
 def pick(row: Mapping[str, object], keys: Iterable[str]) -> dict[str, object]:
@@ -32,8 +34,11 @@ def pick(row: Mapping[str, object], keys: Iterable[str]) -> dict[str, object]:
 
 
 def method_note(statistics: BinaryStatistics) -> str:
-    reason = statistics["firth_reason"]
-    return f"Fitted by {statistics['method']}{f', because {reason}' if reason else ''}."
+    if not statistics["firth"]:
+        return recorded("Fitted by maximum likelihood.")
+    if reason := statistics["firth_reason"]:
+        return recorded("Fitted by Firth's penalised likelihood, because {reason}.", reason=reason)
+    return recorded("Fitted by Firth's penalised likelihood.")
 
 
 def mda_summary(statistics: DiscriminantStatistics) -> StudyTable:
@@ -42,7 +47,7 @@ def mda_summary(statistics: DiscriminantStatistics) -> StudyTable:
     centroids = {f"{group}_centroid": z for group, z in statistics["centroids"].items()}
     row = pick(statistics, shown) | centroids
     return StudyTable(
-        "mda", "Discriminant function", [row], shown | dict.fromkeys(centroids, NUMBER)
+        "mda", recorded("Discriminant function"), [row], shown | dict.fromkeys(centroids, NUMBER)
     )
 
 
@@ -50,7 +55,9 @@ def likelihood_summary(link: str, statistics: BinaryStatistics) -> StudyTable:
     measures = ["minus_2_log_likelihood", "cox_snell_r2", "nagelkerke_r2", "mcfadden_r2"]
     shown = SIGNIFICANCE | dict.fromkeys(measures, NUMBER)
     row = pick(statistics, shown) | {"method": statistics["method"]}
-    return StudyTable(link, f"{link.capitalize()}: fit", [row], shown, method_note(statistics))
+    return StudyTable(
+        link, recorded("{model}: fit", model=LINKS[link]), [row], shown, method_note(statistics)
+    )
 
 
 def class_accuracies(errors: ErrorRates) -> dict[str, float]:
@@ -66,12 +73,14 @@ def accuracy_table(evidence: Evidence[FittedContest]) -> Iterator[Section]:
         {"model": title, "rows": sample} | class_accuracies(errors)
         for name, title in evidence.titles.items()
         for sample, errors in (
-            ("training", model_errors(refitted, training.unsound, name)),
-            ("held out", evidence.errors(name)),
+            (recorded("training"), model_errors(refitted, training.unsound, name)),
+            (recorded("held out"), evidence.errors(name)),
         )
     ]
     shown = {"model": TEXT, "rows": TEXT, "cases_right": SHARE, "others_right": SHARE}
-    yield StudyTable("accuracies", "Accuracy in each class", rows, shown | {"mean": SHARE})
+    yield StudyTable(
+        "accuracies", recorded("Accuracy in each class"), rows, shown | {"mean": SHARE}
+    )
 
 
 def roc_figure(evidence: Evidence[Predictor]) -> Iterator[Section]:
@@ -87,5 +96,7 @@ def roc_figure(evidence: Evidence[Predictor]) -> Iterator[Section]:
             false_alarms, caught, _ = roc_curve(unsound, risks)
             curves.append(np.interp(grid, false_alarms, caught))
         lines[evidence.titles[name]] = [0, *grid], [0, *np.mean(curves, axis=0)]
-    chart = Chart("", "Share of others flagged", "Share of cases flagged", lines, y_high=1)
-    yield Figure("roc", "ROC curves on held-out rows", [chart])
+    chart = Chart(
+        "", recorded("Share of others flagged"), recorded("Share of cases flagged"), lines, y_high=1
+    )
+    yield Figure("roc", recorded("ROC curves on held-out rows"), [chart])

@@ -12,6 +12,7 @@ from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from ews.domain.statistics import ErrorRates
 from ews.errors import EwsError
+from ews.language.recorded import joined, recorded, recorded_n
 from ews.models.classical.cutoffs import error_rates
 from ews.models.classical.paper import later_rows
 from ews.models.linear import Flags, Floats
@@ -46,9 +47,14 @@ def split(cases: Cases, folds: int, repeats: int, seed: int) -> tuple[list[Flags
             positions, cases.unsound, groups
         )
     ]
-    times = f", repeated {repeats} times" if repeats > 1 else ""
-    together = "" if groups is None else ", with each id's rows kept together"
-    return held_out, f"{folds}-fold cross-validation{times}{together}"
+    described = [
+        recorded("{number}-fold cross-validation", number=folds),
+        recorded_n("repeated {count} time", "repeated {count} times", repeats)
+        if repeats > 1
+        else "",
+        "" if groups is None else recorded("with each id's rows kept together"),
+    ]
+    return held_out, joined(described, ", ")
 
 
 def _groups(cases: Cases) -> np.ndarray | None:
@@ -71,7 +77,12 @@ def _later_holdout(cases: Cases) -> tuple[list[Flags], str]:
         )
     first = cases.about["period"][later].min()
     shown = first.date() if isinstance(first, pd.Timestamp) else f"{first:.10g}"
-    return [later], f"a holdout of the {later.sum():,} rows from {shown} on"
+    return [later], recorded_n(
+        "a holdout of the {count} row from {period} on",
+        "a holdout of the {count} rows from {period} on",
+        later.sum(),
+        period=shown,
+    )
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ews.language.recorded import percentage, recorded, remarked
 from ews.models.estimators import family
 from ews.models.estimators.classical import Discriminant, Logit
 from ews.models.estimators.utadis import Utadis
@@ -30,10 +31,10 @@ CURVES_DRAWN = 9
 def screening(evidence: Evidence[FittedContest]) -> Iterator[Section]:
     yield StudyTable(
         "screening",
-        "Kruskal-Wallis screening",
+        recorded("Kruskal-Wallis screening"),
         evidence.fitted.steps[-1].table_,
         {"variable": TEXT} | tables.GROUP_MOMENTS | {"rank_p": P_VALUE, "decision": TEXT},
-        "Means and deviations are of the training rows, after filling and clipping.",
+        recorded("Means and deviations are of the training rows, after filling and clipping."),
     )
 
 
@@ -55,8 +56,10 @@ def variables(evidence: Evidence[FittedContest]) -> Iterator[Section]:
         for name, weight in zip(evidence.fitted.prepared, models["utadis"].weights_, strict=True)
     ]
     shown = dict(zip(rows[0], [TEXT, MAGNITUDE, NUMBER, P_VALUE, NUMBER, SHARE], strict=True))
-    note = "The logit is of the bad outcome, whereas a high discriminant score is sound."
-    yield StudyTable("variables", "What each model makes of the variables", rows, shown, note)
+    note = recorded("The logit is of the bad outcome, whereas a high discriminant score is sound.")
+    yield StudyTable(
+        "variables", recorded("What each model makes of the variables"), rows, shown, note
+    )
     yield tables.likelihood_summary("logit", models["logit"].statistics_)
     yield tables.mda_summary(models["mda"].statistics_)
 
@@ -65,7 +68,7 @@ def utility_curves(evidence: Evidence[FittedContest]) -> Iterator[Section]:
     utadis, names = evidence.fitted.models["utadis"], evidence.fitted.prepared.columns
     charts = [
         Chart(
-            f"{names[at]} ({utadis.weights_[at]:.0%})",
+            remarked(names[at], percentage(utadis.weights_[at])),
             "",
             "",
             {"": (utadis.breakpoints_[at].tolist(), utadis.utilities_[at].tolist())},
@@ -74,21 +77,23 @@ def utility_curves(evidence: Evidence[FittedContest]) -> Iterator[Section]:
         for at in np.argsort(-utadis.weights_)[:CURVES_DRAWN]
         if utadis.weights_[at] > 0
     ]
-    note = "The lower a row's utilities sum, the riskier it is. The best sum is 1."
-    yield Figure("utilities", "UTADIS: utility of the weightiest criteria", charts, note=note)
+    note = recorded("The lower a row's utilities sum, the riskier it is. The best sum is 1.")
+    yield Figure(
+        "utilities", recorded("UTADIS: utility of the weightiest criteria"), charts, note=note
+    )
 
 
 RECIPE = Recipe(
     "audit-opinion",
-    "Qualified audit opinions",
+    recorded("Qualified audit opinions"),
     "Gaganis, Pasiouras, Tanna and Zopounidis (2008), Binary choice models for external auditors' "
     "decisions in Asian banks",
     Contest(
         steps=[Fill(), KruskalWallisScreen(max_correlation=0.75)],
         models=[
-            Contestant("mda", "Discriminant analysis", Discriminant()),
-            Contestant("logit", "Logit", Logit()),
-            Contestant("knn", "k-nearest neighbours", family.NEAREST_NEIGHBOURS),
+            Contestant("mda", recorded("Discriminant analysis"), Discriminant()),
+            Contestant("logit", recorded("Logit"), Logit()),
+            Contestant("knn", recorded("k-nearest neighbours"), family.NEAREST_NEIGHBOURS),
             Contestant("utadis", "UTADIS", Utadis()),
         ],
         max_rows=3_000,

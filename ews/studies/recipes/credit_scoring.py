@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from ews.language.recorded import recorded
 from ews.models.classical.cutoffs import error_rates
 from ews.models.estimators import family
 from ews.models.estimators.classical import Logit
@@ -38,13 +39,16 @@ def logit(evidence: Evidence[FittedContest]) -> Iterator[Section]:
     yield tables.likelihood_summary("logit", fitted.statistics_)
     yield StudyTable(
         "logit_coefficients",
-        "Logit: coefficients",
+        recorded("{model}: coefficients", model=tables.LINKS["logit"]),
         [
             row | {"marginal_effect": effects.get(row["variable"])}
             for row in sorted(fitted.statistics_["coefficients"], key=lambda row: row["p"] or 0)
         ],
         tables.COEFFICIENTS | {"z": NUMBER, "p": P_VALUE, "marginal_effect": MAGNITUDE},
-        "Errors are Huber-White. Effects are on the probability of the bad outcome, at the means.",
+        recorded(
+            "Errors are Huber-White. Effects are on the probability of the bad outcome, at the"
+            " means."
+        ),
     )
 
 
@@ -54,8 +58,8 @@ def expected_losses(evidence: Evidence[FittedContest]) -> Iterator[Section]:
         return expected_loss(error_rates(flags, evidence.unsound), cost)
 
     rules = {
-        "Cut-off 0.5, as published": dict.fromkeys(COST_RATIOS, 0.5),
-        "Cut-off 1 / (1 + cost)": {cost: 1 / (1 + cost) for cost in COST_RATIOS},
+        recorded("Cut-off 0.5, as published"): dict.fromkeys(COST_RATIOS, 0.5),
+        recorded("Cut-off 1 / (1 + cost)"): {cost: 1 / (1 + cost) for cost in COST_RATIOS},
     }
     rows, charts = [], []
     for rule, cutoffs in rules.items():
@@ -64,24 +68,28 @@ def expected_losses(evidence: Evidence[FittedContest]) -> Iterator[Section]:
             losses = {f"cost_{cost}": loss(name, cost, cutoff) for cost, cutoff in cutoffs.items()}
             rows.append({"model": title, "rule": rule} | losses)
             lines[title] = COST_RATIOS, list(losses.values())
-        charts.append(Chart(rule, "Cost of a miss, in false alarms", "Expected loss", lines))
+        charts.append(
+            Chart(
+                rule, recorded("Cost of a miss, in false alarms"), recorded("Expected loss"), lines
+            )
+        )
     shown = dict.fromkeys(rows[0], NUMBER) | {"model": TEXT, "rule": TEXT}
-    note = "Loss per held-out row, where a miss costs 1 to 5 false alarms."
-    yield StudyTable("expected_loss", "Expected loss", rows, shown, note)
-    yield Figure("cost_curves", "Cost curves", charts)
+    note = recorded("Loss per held-out row, where a miss costs 1 to 5 false alarms.")
+    yield StudyTable("expected_loss", recorded("Expected loss"), rows, shown, note)
+    yield Figure("cost_curves", recorded("Cost curves"), charts)
 
 
 RECIPE = Recipe(
     "credit-scoring",
-    "Credit scoring",
+    recorded("Credit scoring"),
     "Limsombunchai, Gan and Lee (2005), An analysis of credit scoring for agricultural loans in "
     "Thailand",
     Contest(
         steps=[Fill()],
         models=[
-            Contestant("logit", "Logit", Logit(robust=True)),
-            Contestant("mlp", "Feed-forward network", family.FEED_FORWARD_NETWORK),
-            Contestant("pnn", "Probabilistic network", family.PROBABILISTIC_NETWORK),
+            Contestant("logit", recorded("Logit"), Logit(robust=True)),
+            Contestant("mlp", recorded("Feed-forward network"), family.FEED_FORWARD_NETWORK),
+            Contestant("pnn", recorded("Probabilistic network"), family.PROBABILISTIC_NETWORK),
         ],
         max_rows=8_000,
         keep_share=True,

@@ -9,6 +9,7 @@ from imblearn.under_sampling import RandomUnderSampler
 from sklearn.impute import KNNImputer
 from sklearn.preprocessing import StandardScaler
 
+from ews.language.recorded import joined, recorded
 from ews.models.estimators import family
 from ews.studies import tables
 from ews.studies.methods import Contest, Contestant, FittedContest
@@ -19,12 +20,12 @@ from ews.studies.validation import Evidence, expected_loss, model_errors
 
 MISS_COST = 3
 CLASSIFIERS = {
-    "logit": ("Penalised logit", family.PENALISED_LOGIT[-1]),
+    "logit": (recorded("Penalised logit"), family.PENALISED_LOGIT[-1]),
     "svm": ("RBF SVM", family.SVM[-1]),
 }
 SAMPLERS = {
-    "down": ("down-sampled", RandomUnderSampler()),
-    "up": ("up-sampled", RandomOverSampler()),
+    "down": (recorded("down-sampled"), RandomUnderSampler()),
+    "up": (recorded("up-sampled"), RandomOverSampler()),
     "rose": ("ROSE", RandomOverSampler(shrinkage=1)),
 }
 
@@ -37,10 +38,10 @@ def error_costs(evidence: Evidence[FittedContest]) -> Iterator[Section]:
         rows.append({"model": title, **costs.dropna().agg(["mean", "min", "median", "max"])})
     yield StudyTable(
         "error_costs",
-        "Relative error cost over the folds",
+        recorded("Relative error cost over the folds"),
         rows,
         dict.fromkeys(rows[0], NUMBER) | {"model": TEXT},
-        f"({MISS_COST} × misses + false alarms) / rows. Lower is better.",
+        recorded("({cost} × misses + false alarms) / rows. Lower is better.", cost=MISS_COST),
     )
 
 
@@ -54,16 +55,16 @@ def features(evidence: Evidence[FittedContest]) -> Iterator[Section]:
     ]
     yield StudyTable(
         "features",
-        "Features left by recursive elimination",
+        recorded("Features left by recursive elimination"),
         sorted(rows, key=lambda row: -abs(row["coefficient"])),
         {"variable": TEXT, "coefficient": NUMBER, "folds_keeping_it": SHARE},
-        "Coefficients are the down-sampled logit's, per standard deviation.",
+        recorded("Coefficients are the down-sampled logit's, per standard deviation."),
     )
 
 
 RECIPE = Recipe(
     "irregularities",
-    "Irregularities in financial statements",
+    recorded("Irregularities in financial statements"),
     "Vương Ngọc Quỳnh and Đặng Thị Huyền Hương (2021), FTU Working Paper Series 2(3)",
     Contest(
         steps=[
@@ -73,7 +74,9 @@ RECIPE = Recipe(
             RecursiveElimination(),
         ],
         models=[
-            Contestant(f"{name}_{sampling}", f"{title}, {how}", make_pipeline(sampler, classifier))
+            Contestant(
+                f"{name}_{sampling}", joined([title, how], ", "), make_pipeline(sampler, classifier)
+            )
             for name, (title, classifier) in CLASSIFIERS.items()
             for sampling, (how, sampler) in SAMPLERS.items()
         ],

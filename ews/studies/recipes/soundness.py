@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ews.domain.statistics import METHODS, Link
+from ews.language.recorded import recorded
 from ews.models.classical.cutoffs import errors_by_year
 from ews.studies import tables
 from ews.studies.methods import FittedPaper, PaperPipeline
@@ -30,30 +31,32 @@ def screening(evidence: Evidence[FittedPaper]) -> Iterator[Section]:
     tests = {"wilks_lambda": NUMBER} | dict.fromkeys(["variance_p", "t_p", "rank_p"], P_VALUE)
     yield StudyTable(
         "screening",
-        "Each variable alone",
+        recorded("Each variable alone"),
         sorted(
             evidence.fitted.paper.statistics["screening"], key=lambda row: row["wilks_lambda"] or 1
         ),
         {"variable": TEXT} | tables.GROUP_MOMENTS | tests,
-        "The t test is Welch's where the variances differ. The rank test is Mann-Whitney's.",
+        recorded(
+            "The t test is Welch's where the variances differ. The rank test is Mann-Whitney's."
+        ),
     )
 
 
 def discriminant(evidence: Evidence[FittedPaper]) -> Iterator[Section]:
     mda = evidence.fitted.paper.statistics["mda"]
     steps = STEP | {"wilks_lambda": NUMBER, "f": NUMBER, "p": P_VALUE}
-    yield StudyTable("mda_steps", "Discriminant analysis: steps", mda["steps"], steps)
+    yield StudyTable("mda_steps", recorded("Discriminant analysis: steps"), mda["steps"], steps)
     yield tables.mda_summary(mda)
     constant = {"variable": "Constant", "coefficient": mda["intercept"], "standardised": None}
     yield StudyTable(
         "mda_coefficients",
-        "Discriminant analysis: coefficients",
+        recorded("Discriminant analysis: coefficients"),
         [*mda["coefficients"], constant],
         {"variable": TEXT, "coefficient": MAGNITUDE, "standardised": NUMBER},
-        "A high Z is sound.",
+        recorded("A high Z is sound."),
     )
     structure = {"variable": TEXT, "correlation": NUMBER, "in_model": TEXT}
-    yield StudyTable("structure_matrix", "Structure matrix", mda["structure"], structure)
+    yield StudyTable("structure_matrix", recorded("Structure matrix"), mda["structure"], structure)
 
 
 def logit_and_probit(evidence: Evidence[FittedPaper]) -> Iterator[Section]:
@@ -62,14 +65,20 @@ def logit_and_probit(evidence: Evidence[FittedPaper]) -> Iterator[Section]:
         "probit": {"z": NUMBER, "p": P_VALUE},
     }
     for link, shown in tests.items():
-        fit, title = evidence.fitted.paper.statistics[link], link.capitalize()
+        fit, title = evidence.fitted.paper.statistics[link], tables.LINKS[link]
         yield StudyTable(
-            f"{link}_steps", f"{title}: steps", fit["steps"], STEP | tables.SIGNIFICANCE
+            f"{link}_steps",
+            recorded("{model}: steps", model=title),
+            fit["steps"],
+            STEP | tables.SIGNIFICANCE,
         )
         yield tables.likelihood_summary(link, fit)
         columns = tables.COEFFICIENTS | shown
         yield StudyTable(
-            f"{link}_coefficients", f"{title}: coefficients", fit["coefficients"], columns
+            f"{link}_coefficients",
+            recorded("{model}: coefficients", model=title),
+            fit["coefficients"],
+            columns,
         )
 
 
@@ -78,7 +87,9 @@ def cutoffs(evidence: Evidence[FittedPaper]) -> Iterator[Section]:
     chosen = {evidence.titles[kind]: statistics[kind]["cutoff"] for kind in METHODS}
     shown = {"percentile": COUNT, "cutoff": MAGNITUDE} | ERRORS
     rows = [{"model": title} | tables.pick(choice, shown) for title, choice in chosen.items()]
-    yield StudyTable("cutoffs", "Cut-offs, on the matched sample", rows, {"model": TEXT} | shown)
+    yield StudyTable(
+        "cutoffs", recorded("Cut-offs, on the matched sample"), rows, {"model": TEXT} | shown
+    )
     lines = {
         title: (
             [at["percentile"] for at in choice["curve"]],
@@ -86,8 +97,8 @@ def cutoffs(evidence: Evidence[FittedPaper]) -> Iterator[Section]:
         )
         for title, choice in chosen.items()
     }
-    chart = Chart("", "Percentile of risk", "Type I plus Type II error", lines)
-    yield Figure("cutoff_curves", "Choosing the cut-offs", [chart])
+    chart = Chart("", recorded("Percentile of risk"), recorded("Type I plus Type II error"), lines)
+    yield Figure("cutoff_curves", recorded("Choosing the cut-offs"), [chart])
 
 
 def errors_each_year(evidence: Evidence[FittedPaper]) -> Iterator[Section]:
@@ -100,12 +111,14 @@ def errors_each_year(evidence: Evidence[FittedPaper]) -> Iterator[Section]:
         for row in errors_by_year(evidence.predictions.flags[name], evidence.unsound, years)
     ]
     shown = {"model": TEXT, "year": TEXT, "unsound": COUNT, "sound": COUNT} | ERRORS
-    yield StudyTable("errors_by_year", "Held-out errors by year", rows, shown | {"accuracy": SHARE})
+    yield StudyTable(
+        "errors_by_year", recorded("Held-out errors by year"), rows, shown | {"accuracy": SHARE}
+    )
 
 
 RECIPE = Recipe(
     "soundness",
-    "Financial soundness",
+    recorded("Financial soundness"),
     "Comparative Study of MDA, Logit and Probit Models in Bank Financial Unsoundness Prediction",
     PaperPipeline(),
     [tables.roc_figure, errors_each_year, screening, discriminant, logit_and_probit, cutoffs],

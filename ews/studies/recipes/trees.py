@@ -6,6 +6,8 @@ import pandas as pd
 from sklearn.base import clone
 
 from ews.filings.captions import snake_case
+from ews.language import later
+from ews.language.recorded import digits, percentage, recorded, recorded_n
 from ews.models.estimators.classical import Discriminant
 from ews.models.estimators.trees import CostSensitiveTree
 from ews.studies import tables
@@ -21,10 +23,10 @@ COSTS = (1, 10, 20, 30, 40, 50, 60, 70)
 LISTED_COST = 50
 
 TREES = {
-    "rpa": ("Recursive partitioning", CostSensitiveTree("gini")),
+    "rpa": (recorded("Recursive partitioning"), CostSensitiveTree("gini")),
     "cart": ("CART", CostSensitiveTree("entropy")),
     "entropy": (
-        "Entropy tree in See5's place",
+        recorded("Entropy tree in See5's place"),
         CostSensitiveTree("entropy", weighted_splits=False),
     ),
 }
@@ -33,6 +35,7 @@ SIZES = {
     "simple": ({"pruned": True, "max_leaves": 10}, 4),
     "complex": ({"pruned": False, "max_leaves": 24}, 10),
 }
+TITLES = {"simple": later("{model}, simple"), "complex": later("{model}, complex")}
 
 
 def _models() -> Iterator[Contestant]:
@@ -46,7 +49,7 @@ def _models() -> Iterator[Contestant]:
             for cost in COSTS:
                 yield Contestant(
                     _at_cost(f"{name}_{size}", cost),
-                    f"{title}, {size}" if cost == LISTED_COST else None,
+                    recorded(TITLES[size], model=title) if cost == LISTED_COST else None,
                     clone(estimator).set_params(prior=PRIOR, cost=cost),
                 )
 
@@ -58,10 +61,17 @@ def _at_cost(name: str, cost: int) -> str:
 def risks(evidence: Evidence[FittedContest]) -> Iterator[Section]:
     training = evidence.fitted.training
     samples = {
-        "Held-out risk": (evidence.predictions, evidence.unsound),
-        "Resubstitution risk": (evidence.fitted.predict(training.inputs), training.unsound),
+        recorded("Held-out risk"): (evidence.predictions, evidence.unsound),
+        recorded("Resubstitution risk"): (
+            evidence.fitted.predict(training.inputs),
+            training.unsound,
+        ),
     }
-    note = f"{PRIOR} × cost × Type I error + {1 - PRIOR} × Type II error. Lower is better."
+    note = recorded(
+        "{prior} × cost × Type I error + {rest} × Type II error. Lower is better.",
+        prior=digits(str(PRIOR)),
+        rest=digits(str(1 - PRIOR)),
+    )
     charts = []
     for heading, sample in samples.items():
         by_model = {
@@ -79,8 +89,8 @@ def risks(evidence: Evidence[FittedContest]) -> Iterator[Section]:
         shown = {"model": TEXT} | dict.fromkeys(columns, NUMBER)
         yield StudyTable(snake_case(heading), heading, rows, shown, note)
         lines = {title: (COSTS, risk) for title, risk in by_model.items() if "simple" in title}
-        charts.append(Chart(heading, "Cost of a miss, in false alarms", "", lines))
-    yield Figure("cost_curves", "Cost curves of the simple models", charts)
+        charts.append(Chart(heading, recorded("Cost of a miss, in false alarms"), "", lines))
+    yield Figure("cost_curves", recorded("Cost curves of the simple models"), charts)
 
 
 def importances(evidence: Evidence[FittedContest]) -> Iterator[Section]:
@@ -92,22 +102,29 @@ def importances(evidence: Evidence[FittedContest]) -> Iterator[Section]:
     totals = shares.sum(axis=1).sort_values(ascending=False, kind="stable")
     yield StudyTable(
         "importances",
-        "Importance in the simple trees",
+        recorded("Importance in the simple trees"),
         shares.loc[totals.index[totals > 0]].reset_index().to_dict("records"),
         {"variable": TEXT} | dict.fromkeys(TREES, SHARE),
-        f"Each variable's share of the impurity removed, at a cost of {LISTED_COST}.",
+        recorded(
+            "Each variable's share of the impurity removed, at a cost of {cost}.", cost=LISTED_COST
+        ),
     )
 
 
 def picture(evidence: Evidence[FittedContest]) -> Iterator[Section]:
-    note = f"Fitted with a prior of {PRIOR:.0%}, and a miss costing {LISTED_COST} false alarms."
+    note = recorded_n(
+        "Fitted with a prior of {prior}, and a miss costing {count} false alarm.",
+        "Fitted with a prior of {prior}, and a miss costing {count} false alarms.",
+        LISTED_COST,
+        prior=percentage(PRIOR),
+    )
     tree = evidence.fitted.models["cart_simple"].describe()
-    yield Figure("tree", "The simple CART tree", tree=tree, note=note)
+    yield Figure("tree", recorded("The simple CART tree"), tree=tree, note=note)
 
 
 RECIPE = Recipe(
     "trees",
-    "Cost-sensitive decision trees",
+    recorded("Cost-sensitive decision trees"),
     "Gepp, Kumar and Bhattacharya, Business failure prediction using decision trees",
     Contest(steps=[GapMarks(), Fill(clipped_share=0)], models=list(_models()), max_rows=1_200),
     [tables.roc_figure, picture, risks, importances],
