@@ -2,8 +2,10 @@
 
 import re
 
+import pytest
 import sqlalchemy as sa
 
+from ews.domain.trouble import PartInOtherUnit
 from ews.language import reading_in
 from ews.operations import set_aside
 from ews.operations.status import recent_runs
@@ -107,3 +109,11 @@ def test_nothing_stored_changes_with_the_language(tmp_path, workspace):
         return tables
 
     assert stored("a", shouting(workspace)) == stored("b", reading_in(workspace.language("en")))
+
+
+@pytest.mark.parametrize(
+    ("item", "may_restart"), [("net_income", True), ("risk_weighted_assets", False)]
+)
+def test_only_income_that_is_out_of_scale_may_be_due_to_a_takeover(item, may_restart):
+    said = say_trouble(PartInOtherUnit((item,), ("B01",)))
+    assert ("another unit" in said, "takeover" in said) == (True, may_restart)

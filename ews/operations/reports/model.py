@@ -26,11 +26,12 @@ def model_report(
 ) -> list[Path]:
     """Report on a model, by default the active one. Where none is fitted, say why."""
     stationery = archive.stationery_of(workspace)
-    with workspace.database.reading() as connection:
+    readers = workspace.language(language)
+    with workspace.database.reading() as connection, reading_in(readers):
         review = _review(connection, model_id)
     archive.check_destination(workspace, out)
     name = review.model.model_id if review.model else "none"
-    with reading_in(workspace.language(language)):
+    with reading_in(readers):
         pdf, flaws = print_report(fill("model.html", stationery, review=review), stationery)
         series = archive.series_in_language(workspace, f"models/model_{name}.pdf")
     subject = ReportSubject(kind="model", series=series, as_of=workspace.today(), flaws=flaws)
