@@ -12,7 +12,9 @@ from scripts.messages import extracted
 GREEK = "αβψδεφγηιξκλμνοπθρστυωςχυζ"
 LETTERS = str.maketrans(string.ascii_letters, GREEK + GREEK.upper())
 # Names that stay as they are in any language: of items, files, settings, formats and methods.
-IS_A_NAME = re.compile(r"[\w./:\[\]-]*\w[_./]\w[\w./:\[\]-]*|\w*\d\w*|\b(?:ews|CSV|PDF|Excel|API|CAMEL)\b")
+IS_A_NAME = re.compile(
+    r"[\w./:\[\]-]*\w[_./]\w[\w./:\[\]-]*|\w*\d\w*|\b(?:ews|CSV|PDF|Excel|API|CAMEL)\b"
+)
 
 
 def in_greek(text):

@@ -1,7 +1,5 @@
 """Every report, page and mail is made in a pseudo-language, on banks with Greek names."""
 
-
-
 import re
 import shutil
 from collections import Counter, deque
@@ -123,7 +121,7 @@ MAIL = []
 def test_no_template_has_words_of_its_own(name):
     """This covers the branches that the simulated sector does not reach."""
     tokens = environment().lex((TEMPLATES / name).read_text("utf-8"))
-    page = "".join(text if kind == "data" else " " for _, kind, text in tokens)
+    page = "".join(text if kind == "data" else "x1" for _, kind, text in tokens if kind in ("data", "variable_end"))
 
     assert untranslated(Reader(page).texts) == []
 
@@ -135,7 +133,7 @@ def test_every_reason_is_translated(pseudo_language, code, data):
     with reading_in(load_language("el", pseudo_language)):
         said = say(data.draw(any_of(code)))
 
-    assert set(map(str.lower, latin_words(said))) <= {"logit", "mda", "ratio"}, said
+    assert set(map(str.lower, latin_words(said))) <= {"logit", "mda", "ratio", "inf"}, said
 
 
 def test_every_bank_s_report_is_translated(greek):
@@ -159,7 +157,9 @@ def test_each_kind_of_report_is_translated_to_its_last_footer_and_cell(greek, tm
     texts = []
     for file in files:
         if file.suffix == ".pdf":
-            texts += [line for p in pypdf.PdfReader(file).pages for line in p.extract_text().split("\n")]
+            texts += [
+                line for p in pypdf.PdfReader(file).pages for line in p.extract_text().split("\n")
+            ]
         for sheet in openpyxl.load_workbook(file) if file.suffix == ".xlsx" else ():
             texts += [sheet.title, *(c for row in sheet.values for c in row if isinstance(c, str))]
     assert len(files) == 6

@@ -19,8 +19,9 @@ ROUND_FIGURES: Final = 0.5
 
 def phrase_of(term: Term) -> str:
     """Name it inside a sentence. One that a limit's formula makes was recorded in English."""
-    is_formula = not term.key.isidentifier() and current_language().code != ENGLISH.code
-    return spelt(term.key) if is_formula else term.phrase
+    is_formula = not term.key.isidentifier() and term.label != term.key
+    is_english = current_language().code == ENGLISH.code
+    return spelt(term.key) if is_formula and not is_english else term.phrase
 
 
 def phrases_of(terms: Iterable[Term]) -> list[str]:
