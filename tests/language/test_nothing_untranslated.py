@@ -7,7 +7,6 @@ from datetime import date
 from html.parser import HTMLParser
 from urllib.parse import parse_qs, urlsplit
 
-
 import openpyxl
 import pypdf
 import pytest
@@ -63,7 +62,7 @@ class Reader(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         given = dict(attributes)
-        if tag in ("code", "style") or "lang" in given and tag != "html":
+        if tag in ("code", "style") or ("lang" in given and tag != "html"):
             self.skipped = self.skipped or tag
         self.texts += [given[name] for name in self.SPOKEN if given.get(name)]
         self.links += [given["href"]] if tag == "a" and "href" in given else []
@@ -121,7 +120,11 @@ MAIL = []
 def test_no_template_has_words_of_its_own(name):
     """This covers the branches that the simulated sector does not reach."""
     tokens = environment().lex((TEMPLATES / name).read_text("utf-8"))
-    page = "".join(text if kind == "data" else "x1" for _, kind, text in tokens if kind in ("data", "variable_end"))
+    page = "".join(
+        text if kind == "data" else "x1"
+        for _, kind, text in tokens
+        if kind in ("data", "variable_end")
+    )
 
     assert untranslated(Reader(page).texts) == []
 
