@@ -131,7 +131,7 @@ def read_catalogue(path: Path) -> "Catalog":
     """Return a file's finished translations. Refuse one that would drop or invent a value."""
     catalogue = parse_catalogue(path)
     for message in [each for each in catalogue if each.id]:
-        if message.fuzzy or not all(_forms(message.string)):
+        if message.fuzzy or not any(_forms(message.string)):
             catalogue.delete(message.id, message.context)
         elif fault := next(_faults(message), None):
             raise EwsError(f"{path}, line {message.lineno}: {fault}")
@@ -141,10 +141,12 @@ def read_catalogue(path: Path) -> "Catalog":
 def _faults(message: "Message") -> Iterator[str]:
     if message.context == "CLDR date pattern" and not _is_date_pattern(str(message.string)):
         yield 'this is the pattern of a date, such as "d MMMM y". Put any word in single quotes.'
+    if not all(forms := _forms(message.string)):
+        yield f"this needs {len(forms)} plural forms, unless a Plural-Forms header says otherwise."
     wanted = _placeholders(_forms(message.id)[-1])
     # A plural form may spell its number out, or leave it to the sentence around it.
     optional = {"{count}"} if message.pluralizable else set()
-    for form in _forms(message.string):
+    for form in forms:
         try:
             given = _placeholders(form)
         except ValueError:

@@ -21,12 +21,15 @@ from ews.store.database import as_domain, as_stored, json_text
 
 CODES = [each for each in get_args(Reason) if each is not str]
 WORDS = st.sampled_from(["logit", "mda"])
+TERMS = st.builds(Term, WORDS, st.just("A ratio"), st.sampled_from(ShownAs), st.booleans())
 VALUES = {
     float: st.floats(-1e6, 1e6) | st.just(math.inf),
     int: st.integers(1, 5000),
     str: WORDS,
-    Term: st.builds(Term, WORDS, st.just("A ratio"), st.sampled_from(ShownAs), st.booleans()),
+    Term: TERMS,
     Reason: st.just(reasons.NegativeEquity(-0.1)) | WORDS,
+    reasons.Want: TERMS | st.sampled_from([12, "unit", "income_basis"]),
+    reasons.Want | None: TERMS | st.sampled_from([None, 12, "unit", "income_basis"]),
     tuple[reasons.AgainstLimit, ...]: st.just((reasons.AgainstLimit(RuleOutcome.BREACHED, ()),)),
 }
 

@@ -124,6 +124,7 @@ def test_a_new_language_gets_its_plurals_and_months_and_english_for_the_rest(own
         ('msgid "Until {day}."\nmsgstr "{day} {day:>9}"', "the English has no {day:>9}"),
         ('msgid "Until {day}."\nmsgstr "{day"', "brace that is not paired"),
         ('msgctxt "CLDR date pattern"\nmsgid "d MMMM y"\nmsgstr "j mois a"', "pattern of a date"),
+        ('msgid "{count} bank"\nmsgid_plural "{count} banks"\nmsgstr[0] "banque"', "plural forms"),
         ("Until = Jusque", "not a valid .po file"),
     ],
 )
