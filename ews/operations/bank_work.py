@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection
 from datetime import date
 
-from ews.domain.alerts import Alert, AlertFilter
+from ews.domain.alerts import Alert, AlertFilter, Departure
 from ews.domain.assignments import BankWork, OwnBank, assignee_of, name_key
 from ews.domain.reasons import NoteOnBank
-from ews.domain.vocabulary import Action, AlertStatus, Ending
+from ews.domain.vocabulary import EXITS, Action, AlertStatus, Ending
 from ews.errors import EwsError
 from ews.language import tr
 from ews.operations import workflow
@@ -22,6 +22,11 @@ from ews.store.filings import bank_name, find_bank
 def work_on(workspace: Workspace, bank: str, as_of: date | None = None) -> BankWork:
     with workspace.database.reading() as connection:
         return _work_on(connection, bank, as_of)
+
+
+def departure_of(workspace: Workspace, bank_id: str, as_of: date | None) -> Departure | None:
+    with workspace.database.reading() as connection:
+        return departures.latest(connection, [bank_id], as_of).get(bank_id)
 
 
 def take_up(
@@ -66,7 +71,7 @@ def assign(
     with workspace.database.writing() as connection:
         work = _work_on(connection, bank)
         workflow.check_assignee_unchanged(connection, work.bank_id, version)
-        to = None if to is None else known_assignee(connection, workflow.checked_name(to))
+        to = None if to is None else known_assignee(connection, workflow.checked_assignee(to))
         workflow.record_assignment(workspace, connection, work.bank_id, None, work.alerts, to, by)
     return to
 
@@ -101,8 +106,10 @@ def own_banks(workspace: Workspace, name: str, as_of: date | None = None) -> lis
         for spelt in filter(is_own, assignments.names_in_use(connection)):
             wanted = AlertFilter(as_of=as_of, assignee=spelt)
             own.update(alert_queries.worst_severities(connection, wanted))
-        alerts, left = _alerts_of(connection, own, as_of), departures.latest(connection, own, as_of)
-        own -= {key for key, each in left.items() if each.ending == Ending.NEW_ID}
+        alerts = _alerts_of(connection, own, as_of)
+        banks = scores.ranked_banks(connection, own, as_of, limit=len(own))
+        gone = departures.latest(connection, [e.bank_id for e in banks if not e.period], as_of)
+        left = {key: each.ending for key, each in gone.items()}
         assessed_on = _assessed_on(connection, as_of)
         rows = [
             OwnBank(
@@ -113,14 +120,14 @@ def own_banks(workspace: Workspace, name: str, as_of: date | None = None) -> lis
                 kinds=[each.kind for each in work.alerts],
                 waiting=len(work.in_status(AlertStatus.OPEN)),
                 snoozed_until=work.snoozed_until,
-                review_on=work.review_on,
+                review_on=None if left.get(key) in EXITS else work.review_on,
                 rank=bank.rank,
                 assignee=work.assignee,
                 examiner=examiners.get(key),
-                left_as=left[key].ending if key in left and not bank.period else None,
+                left_as=left.get(key),
             )
-            for bank in scores.ranked_banks(connection, own, as_of, limit=len(own))
-            for key in [bank.bank_id]
+            for bank in banks
+            if left.get(key := bank.bank_id) != Ending.NEW_ID
             for work in [
                 BankWork(key, bank.bank_name, *alerts[key], (), logs.get(key, ()), assessed_on)
             ]

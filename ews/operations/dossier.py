@@ -51,7 +51,9 @@ def load_dossiers(
             earlier = runs.assessment_by_id(connection, last)
             dossier = _assessed(workspace, connection, earlier, [bank_id], as_of)[bank_id]
             found[bank_id] = replace(dossier, has_left=True, departure=left.get(bank_id))
-        elif bank_id not in found:
+        elif bank_id in found:
+            found[bank_id] = replace(found[bank_id], departure=left.get(bank_id))
+        else:
             raise NotFoundError(
                 f"Bank {bank_id} was not live in any run up to {assessment.as_of}, so there is"
                 " nothing to report. `ews ratios --bank` shows its figures."

@@ -8,7 +8,7 @@ from ews.domain.vocabulary import Role
 from ews.errors import EwsError, NotFoundError, nearest
 from ews.language import tr
 from ews.language.recorded import joined, suggestion
-from ews.operations.workflow import checked_name
+from ews.operations.workflow import checked_assignee
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
 from ews.store import access, assignments
@@ -31,7 +31,7 @@ def set_team(
     workspace: Workspace, team: str, members: Iterable[str], *, must_be_new: bool = False
 ) -> str:
     """Make a team, or replace its members. Return its name, as it was first spelt."""
-    team = " ".join(checked_name(team).split())
+    team = " ".join(checked_assignee(team).split())
     with workspace.database.writing() as connection:
         users = [user.name for user in access.list_users(connection)]
         if user := _among(team, users):

@@ -98,7 +98,7 @@ def assign(
     workspace: Workspace, alert_id: int, to: str | None, *, by: str, version: str | None = None
 ) -> None:
     """Give one alert to anyone who can be named, or to nobody."""
-    to = None if to is None else checked_name(to)
+    to = None if to is None else checked_assignee(to)
     with workspace.database.writing() as connection:
         alert = _standing_alert(connection, alert_id, None)
         check_assignee_unchanged(connection, alert.bank_id, version)
@@ -236,7 +236,11 @@ def checked_reason(reason: str) -> str:
     return _text(reason, LONGEST_NOTE, later("The reason is empty."))
 
 
-def checked_name(name: str) -> str:
+def checked_name(by: str) -> str:
+    return _text(by, LONGEST_NAME, later("The name of who is acting is empty."))
+
+
+def checked_assignee(name: str) -> str:
     return _text(name, LONGEST_NAME, later("The name is empty."))
 
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
+from ews.domain.alerts import Departure
 from ews.domain.assignments import assignee_of
 from ews.domain.phrases import decimals_apart
-from ews.domain.reasons import ExitRecorded, OlderFiling, Reason, ScoreBelied, ScoreCaveat
+from ews.domain.reasons import ExitRecorded, OlderFiling, ScoreBelied, ScoreCaveat
 from ews.domain.vocabulary import EXITS, Action, AlertKind, AlertStatus, Ending, RuleOutcome
 from ews.language import later, tr, trc, trn
 from ews.output import words
@@ -18,7 +19,6 @@ from ews.reports.reasons import say
 MODEL_NAMES = {"mda": later("Discriminant"), "logit": later("Logit"), "probit": later("Probit")}
 SCORE_DECIMALS = 4
 RULES_NAMED = 2
-HAS_ITS_OWN_WORD = (*EXITS, Ending.STOPPED_FILING)
 
 
 class Verdict(NamedTuple):
@@ -47,16 +47,11 @@ def verdict_on(bank: BankRecord) -> Verdict:
 
 
 def _with_no_alert(bank: BankRecord) -> tuple[str, str, str]:
-    ending, note = _departure(bank)
-    if bank.has_left or ending:
+    if bank.has_left or bank.departure:
         day = words.day(bank.assessment.as_of)
         last_seen = tr("Last assessed on {day}", day=day) if bank.has_left else ""
-        level = (
-            ending_in_words(ending)
-            if ending and ending in HAS_ITS_OWN_WORD
-            else trc("verdict", "Left")
-        )
-        return level, "neutral", f"{_how_it_left(note)} {last_seen}".strip()
+        level, how = how_it_left(bank.departure)
+        return level, "neutral", f"{how} {last_seen}".strip()
     if bank.closed_in_breach:
         headline = tr("Past a limit, though its alert was closed by hand")
         return trc("verdict", "Past limit"), "watch", headline
@@ -71,25 +66,19 @@ def _with_no_alert(bank: BankRecord) -> tuple[str, str, str]:
     return trc("verdict", "No alert"), "sound", tr("No warning is in force")
 
 
-def _how_it_left(note: Reason | None) -> str:
+def how_it_left(departure: Departure | None) -> tuple[str, str]:
+    """Return a word and a sentence."""
+    level, note = trc("verdict", "Left"), departure.coded_note if departure else None
+    if departure and departure.ending in (*EXITS, Ending.STOPPED_FILING):
+        level = ending_in_words(departure.ending)
     match note:
         case ExitRecorded(Ending.FAILURE, day):
-            return tr("Failed on {day}.", day=words.day(day))
+            return level, tr("Failed on {day}.", day=words.day(day))
         case ExitRecorded(Ending.MERGER, day):
-            return tr("Merged on {day}.", day=words.day(day))
+            return level, tr("Merged on {day}.", day=words.day(day))
         case ExitRecorded(Ending.CLOSURE, day):
-            return tr("Ceased business on {day}.", day=words.day(day))
-    return words.typeset(say(note)) if note else tr("No longer among the live banks.")
-
-
-def _departure(bank: BankRecord) -> tuple[Ending | None, Reason | None]:
-    """Runs of format 0001 recorded a departure only by closing the bank's alerts."""
-    if bank.departure:
-        return bank.departure.ending, bank.departure.coded_note
-    by_runs = [event for event in bank.events if not event.actor]
-    if by_runs and by_runs[-1].closed_as in EXITS and (bank.has_left or not bank.score):
-        return by_runs[-1].closed_as, by_runs[-1].coded_note
-    return None, None
+            return level, tr("Ceased business on {day}.", day=words.day(day))
+    return level, words.typeset(say(note)) if note else tr("No longer among the live banks.")
 
 
 def model_rows(bank: BankRecord) -> list[ModelRow]:

@@ -6,8 +6,11 @@ from datetime import date
 import sqlalchemy as sa
 
 from ews.domain.alerts import Departure, LastKnown
-from ews.domain.vocabulary import Ending
+from ews.domain.reasons import ExitRecorded
+from ews.domain.vocabulary import EXITS, Ending
+from ews.sector.events import clean_events
 from ews.store.database import Connection, as_stored, fetch
+from ews.store.filings import bank_name
 from ews.store.runs import assessment_on
 from ews.store.tables.runs import counts, departures, scores
 
@@ -27,7 +30,26 @@ def latest(
     )
     if bank_ids is not None:
         query = query.where(left.bank_id.in_(bank_ids))
-    return {e.bank_id: e for e in fetch(connection, Departure, query.order_by(left.run_id))}
+    found = {e.bank_id: e for e in fetch(connection, Departure, query.order_by(left.run_id))}
+    unseen = set(bank_ids or ()) - set(found)
+    return found | (_from_events(connection, unseen, as_of) if unseen else {})
+
+
+def _from_events(
+    connection: Connection, bank_ids: Collection[str], as_of: date | None
+) -> dict[str, Departure]:
+    """A bank that left before the first run, or under format 0001, has only its loaded exit."""
+    from ews.store.filings.register import read_events
+
+    if (run := assessment_on(connection, as_of)) is None:
+        return {}
+    events = clean_events(read_events(connection, run.as_of, run.last_load_id, bank_ids), {})
+    return {
+        bank_id: Departure(bank_id, bank_name(connection, bank_id), how, ExitRecorded(how, day))
+        for bank_id, day, event in events
+        if event in EXITS
+        for how in [Ending(event)]
+    }
 
 
 def last_known(connection: Connection) -> dict[str, LastKnown]:

@@ -152,7 +152,7 @@ def test_a_bank_that_has_left_is_shown_as_it_was_last_scored(simulated_copy, tmp
 
     dossier = load_dossier(simulated_copy, "BUST")
 
-    assert dossier.verdict.level == "Left"
+    assert dossier.verdict.level == "Failed"
     assert dossier.assessment.as_of == date(2024, 12, 2)
     assert dossier.history[0].text.startswith("Closed as failed: ")
 

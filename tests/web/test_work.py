@@ -1,6 +1,7 @@
 """Working a bank through the API, and the pages that the browser tests do not reach."""
 
 from ews.operations.ingest import ingest
+from ews.operations.nightly import run_night
 from tests.web.browsing import Form
 from tests.web.conftest import one_database
 
@@ -41,3 +42,17 @@ def test_an_alert_by_hand_can_be_worked_before_any_run(empty_site, tmp_path):
     page = Form(examiner, refused, f"{bank}/take-up").send()
 
     assert all(words in page.text for words in ("A tip-off", "Acknowledged: examiner"))
+
+
+def test_a_bank_that_failed_before_any_run_scored_it_says_so(site, tmp_path):
+    (tmp_path / "old.csv").write_text("bank_id,period,total_assets\nOLD,2019-12-31,5")
+    (tmp_path / "events.csv").write_text("bank_id,date,event\nOLD,2020-03-01,failure")
+    ingest(site.workspace, [tmp_path / "old.csv", tmp_path / "events.csv"])
+    site.workspace.clock.set("2024-09-02")
+    run_night(site.workspace, reports=False)
+    examiner = site.visitor("examiner")
+
+    page = examiner.get("/banks/OLD").text
+
+    assert ("Failed on 1 March 2020." in page, "No alert" in page) == (True, False)
+    assert "Failed" not in examiner.get("/banks/OLD?as_of=2024-09-01").text

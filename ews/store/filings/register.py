@@ -30,8 +30,15 @@ def add_events(connection: Connection, load: Load, reported: Iterable[BankEvent]
     return len(given - known)
 
 
-def read_events(connection: Connection, as_of: date, load_id: int | None) -> list[BankEvent]:
+def read_events(
+    connection: Connection,
+    as_of: date,
+    load_id: int | None,
+    bank_ids: Collection[str] | None = None,
+) -> list[BankEvent]:
     known = (events.c.date <= as_of) & in_use(events.c.load_id, load_id)
+    if bank_ids is not None:
+        known &= events.c.bank_id.in_(bank_ids)
     query = sa.select(*EVENT_COLUMNS).where(known).distinct().order_by(*EVENT_COLUMNS)
     withdrawn = _withdrawn_events(connection, load_id)
     return [

@@ -9,6 +9,7 @@ from ews.domain.vocabulary import Severity
 from ews.operations import alerts, bank_work, browse, measures, reports, stress, teams
 from ews.reports.alert_history import entries, title_of
 from ews.reports.names import named
+from ews.reports.verdict import how_it_left
 from ews.web.guards import SignedIn, TheWorkspace
 from ews.web.inputs import BankFilters, BankId, Id, LookBack
 from ews.web.responses import bank_address, download, go_to, page
@@ -56,11 +57,15 @@ def bank_report(workspace: TheWorkspace, bank_id: BankId, when: When) -> Respons
 
 @router.get("/banks/{bank_id:path}")
 def bank(request: Request, workspace: TheWorkspace, bank_id: BankId, when: When) -> Response:
+    file = browse.bank_file(workspace, bank_id, when.as_of)
+    # A bank that left before the first run has no dossier to say so.
+    gone = None if file.dossier else bank_work.departure_of(workspace, file.bank_id, when.as_of)
     return page(
         request,
         "bank",
         as_of=when.as_of,
-        file=browse.bank_file(workspace, bank_id, when.as_of),
+        file=file,
+        gone=gone and how_it_left(gone)[1],
         work=bank_work.work_on(workspace, bank_id, when.as_of),
         assignees=teams.assignees(workspace),
         severities=[(each, named(each)) for each in Severity],
