@@ -303,7 +303,8 @@ class AlertFilter(Struct, frozen=True, kw_only=True):
     kind: str | None = None
     # Opened on or after this day.
     since: date | None = None
-    assignee: str | None = None
+    # A name, or each way in which it is spelt on record.
+    assignee: str | tuple[str, ...] | None = None
     examiner: str | None = None
     region: str | None = None
     # Open for this many days or more since a person last acted on it.

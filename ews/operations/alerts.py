@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from typing import TypeVar, get_args
 
+from msgspec.structs import replace
+
 from ews.domain.alerts import (
     ALERT_COLUMNS,
     BANK_FACTS,
@@ -25,7 +27,7 @@ from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
 from ews.output.words import number
 from ews.store import alert_queries as queries
-from ews.store import bank_facts, runs
+from ews.store import assignments, bank_facts, runs
 from ews.store.database import Connection
 from ews.store.filings import find_bank, search_banks
 from ews.store.filings.names import no_such_bank
@@ -117,6 +119,8 @@ def ask(workspace: Workspace, wanted: AlertFilter, query: Query[T]) -> T:
     with workspace.database.reading() as connection:
         if wanted.kind and wanted.kind not in list(AlertKind):
             _check(later("{text} is no kind."), wanted.kind, alert_kinds(connection))
+        if isinstance(name := wanted.assignee, str) and name:
+            wanted = replace(wanted, assignee=(name, *assignments.spellings(connection, [name])))
         return query(connection, wanted, _banks_meant(connection, wanted), workspace.today())
 
 

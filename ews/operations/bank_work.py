@@ -93,19 +93,16 @@ def own_banks(workspace: Workspace, name: str, as_of: date | None = None) -> lis
     """
     with workspace.database.reading() as connection:
         teams = assignments.members_by_team(connection).items()
-        keys = {name_key(name), *(name_key(t) for t, members in teams if name.lower() in members)}
-
-        def is_own(other: str | None) -> bool:
-            return bool(other and name_key(other) in keys)
-
+        names = [name, *(team for team, members in teams if name.lower() in members)]
+        keys, spelt = set(map(name_key, names)), assignments.spellings(connection, names)
         logs = assignments.by_bank(connection, until=as_of)
         examiners = scores.examiners(connection, as_of)
-        theirs = set(filter(is_own, set(examiners.values())))
+        theirs = {each for each in set(examiners.values()) if name_key(each) in keys}
         own = {bank_id for bank_id, examiner in examiners.items() if examiner in theirs}
-        own |= {bank_id for bank_id, log in logs.items() if is_own(assignee_of(log))}
-        for spelt in filter(is_own, assignments.names_in_use(connection)):
-            wanted = AlertFilter(as_of=as_of, assignee=spelt)
-            own.update(alert_queries.worst_severities(connection, wanted))
+        own |= {bank_id for bank_id, log in logs.items() if assignee_of(log) in spelt}
+        if spelt:
+            with_own_alert = AlertFilter(as_of=as_of, assignee=spelt)
+            own.update(alert_queries.worst_severities(connection, with_own_alert))
         alerts = _alerts_of(connection, own, as_of)
         banks = scores.ranked_banks(connection, own, as_of, limit=len(own))
         gone = departures.latest(connection, [e.bank_id for e in banks if not e.period], as_of)

@@ -6,7 +6,6 @@ from datetime import date
 from msgspec.structs import replace
 
 from ews.domain.alerts import (
-    Alert,
     AlertFilter,
     Placing,
     WatchedBank,
@@ -16,7 +15,7 @@ from ews.domain.backtests import StoredBacktest
 from ews.domain.models import ModelSummary
 from ews.domain.runs import AssessmentTotals, IssuedReport, RecordedAssessment
 from ews.domain.scores import RankedBank, ScoreSummary
-from ews.domain.vocabulary import AlertStatus, Severity
+from ews.domain.vocabulary import Severity
 from ews.errors import NotFoundError
 from ews.operations.alerts import alert_kinds, ask, count_severities
 from ews.operations.dossier import load_dossier
@@ -64,7 +63,6 @@ class BankFile:
     bank_name: str
     dossier: Dossier | None
     no_dossier_because: str | None
-    closed_alerts: list[Alert]
     scores: list[ScoreSummary]
     reports: list[IssuedReport]
 
@@ -139,15 +137,13 @@ def bank_file(workspace: Workspace, bank_id: str, as_of: date | None) -> BankFil
         if not found:
             bank_id = find_bank(connection, bank_id)
             found = scores.ranked_banks(connection, [bank_id], as_of)
-        wanted = AlertFilter(as_of=as_of, status=AlertStatus.CLOSED, order="opened")
-        closed = alert_queries.find_alerts(connection, wanted, [bank_id])
         ranks = scores.scores_by_period(connection, ScoreSummary, bank_ids=[bank_id], until=as_of)
         issued = reports.find_reports(connection, bank_id=bank_id, limit=REPORTS_ON_BANK_PAGE)
     try:
         dossier, why_not = load_dossier(workspace, bank_id, as_of), None
     except NotFoundError as error:
         dossier, why_not = None, str(error)
-    return BankFile(bank_id, found[0].bank_name, dossier, why_not, closed, ranks, issued)
+    return BankFile(bank_id, found[0].bank_name, dossier, why_not, ranks, issued)
 
 
 def kind_titles(workspace: Workspace) -> dict[str, str]:

@@ -66,9 +66,10 @@ def _conditions(wanted: AlertFilter, day: date) -> Iterator[sa.ColumnElement[boo
         alert.status: None if wanted.status == "all" else wanted.status,
         alert.severity: wanted.severity,
         alert.kind: wanted.kind,
-        alert.assignee: wanted.assignee,
     }
     yield from (column == value for column, value in equal_to.items() if value)
+    if names := wanted.assignee:
+        yield alert.assignee.in_([names] if isinstance(names, str) else names)
     if wanted.since:
         yield alert.opened_on >= wanted.since
     if wanted.untouched_days is not None:

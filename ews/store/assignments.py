@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 import sqlalchemy as sa
 
-from ews.domain.assignments import Assignment, assignee_of
+from ews.domain.assignments import Assignment, assignee_of, name_key
 from ews.store.database import Connection, fetch
 from ews.store.tables.assignments import assignments, team_members, teams
 
@@ -34,6 +34,12 @@ def by_bank(
 def names_in_use(connection: Connection) -> list[str]:
     """Return all whom anything was ever given to, as each was spelt."""
     return sorted(filter(None, connection.scalars(sa.select(assignments.c.assignee).distinct())))
+
+
+def spellings(connection: Connection, names: Iterable[str]) -> tuple[str, ...]:
+    """Return the assignees on record that mean any of some names."""
+    keys = set(map(name_key, names))
+    return tuple(each for each in names_in_use(connection) if name_key(each) in keys)
 
 
 def carry_over(connection: Connection, former: str, present: str, on: date, now: datetime) -> None:

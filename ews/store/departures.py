@@ -12,6 +12,7 @@ from ews.sector.events import clean_events
 from ews.store.database import Connection, as_stored, fetch
 from ews.store.filings import bank_name
 from ews.store.runs import assessment_on
+from ews.store.tables.filings import banks
 from ews.store.tables.runs import counts, departures, scores
 
 
@@ -43,7 +44,9 @@ def _from_events(
 
     if (run := assessment_on(connection, as_of)) is None:
         return {}
-    events = clean_events(read_events(connection, run.as_of, run.last_load_id, bank_ids), {})
+    reported = read_events(connection, run.as_of, run.last_load_id, bank_ids)
+    filed = sa.select(*banks.c["bank_id", "last_period"]).where(banks.c.bank_id.in_(bank_ids))
+    events = clean_events(reported, {key: day for key, day in connection.execute(filed) if day})
     return {
         bank_id: Departure(bank_id, bank_name(connection, bank_id), how, ExitRecorded(how, day))
         for bank_id, day, event in events

@@ -156,6 +156,8 @@ def test_my_banks_are_mine_my_teams_and_those_that_the_register_gives_me(insolve
 
     assert own(workspace, "maria") == ["B05", "B18", "B19", "B20"]
     assert own(workspace, "olena") == ["B17"]
+    assert [each.assignee for each in alerts(workspace, None, assignee="maria")] == ["Maria"]
+    assert alerts(workspace, None, assignee="mariam") == []
     users.remove_user(workspace, "maria")
     assert teams.list_teams(workspace).rows == [("Team North", [])]
 
