@@ -40,6 +40,8 @@ def clearing_values(model: Model, values: pd.DataFrame) -> pd.DataFrame:
 def clearing_share(model: Model, values: pd.DataFrame, peers: pd.DataFrame) -> pd.Series:
     """Return the share of the way to its peers' medians that all inputs must go to clear a bank."""
     needed = pd.Series(np.nan, values.index)
+    if values.empty:
+        return needed
     peers = peers.assign(**{NEGATIVE_EQUITY: values[NEGATIVE_EQUITY]})
     for share in SHARES_OF_THE_WAY:
         moved = values.where(np.isinf(values), values + share * (peers - values))

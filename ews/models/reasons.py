@@ -95,6 +95,13 @@ def peer_medians(model: Model, values: pd.DataFrame, standing: Standing) -> pd.D
     return medians.fillna(in_group).fillna(finite.median()).fillna(dict(model.filling.medians))
 
 
+def weightiest_points(model: Model, values: pd.DataFrame, peers: pd.DataFrame) -> pd.Series:
+    """Return the points of each bank's most adverse driver, for far less work than `explain`."""
+    keys = list(model.ranker.curves)
+    drivers = (model.points(values) - model.points(peers))[keys].where(values[keys].notna(), 0)
+    return drivers.T.groupby(_topics(model)).sum().max()
+
+
 def _leaders(
     points: pd.DataFrame, topics: dict[str, str], *, adverse_only: Flags | bool
 ) -> list[list[tuple[str, float]]]:

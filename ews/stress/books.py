@@ -11,7 +11,7 @@ import pandas as pd
 
 from ews.domain.filing_kinds import CONSOLIDATED_MAIN, Basis, FilingKind
 from ews.domain.formula import Formula, parse_formula
-from ews.domain.items import AMOUNTS, SHOCK_INPUTS
+from ews.domain.items import AMOUNTS, ITEMS, SHOCK_INPUTS
 from ews.ratios.compute import Ledger
 from ews.ratios.gaps import MONTHS_CARRIED
 from ews.ratios.timeline import NO_ROW, Column, latest_rows, take
@@ -44,12 +44,14 @@ class Book:
     """One kind of filing, or with no `kind` the scored ones. Its answers are arrays over `banks`.
 
     Another return lies among the main filings, which give the items that it lacks.
+    scoring: a ledger of the same rows, which has worked out most columns already.
     """
 
     kind: FilingKind | None
     ledger: Ledger
     is_own: Column
     banks: pd.Index
+    scoring: Ledger | None = None
     _rows: dict[tuple[str, bool], Column] = field(default_factory=dict)
     _ratios: dict[str, Column] = field(default_factory=dict)
     _sides_filed: dict[str, list[Column]] = field(default_factory=dict)
@@ -65,33 +67,40 @@ class Book:
 
     def last_rows(self, is_marked: Column) -> Column:
         """Return each bank's last row among the marked, else NO_ROW."""
-        rows = np.full(len(self.banks), NO_ROW)
-        marked = np.flatnonzero(is_marked & (self.places != NO_ROW))
-        np.maximum.at(rows, self.places[marked], marked)
+        ends = self._ends
+        marked = np.append(NO_ROW, np.flatnonzero(is_marked))
+        last = marked[np.searchsorted(marked, ends, "right") - 1]
+        last[last <= np.append(NO_ROW, ends[:-1])] = NO_ROW
+        rows, places = np.full(len(self.banks), NO_ROW), self.places[ends]
+        rows[places[places != NO_ROW]] = last[places != NO_ROW]
         return rows
+
+    @cached_property
+    def _ends(self) -> Column:
+        return latest_rows(self.ledger.filings)
 
     @cached_property
     def places(self) -> Column:
         """For each row, where its bank is in `banks`."""
-        ends = latest_rows(self.ledger.filings)
+        ends = self._ends
         found = self.banks.get_indexer(self.ledger.filings["bank_id"].iloc[ends])
         return np.repeat(found, np.diff(ends, prepend=-1))
 
     def rows_giving(self, name: str, *, own: bool = True) -> Column:
         if (name, own) not in self._rows:
-            is_given = ~np.isnan(self.ledger.column(name))
+            is_given = ~np.isnan(self._column(name))
             self._rows[name, own] = self.last_rows(is_given & (self.is_own | (not own)))
         return self._rows[name, own]
 
     def ratio(self, key: str) -> Column:
         if key not in self._ratios:
-            self._ratios[key] = take(self.ledger.column(key), self.rows_giving(key))
+            self._ratios[key] = take(self._column(key), self.rows_giving(key))
         return self._ratios[key]
 
     def item(self, name: str, steps: int = STEPS_INFERRED) -> Column:
         """Return a figure, else what a ready ratio implies of it. Income is a year's."""
         if (name, steps) not in self._items:
-            known = take(self.ledger.column(name), self.rows_giving(name, own=False))
+            known = take(self._column(name), self.rows_giving(name, own=False))
             for implied in self._implied(name, steps - 1) if steps else ():
                 known = np.where(np.isnan(known), implied, known)
             self._items[name, steps] = known
@@ -131,6 +140,11 @@ class Book:
             elif name in changes:
                 is_touched |= changes[name] != 0
         return is_touched
+
+    def _column(self, name: str) -> Column:
+        if self.scoring and (name in ITEMS or name in self.scoring.indicators):
+            return self.scoring.column(name)
+        return self.ledger.column(name)
 
     def _figures(self, key: str, changes: Changes) -> Figures:
         def figure(name: str) -> Column:
@@ -181,7 +195,11 @@ class Books:
             *((each.kind, each.ledger, np.ones(len(each.ledger.filings), bool)) for each in mains),
             *((each.kind, each.ledger, each.is_own) for each in others),
         ]
-        return {kind: Book(kind, ledger, is_own, self.banks) for kind, ledger, is_own in books}
+        scoring = self.evidence.standing.ledger
+        return {
+            kind: Book(kind, ledger, is_own, self.banks, None if kind else scoring)
+            for kind, ledger, is_own in books
+        }
 
     @property
     def scored(self) -> Book:

@@ -13,7 +13,7 @@ from ews.domain.alerts import Finding
 from ews.domain.scores import Score
 from ews.models.accounts import Account, Scoring
 from ews.models.model import Model
-from ews.models.reasons import explain, peer_medians
+from ews.models.reasons import POINT_DECIMALS, explain, peer_medians, weightiest_points
 from ews.models.scoring import model_inputs, score_banks
 from ews.ratios.standing import Standing
 
@@ -57,9 +57,9 @@ class BriefAssessment(Assessment):
         if not model.starter or banks.empty:
             return accounts
         peers = (self.among or self)._peers.reindex(banks).fillna(dict(model.filling.medians))
-        excess = (model.points(values.loc[banks]) - model.points(peers)).clip(lower=0)
-        # No component of any other bank can stand out.
-        if (banks := banks[excess.sum(axis=1) >= STANDS_OUT_BY]).empty:
+        points = weightiest_points(model, values.loc[banks], peers)
+        # No other bank can stand out for one component. Reasons round their points.
+        if (banks := banks[points.round(POINT_DECIMALS) >= STANDS_OUT_BY]).empty:
             return accounts
         own = (values.loc[banks], previous.loc[banks], standing, verdicts.loc[banks])
         return accounts | explain(model, *own, peers.loc[banks])
