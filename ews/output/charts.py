@@ -198,7 +198,8 @@ def plot(
     up = fit(y, _finite(layer.ys for layer in layers), max(3, height // 32))
     legend, legend_height = _legend([layer for layer in layers if layer.label], width)
     top = legend_height + 6 + (LINE_HEIGHT if y.title else 0)
-    bottom = height - 16 - (LINE_HEIGHT if x.title else 0)
+    further_lines = max((label.count("\n") for _, label in across.ticks), default=0)
+    bottom = height - 16 - LINE_HEIGHT * (bool(x.title) + further_lines)
     left = round(max((width_of(label) for _, label in up.ticks), default=0) + 6)
     right = width - 5
     place_x, place_y = across.onto(left, right), up.onto(bottom, top)
@@ -272,9 +273,10 @@ def _pen(number: int) -> tuple[str, str]:
 def _x_labels(scale: Scale, place: Place, baseline: float, left: float, width: float) -> str:
     labels = []
     for value, label in scale.ticks:
-        x, half = place(value), width_of(label) / 2
-        anchor = "end" if x + half > width else "start" if x - half < left - 10 else "middle"
-        labels.append(text(x, baseline, label, anchor))
+        for number, line in enumerate(label.split("\n")):
+            x, half = place(value), width_of(line) / 2
+            anchor = "end" if x + half > width else "start" if x - half < left - 10 else "middle"
+            labels.append(text(x, baseline + number * LINE_HEIGHT, line, anchor))
     return "".join(labels)
 
 

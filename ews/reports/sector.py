@@ -165,9 +165,14 @@ class SectorReview:
 
     @property
     def groups(self) -> list[BriefLine]:
-        """Those of the period, the largest first."""
+        """Those of the period, the largest first. Peer groups go by the size of their banks."""
         groups = [each for each in self.figures.groups if each.period == self.now.period]
-        return self.in_brief(sorted(groups, key=lambda e: (-(e.share_of_assets or 0), -e.banks)))
+        are_peers = self.figures.by == Grouping.PEER_GROUP
+
+        def size(of: Aggregate) -> tuple[float, int]:
+            return (of.share_of_assets or 0) / (of.banks if are_peers else 1), of.banks
+
+        return self.in_brief(sorted(groups, key=size, reverse=True))
 
     def name_of(self, of: Aggregate) -> str:
         return say_group(of.group, self.figures.by)

@@ -131,7 +131,8 @@ def stress_test(
     effect, (figures, lacks) = shock.effect, _measure(shock)
     unfiled = {bank_id: [Lack(NO_FILING)] for bank_id in live.index.difference(books.banks)}
 
-    findings = _by_bank(findings_after(before, shock, books.banks.intersection(live.index)))
+    tested = books.banks[effect.is_assessed].intersection(live.index)
+    findings = _by_bank(findings_after(before, shock, tested) if len(tested) else ())
     banks = live[["bank_name", "period"]].join(figures)
     is_assessed = banks["loss"].notna()
     # No rule can see an outflow that was never paid, and a bank that cannot pay has failed.
@@ -157,7 +158,7 @@ def stress_test(
         before,
         banks,
         [each for each in Cause if each in effect.losses],
-        {key: findings[key] for key in banks.index[banks["loss"].notna()] if key in findings},
+        findings,
         {key: each for key, each in lacks.items() if key in banks.index} | unfiled,
         those(is_assumed & bool(scenario.rate_rise and scenario.assumed_duration is not None)),
         those(_is_carried(books, effect)),

@@ -1,6 +1,7 @@
 """Worked cases. The expected values are written as arithmetic."""
 
 import math
+import re
 from dataclasses import replace
 
 import pytest
@@ -9,6 +10,7 @@ from ews.assess import assess
 from ews.domain.formula import parse_formula
 from ews.errors import EwsError
 from ews.language import Language, reading_in
+from ews.output.waterfall import waterfall
 from ews.reports.stress import StressReview
 from ews.stress.brief import BriefAssessment
 from ews.stress.outcome import stress_test
@@ -224,6 +226,18 @@ def test_a_ratio_under_an_items_name_is_not_taken_for_money(ratio):
     filed = {"total_assets": 5e6, "total_equity": 5e5, "largest_exposures": ratio}
 
     assert math.isnan(under({"loan_losses": {"largest_exposures": 0.5}}, filed).loss)
+
+
+def test_long_names_of_steps_are_wrapped_so_that_they_do_not_run_together():
+    chart = waterfall([("Before", 9), ("Losses on forced sales", -2), ("After", 7)], "", "")
+
+    assert re.findall(r">([a-zA-Z ]+)</text>", chart) == [
+        "Before",
+        "Losses on",
+        "forced",
+        "sales",
+        "After",
+    ]
 
 
 def test_a_misspelt_item_is_refused():
