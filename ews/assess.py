@@ -312,7 +312,7 @@ class Assessment:
             *self._others.found(),
             *scored_filings.from_scores(*scored, standing, rules),
             *scored_filings.from_rules(rules),
-            *scored_filings.from_filings(standing, self.banks),
+            *scored_filings.from_filings(standing, self.population.live["period"].to_dict()),
             *self._measures.found(),
         )
         return findings.gravest_of_each_kind(found)

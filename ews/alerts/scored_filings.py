@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
 from functools import cache
 from itertools import compress
 
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from ews.alerts import findings
 from ews.alerts.severity import LONG_MONTHS, gravest_breach, standing_out
-from ews.domain.alerts import Finding, LiveBank
+from ews.domain.alerts import Finding
 from ews.domain.reasons import InOtherFiling, NegativeEquity, PastLimit
 from ews.domain.scores import Figures, Score
 from ews.domain.vocabulary import AlertKind
@@ -77,7 +78,7 @@ def from_scores(
 
 
 def _insolvency(standing: Standing, bank_id: str) -> NegativeEquity:
-    share = standing.values.at[bank_id, "R1"] if "R1" in standing.values else math.nan
+    share = standing.ledger.column("R1")[standing.latest[standing.banks.get_loc(bank_id)]]
     is_old = math.isnan(standing.negative_equity[bank_id])
     return NegativeEquity(float(share) if -math.inf < share < 0 else None, is_old)
 
@@ -89,7 +90,7 @@ def from_rules(rules: RuleResults) -> Iterator[Finding]:
                 yield findings.from_breach(bank_id, rule, severity, reason)
 
 
-def from_filings(standing: Standing, banks: Mapping[str, LiveBank]) -> Iterator[Finding]:
+def from_filings(standing: Standing, last_filed: Mapping[str, date]) -> Iterator[Finding]:
     sector, filed_on = standing.sector, standing.filings["available_on"]
     for each in sector.restatements:
         # It counts against a bank until that files again, and for one run at least.
@@ -103,6 +104,5 @@ def from_filings(standing: Standing, banks: Mapping[str, LiveBank]) -> Iterator[
             named = InOtherFiling(each.kind, each.reason)
             yield found if is_scored else replace(found, reason=named)
     for filing in sector.unusable:
-        bank = banks.get(filing.bank_id)
-        if bank and filing.is_dated and bank.period == filing.reason.period:
+        if filing.is_dated and last_filed.get(filing.bank_id) == filing.reason.period:
             yield findings.from_set_aside(filing.bank_id, filing.reason)

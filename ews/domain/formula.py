@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache, reduce
 from typing import TYPE_CHECKING, Any, Final, Protocol, cast
 
 from ews.domain.periods import MAX_MONTHS_AGO
@@ -73,7 +73,7 @@ class Formula:
     def __str__(self) -> str:
         return ast.unparse(self.tree)
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         """The columns that it reads, in the order that they are written."""
         found = (node.id for node in _walk(self.tree) if isinstance(node, ast.Name))

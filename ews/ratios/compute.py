@@ -51,6 +51,7 @@ class Ledger:
         self._income = {name.lower() for name in (*INCOME, *own_income)}
         self._definitions = BUILT_IN | self.indicators
         self._columns: dict[str, Column] = {}
+        self._impossible: dict[str, Column] = {}
         self._figures = {str(name).lower(): name for name in filings.select_dtypes("number")}
         self._is_branch = has_no_capital(filings)
         self._has_branches = bool(self._is_branch.any())
@@ -82,8 +83,12 @@ class Ledger:
         """Mark the rows whose figure cannot be true, and so counts as missing."""
         if item in SHOCK_INPUTS and item in self.indicators:
             return np.zeros(len(self.filings), bool)
-        wrong = cannot_be_true(item, self.filed) | is_in_other_unit(item, self.filings)
-        return wrong & (self.filed(SHOCKED) != 1) if self.has(SHOCKED) else wrong
+        if item not in self._impossible:
+            wrong = self.filed(SHOCKED) != 1
+            if wrong.any():
+                wrong &= cannot_be_true(item, self.filed) | is_in_other_unit(item, self.filings)
+            self._impossible[item] = wrong
+        return self._impossible[item]
 
     def credible(self, item: str) -> Column:
         """The item as filed, less the figures that cannot be true."""
