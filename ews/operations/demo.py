@@ -151,7 +151,7 @@ def _take_measures(workspace: Workspace) -> None:
             done = {"status": MeasureStatus.COMPLETED}
             note = "Simulated note: the plan was received."
             measures.update_measure(workspace, planned.measure_id, done, note=note, by=by)
-        capital = {"type": "Capital increase", "deadline": month_end(today, 7), **law}
+        capital = {"type": "Capital increase", "deadline": month_end(today, 6), **law}
         capital |= {"requirement": "Raise new capital from the owners.", "target": "R2 >= 12%"}
         measures.add_measure(workspace, bank["bank_id"], capital, by=by)
 
