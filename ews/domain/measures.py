@@ -90,6 +90,7 @@ class Check(Struct, frozen=True, kw_only=True):
 
 class DatedCheck(Check, frozen=True, kw_only=True):
     checked_on: date
+    run_started_at: datetime
 
 
 class Measure(Terms, frozen=True, kw_only=True):

@@ -17,10 +17,11 @@ from ews.domain.measures import (
     MeasureStatus,
     Revision,
 )
-from ews.errors import EwsError, NotFoundError, did_you_mean
-from ews.language import tr
+from ews.errors import EwsError, NotFoundError, StaleError, did_you_mean
+from ews.language import later, tr
 from ews.operations.alerts import LARGEST_ID
-from ews.operations.workflow import LONGEST_NAME, LONGEST_NOTE, checked_name
+from ews.operations.teams import assignees
+from ews.operations.workflow import LONGEST_NAME, LONGEST_NOTE, checked_name, checked_text
 from ews.operations.workspace import Workspace
 from ews.output import words
 from ews.output.listing import Listing
@@ -93,7 +94,7 @@ def update_measure(
         asked = _differing(seen, terms)
         changed = _differing(last, asked)
         if clashing := [name for name in changed if getattr(seen, name) != getattr(last, name)]:
-            raise EwsError(
+            raise StaleError(
                 tr(
                     "Measure {id} was changed meanwhile, last by {person}. Nothing was saved."
                     " Look at it again, then repeat your change to: {terms}.",
@@ -173,7 +174,9 @@ def terms_in_use(workspace: Workspace) -> dict[str, list[str]]:
         used = {
             name: store.used_most(connection, name) for name in ("type", "legal_basis", "owner")
         }
-    return used | {"type": list(dict.fromkeys([*used["type"], *map(tr, USUAL_TYPES)]))}
+    users, teams = assignees(workspace)
+    usual = {"type": list(map(tr, USUAL_TYPES)), "owner": [*users, *teams]}
+    return {name: list(dict.fromkeys([*own, *usual.get(name, ())])) for name, own in used.items()}
 
 
 def _files(
@@ -233,12 +236,9 @@ def _check_deadline(deadline: date | None, today: date) -> None:
 
 
 def _text(name: str, text: str | None) -> str | None:
-    text = (text or "").replace("\0", "").replace("\r\n", "\n").strip()
-    if not text and name in REQUIRED:
-        raise EwsError(tr("Fill in this field: {term}.", term=name_of_term(name)))
-    if len(text) > LONGEST[name]:
-        most = words.number(LONGEST[name])
-        raise EwsError(
-            tr("{term}: the limit is {most} characters.", term=name_of_term(name), most=most)
-        )
-    return text or None
+    if name not in REQUIRED and not (text or "").strip():
+        return None
+    try:
+        return checked_text(text or "", LONGEST[name], later("Fill it in."))
+    except EwsError as error:
+        raise EwsError(tr("{term}: {fault}", term=name_of_term(name), fault=error)) from None

@@ -229,26 +229,26 @@ def _stale(who: str, what: str) -> StaleError:
 
 
 def checked_note(note: str) -> str:
-    return _text(note, LONGEST_NOTE, later("The note is empty."))
+    return checked_text(note, LONGEST_NOTE, later("The note is empty."))
 
 
 def checked_reason(reason: str) -> str:
-    return _text(reason, LONGEST_NOTE, later("The reason is empty."))
+    return checked_text(reason, LONGEST_NOTE, later("The reason is empty."))
 
 
 def checked_name(by: str) -> str:
-    return _text(by, LONGEST_NAME, later("The name of who is acting is empty."))
+    return checked_text(by, LONGEST_NAME, later("The name of who is acting is empty."))
 
 
 def checked_assignee(name: str) -> str:
-    return _text(name, LONGEST_NAME, later("The name is empty."))
+    return checked_text(name, LONGEST_NAME, later("The name is empty."))
 
 
 def _remark(note: str | None) -> str | None:
     return checked_note(note) if note and note.strip() else None
 
 
-def _text(text: str, longest: int, if_empty: str) -> str:
+def checked_text(text: str, longest: int, if_empty: str) -> str:
     text = text.replace("\0", "").replace("\r\n", "\n").strip()
     if not text:
         raise EwsError(tr(if_empty))

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date
-from itertools import pairwise
 from typing import Final, NamedTuple
 
 from msgspec.structs import asdict
@@ -108,16 +107,16 @@ def progress_of(measure: Measure) -> str:
 def history_of(file: MeasureFile) -> list[MeasureEntry]:
     """Return what people did and runs found, newest first."""
     by_people = [
-        MeasureEntry(now.happened_on, now.actor, revision_in_words(before, now))
-        for before, now in pairwise([None, *file.revisions])
-        if now
+        (now.recorded_at, MeasureEntry(now.happened_on, now.actor, revision_in_words(before, now)))
+        for before, now in zip([None, *file.revisions], file.revisions, strict=False)
     ]
     by_runs = [
-        MeasureEntry(now.checked_on, None, text)
-        for before, now in pairwise([None, *file.checks])
-        if now and (text := " ".join(_news(before, now)))
+        (now.run_started_at, MeasureEntry(now.checked_on, None, text))
+        for before, now in zip([None, *file.checks], file.checks, strict=False)
+        if (text := " ".join(_news(before, now)))
     ]
-    return sorted([*by_people, *by_runs], key=lambda each: each.day)[::-1]
+    in_order = sorted([*by_people, *by_runs], key=lambda each: (each[1].day, each[0]))
+    return [entry for _, entry in reversed(in_order)]
 
 
 def revision_in_words(before: Revision | None, now: Revision) -> str:

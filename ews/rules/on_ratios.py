@@ -27,7 +27,7 @@ def with_limits(trails: Mapping[str, Trail], results: RuleResults) -> dict[str, 
     for _, applies in in_force:
         pattern = pd.factorize(2 * pattern + applies)[0]
     limits_of = [
-        _nearest(each for limits, applies in in_force if applies[row] for each in limits)
+        _nearest(limit for limit, applies in in_force if applies[row])
         for row in np.unique(pattern, return_index=True)[1]
     ]
 
@@ -43,8 +43,8 @@ def with_limits(trails: Mapping[str, Trail], results: RuleResults) -> dict[str, 
     }
 
 
-def _in_force(results: RuleResults) -> Iterator[tuple[list[RatioLimit], Column]]:
-    """Yield what each limit asks of the scorecard's ratios, and the filings that it is for."""
+def _in_force(results: RuleResults) -> Iterator[tuple[RatioLimit, Column]]:
+    """Yield each limit on a ratio of the scorecard, and the filings that it is for."""
     standing, scored = results.evidence.standing, results.evidence.main_returns[0]
     shown = [each for each in standing.ledger.indicators.values() if each.on_scorecard]
     keys = {text: e.key for e in shown for text in (str(parse_formula(e.formula)), e.key)}
@@ -53,8 +53,9 @@ def _in_force(results: RuleResults) -> Iterator[tuple[list[RatioLimit], Column]]
         if keys.keys().isdisjoint(map(str, rule.limited_measures)):
             continue
         for limit, rows in RuleInForce(rule, standing.sector).shared_out(every_filing, None):
-            if limits := list(_on_ratios(rule, limit, keys)):
-                yield limits, np.isin(every_filing.rows, rows)
+            applies = np.isin(every_filing.rows, rows)
+            for each in _on_ratios(rule, limit, keys):
+                yield each, applies & ~scored.ledger.not_applicable([each.key])
 
 
 def _on_ratios(rule: Rule, limit: Limit, keys: Mapping[str, str]) -> Iterator[RatioLimit]:

@@ -26,7 +26,7 @@ from ews.store.runs import assessment_id_on, made_by
 from ews.store.tables.filings import banks
 from ews.store.tables.measures import measure_checks as checks
 from ews.store.tables.measures import measure_revisions as revisions
-from ews.store.tables.runs import assessments, scores
+from ews.store.tables.runs import assessments, runs, scores
 
 Query = sa.Select[*tuple[Any, ...]]
 
@@ -86,8 +86,12 @@ def revisions_of(
 def checks_of(
     connection: Connection, measure_ids: Collection[int], as_of: date | None = None
 ) -> list[DatedCheck]:
+    started = sa.select(sa.func.min(runs.c.started_at)).where(
+        runs.c.assessment_id == checks.c.assessment_id
+    )
+    when = assessments.c.as_of.label("checked_on"), started.label("run_started_at")
     query = (
-        sa.select(checks, assessments.c.as_of.label("checked_on"))
+        sa.select(checks, *when)
         .join_from(checks, assessments)
         .where(checks.c.measure_id.in_(measure_ids), made_by(as_of))
     )

@@ -39,7 +39,7 @@ REFUSED = {
     "R2 = 12%": "cannot be read",
     "raise capital": "cannot be read",
     "__import__('os') > 1": "cannot be read",
-    "R2 >= 12% and " * 50 + "R1 > 1%": "500 characters",
+    "R2 >= 12% and " * 50 + "R1 > 1%": "The limit is 500",
 }
 
 
