@@ -23,7 +23,7 @@ class HeldTo(NamedTuple):
 
 
 def lines_of(bank: BankRecord, key: str) -> list[HeldTo]:
-    return [*limits_of(bank, key), *_target_lines(bank, key)]
+    return [*limits_of(bank, key), *_target_line(bank, key)]
 
 
 def limits_of(bank: BankRecord, key: str) -> Iterator[HeldTo]:
@@ -45,18 +45,18 @@ def limits_of(bank: BankRecord, key: str) -> Iterator[HeldTo]:
             yield HeldTo(line, tr("Maximum {value}", value=_exact(bank, key, own[-1])))
 
 
-def targets_of(bank: BankRecord) -> set[tuple[str, float]]:
-    """Each ratio and value that a target asks for in any case: `a or b` asks for neither."""
+def targets_of(bank: BankRecord) -> dict[str, float]:
+    """What the most pressing target asks of each ratio in any case: `a or b` asks for neither."""
     return {
-        (str(each.measure), each.limit)
-        for measure in bank.measures
+        str(each.measure): each.limit
+        for measure in reversed(bank.measures)
         if measure.target and measure.state in IN_FORCE
         for each in parse_condition(measure.target).opposite.deciding
     }
 
 
-def _target_lines(bank: BankRecord, key: str) -> Iterator[HeldTo]:
-    for value in sorted(value for ratio, value in targets_of(bank) if ratio == key):
+def _target_line(bank: BankRecord, key: str) -> Iterator[HeldTo]:
+    if (value := targets_of(bank).get(key)) is not None:
         line = charts.Steps([-math.inf], [value], pen=charts.TARGET_PEN)
         yield HeldTo(line, tr("Target {value}", value=_exact(bank, key, value)))
 

@@ -16,7 +16,7 @@ from ews.reports.bank_record import BankRecord
 from ews.reports.trend_limits import HeldTo, lines_of, targets_of
 
 CHARTS = 6
-WIDTH, HEIGHT = 208, 112
+WIDTH, HEIGHT = 208, 101
 # One of each is always drawn, so that reports can be laid side by side: the first that has a legal
 # limit, or else the first that the bank files.
 STAPLES = (
@@ -59,7 +59,7 @@ def charted(bank: BankRecord) -> list[str]:
         for keys in STAPLES
     ]
     pressing = {each.key for each in limits if each.is_breached_by(bank.figures[each.key][-1])}
-    targeted = {key for key, _ in targets_of(bank)}
+    targeted = set(targets_of(bank))
     worst_first = sorted(drawable, key=lambda key: -drawable[key])
     worst_first.sort(key=lambda key: bank.indicators[key].component in MOVE_TOGETHER)
     # One line crossed in a component is enough to show.

@@ -61,13 +61,17 @@ def find_measures(
     measure_id: int | None = None,
 ) -> list[Measure]:
     """Return those recorded by `as_of`, or all, as they stand on `day`: the most pressing first."""
+    # Where there are none, every bank's page and report is spared the long query.
+    if not connection.scalar(sa.select(sa.exists().select_from(revisions))):
+        return []
     query = _measures(as_of)
     if measure_id is not None:
         query = query.where(revisions.c.measure_id == measure_id)
+    if bank_ids is not None:
+        aliases = known_aliases(connection, "id").items()
+        former = [old for old, present in aliases if present in bank_ids]
+        query = query.where(banks.c.bank_id.in_([*bank_ids, *former]))
     rows = records(connection, query)
-    if rows and bank_ids is not None:
-        former = known_aliases(connection, "id")
-        rows = [r for r in rows if {r["bank_id"], former.get(r["bank_id"])}.intersection(bank_ids)]
     for row in rows:
         checked = {name: row[f"check_{name}"] for name in Check.__struct_fields__}
         row |= {"check": checked if checked["state"] else None, "state": MeasureState.PENDING}

@@ -137,12 +137,26 @@ def test_reports_show_a_measure_as_it_stood(desk, tmp_path):
 
     report = text_of(bank_pdf(desk.workspace, "A", date(2024, 7, 31))[1])
     assert "is missed in the filing of 30 June 2024" in report[0]
-    assert re.search("R2 >= 12%.*section 41.*Missed", " ".join(report))
+    assert re.search("R2 >= 12%.*Missed.*section 41", " ".join(report))
 
     pdf, workbook = monthly_report(desk.workspace, date(2024, 7, 1), out=tmp_path)
     assert re.search("Supervisory measures.*R2 >= 12%.*Missed", " ".join(text_of(pdf.read_bytes())))
     _, *rows = load_workbook(workbook)["Measures"].values
     assert [(row[1], row[3]) for row in rows] == [("A", "Missed")]
+
+
+@one_database
+def test_many_long_measures_keep_a_banks_report_short(desk):
+    terms = {"requirement": "Raise capital. " * 600, "legal_basis": "Section 41; " * 40}
+    for percent in range(20, 32):
+        desk.require(MARCH, f"R2 >= {percent}%", type="A very long name " * 11, **terms)
+    desk.run_again()
+
+    pages = text_of(bank_pdf(desk.workspace, "A")[1])
+
+    assert len(pages) <= 3
+    assert "Target 20%" in pages[0]
+    assert "7 less pressing measures" in " ".join(pages)
 
 
 @one_database
