@@ -38,7 +38,7 @@ def test_links_lead_somewhere():
 def test_every_command_in_the_manual_parses():
     lines = [line for page in PAGES for block in blocks(page, "sh") for line in block.splitlines()]
     lines += re.findall(r"Example: `(.*)`", (ROOT / "docs/reference/commands.md").read_text())
-    commands = [re.split(r" [|>]", line)[0] for line in lines if line.startswith("ews ")]
+    commands = [re.split(r" [|>](?!=)", line)[0] for line in lines if line.startswith("ews ")]
     assert len(commands) > 50
 
     for line in commands:
