@@ -17,7 +17,7 @@ from ews.domain.alerts import (
     Order,
     WatchedBank,
 )
-from ews.domain.banks import texts_of
+from ews.domain.banks import BanksAsked, texts_of
 from ews.domain.folding import folded
 from ews.domain.vocabulary import AlertKind, AlertStatus, Severity
 from ews.errors import EwsError, NotFoundError, nearest
@@ -130,9 +130,14 @@ def _banks_meant(connection: Connection, wanted: AlertFilter) -> list[str] | Non
         for name, text in {"examiner": wanted.examiner, "region": wanted.region}.items()
         if text
     ]
-    if texts := texts_of(wanted.bank):
-        chosen.append({bank_id for text in texts for bank_id in _named(connection, text)})
+    if named := banks_named(connection, wanted.bank):
+        chosen.append(named)
     return sorted(set.intersection(*chosen)) if chosen else None
+
+
+def banks_named(connection: Connection, asked: BanksAsked) -> set[str] | None:
+    """Return every bank that any of the texts matches, or None if none was asked for."""
+    return {bank_id for text in texts_of(asked) for bank_id in _named(connection, text)} or None
 
 
 def _named(connection: Connection, text: str) -> list[str]:

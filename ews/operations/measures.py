@@ -8,6 +8,7 @@ from typing import Any, Final, get_args
 from msgspec.structs import replace
 
 from ews.domain.banks import BanksAsked
+from ews.domain.folding import folded
 from ews.domain.measures import (
     IN_FORCE,
     TERMS,
@@ -19,7 +20,7 @@ from ews.domain.measures import (
 )
 from ews.errors import EwsError, NotFoundError, StaleError, did_you_mean
 from ews.language import later, tr
-from ews.operations.alerts import LARGEST_ID
+from ews.operations.alerts import LARGEST_ID, banks_named
 from ews.operations.teams import assignees
 from ews.operations.workflow import LONGEST_NAME, LONGEST_NOTE, checked_name, checked_text
 from ews.operations.workspace import Workspace
@@ -28,7 +29,7 @@ from ews.output.listing import Listing
 from ews.reports.measures import USUAL_TYPES, history_listing, listing_of, name_of_term
 from ews.store import measures as store
 from ews.store.database import Connection
-from ews.store.filings import find_bank, find_banks
+from ews.store.filings import find_bank
 
 LONGEST: Final = {
     "type": LONGEST_NAME,
@@ -128,13 +129,13 @@ def find_measures(
             f"{state!r} is no state of a measure.{hint} Choose from {', '.join(choices)}."
         )
     with workspace.database.reading() as connection:
-        bank_ids, day = find_banks(connection, bank), as_of or workspace.today()
+        bank_ids, day = banks_named(connection, bank), as_of or workspace.today()
         found = store.find_measures(connection, day, as_of=as_of, bank_ids=bank_ids)
     states = {"in_force": IN_FORCE, "all": choices}.get(state or "in_force", (state,))
     return [
         each
         for each in found
-        if each.state in states and (not owner or each.owner.casefold() == owner.strip().casefold())
+        if each.state in states and (not owner or folded(each.owner) == folded(owner))
     ]
 
 

@@ -79,7 +79,7 @@ def test_an_examiner_records_a_measure_sees_it_missed_and_ends_it(site, page):
     assert len(ews.measures()) == 1
 
     ews.run(reports=False)
-    page.get_by_role("navigation", name="Sections").get_by_role("link", name="Measures").click()
+    page.get_by_role("navigation", name="Banks").get_by_role("link", name="Measures").click()
     expect(page.locator(".subheading")).to_have_text("Missed: 1")
     assert fits_a_phone(page)
     page.get_by_role("link", name="Capital increase").click()
@@ -116,7 +116,7 @@ def test_banks_are_compared_from_the_watch_list_and_from_a_banks_page(page):
     assert {each.split()[0] for each in equity.all_inner_texts()} == {"−3.00%", "−0.50%"}
 
     page.goto("/banks/B05?as_of=2024-07-01")
-    page.get_by_role("link", name="Compare").click()
+    page.get_by_role("main").get_by_role("link", name="Compare").click()
     page.get_by_label("Add a bank").fill("надія")
     page.keyboard.press("Enter")
     expect(equity).to_contain_text(["−2.00%", "10.70%"])

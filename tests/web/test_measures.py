@@ -50,6 +50,7 @@ def test_a_form_clears_the_terms_that_it_sends_empty_and_no_others(site):
     assert (measure["target"], measure["legal_basis"]) == (None, SCRIPT)
     assert measure["state"] == "completed"
     assert SCRIPT not in examiner.get("/banks/B05").text
+    assert "No bank has the id or name" in examiner.get("/measures?bank=nobody").text
     assert "B05" not in examiner.get("/measures.csv").text
     assert "B05" in examiner.get("/measures.csv?state=completed").text
 

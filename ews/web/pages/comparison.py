@@ -1,6 +1,6 @@
 """Banks side by side."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 
@@ -13,7 +13,7 @@ from ews.reports.alert_history import title_of
 from ews.reports.comparison import MOST_BANKS
 from ews.web.comparison_inputs import Compared, ComparisonPage
 from ews.web.guards import TheWorkspace
-from ews.web.responses import download, page
+from ews.web.responses import exported, page
 
 CANDIDATES = 10
 
@@ -61,7 +61,9 @@ def compare(
     )
 
 
-@router.get("/compare.csv")
-def compare_as_csv(workspace: TheWorkspace, asked: Annotated[Compared, Query()]) -> Response:
+@router.get("/compare.{format}")
+def export_comparison(
+    workspace: TheWorkspace, asked: Annotated[Compared, Query()], format: Literal["csv", "xlsx"]
+) -> Response:
     listing = compare_banks(workspace, asked.bank, asked.as_of).listing
-    return download("comparison.csv", listing.to_csv())
+    return exported(listing, "Comparison", asked.as_of or workspace.today(), format)

@@ -1,17 +1,17 @@
 """The page of all supervisory measures, and the forms that record and change one."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Form, Query, Request, Response
 
 from ews.domain.measures import TERMS, Measure, MeasureState
+from ews.errors import NotFoundError
 from ews.language import tr
 from ews.operations import measures
-from ews.reports.measures import listing_of
 from ews.web.guards import SignedIn, TheWorkspace
 from ews.web.inputs import Id, LookBack
 from ews.web.measure_inputs import MeasureChange, MeasureFilters, NewMeasure
-from ews.web.responses import bank_address, download, go_to, page
+from ews.web.responses import bank_address, exported, go_to, page
 
 Filters = Annotated[MeasureFilters, Query()]
 
@@ -20,23 +20,29 @@ router, forms = APIRouter(), APIRouter()
 
 @router.get("/measures")
 def all_measures(request: Request, workspace: TheWorkspace, filters: Filters) -> Response:
-    found = measures.find_measures(workspace, **filters.wanted)
+    try:
+        found, no_such_bank = measures.find_measures(workspace, **filters.wanted), None
+    except NotFoundError as error:
+        found, no_such_bank = [], str(error)
     return page(
         request,
         "measures",
         as_of=filters.as_of,
         filters=filters,
         found=found,
+        no_such_bank=no_such_bank,
         all_states=list(MeasureState),
         rows=filters.page_of(found[filters.offset :], request),
         used=measures.terms_in_use(workspace),
     )
 
 
-@router.get("/measures.csv")
-def all_measures_as_csv(workspace: TheWorkspace, filters: Filters) -> Response:
-    found = measures.find_measures(workspace, **filters.wanted)
-    return download("measures.csv", listing_of(found).to_csv())
+@router.get("/measures.{format}")
+def export_measures(
+    workspace: TheWorkspace, filters: Filters, format: Literal["csv", "xlsx"]
+) -> Response:
+    listing = measures.list_measures(workspace, **filters.wanted)
+    return exported(listing, "Measures", filters.as_of or workspace.today(), format)
 
 
 @router.get("/measures/{measure_id}")
