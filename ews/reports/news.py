@@ -36,11 +36,12 @@ OF_A_CHANGE: Final = (
 
 
 class Line(NamedTuple):
-    """`actor` is None for a run."""
+    """`actor` is None for a run. `why` is the reason of the worst alert that a run raised."""
 
     day: date
     actor: str | None
     text: str
+    why: str | None = None
 
 
 @dataclass(frozen=True)
@@ -72,9 +73,14 @@ class WhatChanged:
     def lines(self, bank: BankChanges) -> list[Line]:
         """Return all that happened to a bank, oldest first."""
         of_alerts = entries(bank.events, self.rules, bank.assignments)[::-1]
+        raised = [each for each in bank.events if each.action in RAISING and not each.actor]
+        worst = {(e.happened_on, e.recorded_at): e for e in sorted(reversed(raised), key=_level)}
         lines = [
             *(Line(each.happened_on, None, _left(each)) for each in _untold(bank)),
-            *(Line(each.day, each.actor, each.text) for each in of_alerts),
+            *(
+                Line(e.day, e.actor, e.text, None if e.actor else _why(worst.get(e[:2])))
+                for e in of_alerts
+            ),
             *(Line(e.now.happened_on, e.now.actor, _measure(e)) for e in bank.measures),
         ]
         return sorted(lines, key=itemgetter(0))
@@ -87,14 +93,6 @@ class WhatChanged:
             title = title_of(event.kind, self.rules, event.coded_reason)
             return f"{what_happened(event)}: {words.mid_sentence(title)}."
         return self.lines(bank)[-1].text
-
-    @staticmethod
-    def why(bank: BankChanges) -> str | None:
-        """Give the reason of the worst alert that a run opened or raised."""
-        event = _leading(bank)
-        if event and event.action in RAISING and event.coded_reason and not event.actor:
-            return words.typeset(say(event.coded_reason))
-        return None
 
     @in_english()
     def listing(self) -> Listing:
@@ -167,4 +165,12 @@ def _leading(bank: BankChanges) -> AlertEvent | None:
     """Return the worst of the events that placed a bank, and of those the latest."""
     change = Change.EASED if bank.change == Change.LEFT else bank.change
     placing = [each for each in reversed(bank.events) if CHANGE_OF.get(each.action) == change]
-    return max(placing, key=lambda e: e.severity.level if e.severity else -1, default=None)
+    return max(placing, key=_level, default=None)
+
+
+def _level(event: AlertEvent) -> int:
+    return event.severity.level if event.severity else -1
+
+
+def _why(event: AlertEvent | None) -> str | None:
+    return words.typeset(say(event.coded_reason)) if event and event.coded_reason else None
