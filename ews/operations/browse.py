@@ -76,7 +76,9 @@ def sector_overview(workspace: Workspace, as_of: date | None) -> Overview:
         history = runs.assessment_history(connection, as_of)
         placed = alert_queries.placings(connection, on_alert)
         if assessment:
-            held = scores.assets_of(connection, assessment, [each.bank_id for each in placed])
+            assets = {each.bank_id: each.total_assets or 0 for each in placed}
+            live = scores.scored_among(connection, assessment.assessment_id, assets)
+            held = sum(assets[each] for each in live.difference(assessment.counted_in_parent or ()))
             day = max(min(as_of or today, today), assessment.as_of)
             history.append(
                 replace(history[-1], as_of=day, banks_on_alert=len(placed), assets_on_alert=held)

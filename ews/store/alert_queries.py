@@ -111,8 +111,10 @@ def placings(
     connection: Connection, wanted: AlertFilter, bank_ids: BankIds = None, today: date = date.max
 ) -> list[Placing]:
     """Return the banks that have an alert that passes a filter, each placed by all its alerts."""
-    banks = _watched(wanted, bank_ids, today)
+    banks = banks_on_alert(_of_chosen_banks(wanted, bank_ids, today), wanted.as_of)
     query = sa.select(*banks.c[(*Placing.__struct_fields__, "bank_name")])
+    if wanted.severity:
+        query = query.where(banks.c.severity == wanted.severity)
     page = _page(query, wanted, banks.c.level, banks.c.since, banks.c.bank_id)
     return fetch(connection, Placing, page)
 
@@ -148,24 +150,23 @@ def worst_severities(
     connection: Connection, wanted: AlertFilter, bank_ids: BankIds = None, today: date = date.max
 ) -> dict[str, Severity]:
     """Return only the ids and severities of the watch list, in order of id."""
-    banks = _watched(wanted, bank_ids, today)
-    rows = connection.execute(sa.select(*banks.c["bank_id", "severity"]))
-    return {bank_id: Severity(severity) for bank_id, severity in sorted(rows)}
+    found, severities = _of_chosen_banks(wanted, bank_ids, today), list(Severity)
+    level = _level_of(found.c.severity)
+    standing = sa.case((found.c.closed_on.is_(None), level))
+    worst = sa.func.coalesce(sa.func.max(standing), sa.func.max(level))
+    rows = connection.execute(sa.select(found.c.bank_id, worst).group_by(found.c.bank_id)).all()
+    placed = ((bank_id, severities[level]) for bank_id, level in sorted(map(tuple, rows)))
+    return {bank_id: each for bank_id, each in placed if wanted.severity in (None, each)}
 
 
-def _watched(wanted: AlertFilter, bank_ids: BankIds, today: date) -> sa.Subquery:
+def _of_chosen_banks(wanted: AlertFilter, bank_ids: BankIds, today: date) -> sa.Subquery:
     """A filter chooses banks, and changes nothing that is said of one."""
     whole = _of_whole_banks(wanted)
     passing = replace(wanted, severity=None, bank=None, order=whole.order, reverse=False)
     if replace(passing, limit=None, offset=0) == whole:
-        found = matching(whole, bank_ids)
-    else:
-        every, chosen = matching(whole), matching(passing, bank_ids, today)
-        found = sa.select(every).where(every.c.bank_id.in_(sa.select(chosen.c.bank_id))).subquery()
-    banks = banks_on_alert(found, wanted.as_of)
-    if wanted.severity:
-        return sa.select(banks).where(banks.c.severity == wanted.severity).subquery()
-    return banks
+        return matching(whole, bank_ids)
+    every, chosen = matching(whole), matching(passing, bank_ids, today)
+    return sa.select(every).where(every.c.bank_id.in_(sa.select(chosen.c.bank_id))).subquery()
 
 
 def _of_whole_banks(wanted: AlertFilter) -> AlertFilter:

@@ -9,7 +9,6 @@ import sqlalchemy as sa
 from msgspec import json, msgpack
 
 from ews.domain.reasons import Reason
-from ews.domain.runs import RecordedAssessment
 from ews.domain.scores import PeerGroup, RankedBank, ScoreSummary, Trail
 from ews.store.database import Connection, fetch
 from ews.store.runs import assessment_id_on, made_by
@@ -131,13 +130,9 @@ def examiners(connection: Connection, as_of: date | None) -> dict[str, str]:
     return {row.bank_id: row.examiner for row in connection.execute(query)}
 
 
-def assets_of(
-    connection: Connection, assessment: RecordedAssessment, bank_ids: Collection[str]
-) -> float:
-    """Return the part of an assessment's total assets that some banks hold."""
-    counted = set(bank_ids).difference(assessment.counted_in_parent or ())
-    held = sa.select(sa.func.sum(scores.c.total_assets)).where(_of_banks(counted))
-    return connection.scalar(held.where(scores.c.assessment_id == assessment.assessment_id)) or 0
+def scored_among(connection: Connection, assessment_id: int, bank_ids: Collection[str]) -> set[str]:
+    query = sa.select(scores.c.bank_id).where(scores.c.assessment_id == assessment_id)
+    return set(connection.scalars(query.where(_of_banks(bank_ids))))
 
 
 def banks_ranked(connection: Connection, assessment_id: int) -> int:
