@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 import subprocess
@@ -26,7 +27,9 @@ def served(site):
     """The address of a real `ews serve`, on a free port."""
     users.add_user(site.workspace, "maria", "examiner", PASSWORD)
     command = [sys.executable, "-m", "ews", "serve", "--port", "0", "-w", site.workspace.root]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+    url = site.workspace.database.url.render_as_string(hide_password=False)
+    environment = os.environ | {"EWS_DATABASE_URL": url}
+    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
         try:
             yield re.search(r"http://127\.0\.0\.1:\d+", server.stderr.readline())[0]
         finally:
