@@ -34,7 +34,7 @@ ROWS_IN_OVERVIEW = 8
 
 @dataclass(frozen=True)
 class Overview:
-    """`history` ends on the day asked about, with what people had closed or opened by then."""
+    """`history` ends with what people had closed or opened since the last assessment, if any."""
 
     assessment: RecordedAssessment | None
     history: list[AssessmentTotals]
@@ -79,10 +79,11 @@ def sector_overview(workspace: Workspace, as_of: date | None) -> Overview:
             assets = {each.bank_id: each.total_assets or 0 for each in placed}
             live = scores.scored_among(connection, assessment.assessment_id, assets)
             held = sum(assets[each] for each in live.difference(assessment.counted_in_parent or ()))
-            day = max(min(as_of or today, today), assessment.as_of)
-            history.append(
-                replace(history[-1], as_of=day, banks_on_alert=len(placed), assets_on_alert=held)
-            )
+            was = assessment.banks_on_alert, round(assessment.assets_on_alert or 0)
+            if was != (len(placed), round(held)):
+                day = max(min(as_of or today, today), assessment.as_of)
+                totals = {"banks_on_alert": len(placed), "assets_on_alert": held}
+                history.append(replace(history[-1], as_of=day, **totals))
         first = first_for_attention(placed, ROWS_IN_OVERVIEW)
         return Overview(
             assessment=assessment,

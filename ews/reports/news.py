@@ -74,7 +74,8 @@ class WhatChanged:
         """Return all that happened to a bank, oldest first."""
         of_alerts = entries(bank.events, self.rules, bank.assignments)[::-1]
         raised = [each for each in bank.events if each.action in RAISING and not each.actor]
-        worst = {(e.happened_on, e.recorded_at): e for e in sorted(raised[::-1], key=_level)}
+        raised.sort(key=lambda each: (_level(each), -each.event_id))
+        worst = {(each.happened_on, each.recorded_at): each for each in raised}
         lines = [
             *(Line(each.happened_on, None, _left(each)) for each in _untold(bank)),
             *(

@@ -1,7 +1,9 @@
 """Finding a bank by its id or name. Nothing here needs pandas."""
 
+import operator
 import re
 from collections.abc import Callable
+from itertools import product
 
 import sqlalchemy as sa
 
@@ -98,10 +100,10 @@ def find_bank(connection: Connection, id_or_part_of_name: str) -> str:
     names = bank_names(connection)
     if not found:
         raise no_such_bank(text, nearest(text, names.values()))
-    # A whole name settles it, and the very letters that were typed before any that are like them.
-    for plain in (str.casefold, folded):
-        if len(whole := [each for each in found if plain(names[each]) == plain(text)]) == 1:
-            return whole[0]
+    # A whole name settles it before a part, and a present name before a former one.
+    for fits, plain in product((operator.eq, operator.contains), (str.casefold, folded)):
+        if len(named := [each for each in found if fits(plain(names[each]), plain(text))]) == 1:
+            return named[0]
     some = [f"{each} ({names[each]})" for each in found[:CANDIDATES_NAMED]]
     message = trn(
         "{count} bank matches {text}: {banks}. Give the id.",
