@@ -20,7 +20,7 @@ pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="chromium i
 served, page = test_browser.served, test_browser.page
 
 PHONE = {"width": 360, "height": 640}
-THEN = "2024-07-15"
+THEN = "2024-06-15"
 # Each figure that is off the screen, clipped, broken in two or left out.
 LOST_FIGURES = """() => {
   const lost = [];
