@@ -34,6 +34,7 @@ REPEATS = 9
 ADDRESSES = (
     "/",
     "/?as_of={day}",
+    "/changes?as_of={day}",
     "/watchlist",
     "/watchlist?as_of={day}",
     "/watchlist?status=all&order=bank",
