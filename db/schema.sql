@@ -85,12 +85,6 @@ CREATE TABLE teams (
     CONSTRAINT pk_teams PRIMARY KEY (team)
 );
 
-CREATE TABLE trails (
-    digest TEXT NOT NULL,
-    content BYTEA NOT NULL,
-    CONSTRAINT pk_trails PRIMARY KEY (digest)
-);
-
 CREATE TABLE troubles (
     entry_id SERIAL NOT NULL,
     trouble_id TEXT NOT NULL,
@@ -163,13 +157,7 @@ CREATE TABLE assessments (
     banks_on_alert INTEGER NOT NULL,
     total_assets DOUBLE PRECISION,
     assets_on_alert DOUBLE PRECISION,
-    indicators JSON NOT NULL,
-    stand_ins JSON,
-    rules JSON NOT NULL,
-    stopped_filing JSON NOT NULL,
-    unscored_filers JSON,
     wording JSON,
-    counted_in_parent JSON,
     program_version TEXT NOT NULL,
     CONSTRAINT pk_assessments PRIMARY KEY (assessment_id),
     CONSTRAINT fk_assessments_model_id FOREIGN KEY(model_id) REFERENCES models (model_id)
@@ -381,17 +369,13 @@ CREATE TABLE aliases (
     CONSTRAINT fk_aliases_load_id FOREIGN KEY(load_id) REFERENCES loads (load_id)
 );
 
-CREATE TABLE challenger_scores (
+CREATE TABLE assessment_parts (
+    part TEXT NOT NULL,
     assessment_id INTEGER NOT NULL,
-    model_id INTEGER NOT NULL,
-    bank_id TEXT NOT NULL,
-    flagged BOOLEAN NOT NULL,
-    score DOUBLE PRECISION,
-    probability DOUBLE PRECISION,
-    CONSTRAINT pk_challenger_scores PRIMARY KEY (assessment_id, model_id, bank_id),
-    CONSTRAINT fk_challenger_scores_assessment_id FOREIGN KEY(assessment_id) REFERENCES assessments (assessment_id),
-    CONSTRAINT fk_challenger_scores_model_id FOREIGN KEY(model_id) REFERENCES models (model_id),
-    CONSTRAINT fk_challenger_scores_bank_id FOREIGN KEY(bank_id) REFERENCES banks (bank_id)
+    rests_on INTEGER,
+    content BYTEA NOT NULL,
+    CONSTRAINT pk_assessment_parts PRIMARY KEY (part, assessment_id),
+    CONSTRAINT fk_assessment_parts_assessment_id FOREIGN KEY(assessment_id) REFERENCES assessments (assessment_id)
 );
 
 CREATE TABLE events (
@@ -442,15 +426,6 @@ CREATE TABLE measure_checks (
     CONSTRAINT pk_measure_checks PRIMARY KEY (measure_id, assessment_id),
     CONSTRAINT fk_measure_checks_assessment_id FOREIGN KEY(assessment_id) REFERENCES assessments (assessment_id),
     CONSTRAINT fk_measure_checks_bank_id FOREIGN KEY(bank_id) REFERENCES banks (bank_id)
-);
-
-CREATE TABLE peer_bands (
-    assessment_id INTEGER NOT NULL,
-    peer_group TEXT NOT NULL,
-    banks INTEGER NOT NULL,
-    quartiles JSON NOT NULL,
-    CONSTRAINT pk_peer_bands PRIMARY KEY (assessment_id, peer_group),
-    CONSTRAINT fk_peer_bands_assessment_id FOREIGN KEY(assessment_id) REFERENCES assessments (assessment_id)
 );
 
 CREATE TABLE register (
@@ -514,8 +489,9 @@ CREATE TABLE runs (
     CONSTRAINT fk_runs_assessment_id FOREIGN KEY(assessment_id) REFERENCES assessments (assessment_id)
 );
 
-CREATE TABLE scores (
-    assessment_id INTEGER NOT NULL,
+CREATE TABLE score_versions (
+    version_id INTEGER NOT NULL,
+    first_assessment_id INTEGER NOT NULL,
     bank_id TEXT NOT NULL,
     bank_name TEXT NOT NULL,
     period DATE NOT NULL,
@@ -535,37 +511,16 @@ CREATE TABLE scores (
     flagged BOOLEAN NOT NULL,
     score DOUBLE PRECISION,
     probability DOUBLE PRECISION,
-    rank INTEGER,
     unscorable TEXT,
     coded_unscorable JSON,
     inputs JSON NOT NULL,
-    percentiles JSON NOT NULL,
-    components JSON NOT NULL,
-    components_year_ago JSON NOT NULL,
-    reasons JSON NOT NULL,
-    changes JSON NOT NULL,
-    caveats JSON NOT NULL,
-    explanation JSON,
-    rules JSON NOT NULL,
-    trail TEXT,
-    other_filings JSON,
-    under_stress JSON,
-    CONSTRAINT pk_scores PRIMARY KEY (assessment_id, bank_id),
-    CONSTRAINT ck_scores_probability CHECK (probability BETWEEN 0 AND 1),
-    CONSTRAINT fk_scores_assessment_id FOREIGN KEY(assessment_id) REFERENCES assessments (assessment_id),
-    CONSTRAINT fk_scores_bank_id FOREIGN KEY(bank_id) REFERENCES banks (bank_id)
+    CONSTRAINT pk_score_versions PRIMARY KEY (version_id),
+    CONSTRAINT ck_score_versions_probability CHECK (probability BETWEEN 0 AND 1),
+    CONSTRAINT fk_score_versions_first_assessment_id FOREIGN KEY(first_assessment_id) REFERENCES assessments (assessment_id),
+    CONSTRAINT fk_score_versions_bank_id FOREIGN KEY(bank_id) REFERENCES banks (bank_id)
 );
 
-CREATE INDEX ix_scores_assessment_id_rank ON scores (assessment_id, rank);
-
-CREATE INDEX ix_scores_period_bank_id_assessment_id ON scores (period, bank_id, assessment_id);
-
-CREATE TABLE sector_figures (
-    assessment_id INTEGER NOT NULL,
-    figures JSON NOT NULL,
-    CONSTRAINT pk_sector_figures PRIMARY KEY (assessment_id),
-    CONSTRAINT fk_sector_figures_assessment_id FOREIGN KEY(assessment_id) REFERENCES assessments (assessment_id)
-);
+CREATE INDEX ix_score_versions_period_first_assessment_id ON score_versions (period, first_assessment_id);
 
 CREATE TABLE set_aside (
     set_aside_id SERIAL NOT NULL,
@@ -701,6 +656,16 @@ CREATE TABLE reports (
 CREATE INDEX ix_reports_bank_id ON reports (bank_id);
 
 CREATE INDEX ix_reports_sha256 ON reports (sha256);
+
+CREATE TABLE score_ranks (
+    assessment_id INTEGER NOT NULL,
+    bank_id TEXT NOT NULL,
+    rank INTEGER,
+    version_id INTEGER NOT NULL,
+    CONSTRAINT pk_score_ranks PRIMARY KEY (assessment_id, bank_id),
+    CONSTRAINT fk_score_ranks_assessment_id FOREIGN KEY(assessment_id) REFERENCES assessments (assessment_id),
+    CONSTRAINT fk_score_ranks_version_id FOREIGN KEY(version_id) REFERENCES score_versions (version_id)
+);
 
 CREATE TABLE void_records (
     key TEXT NOT NULL,

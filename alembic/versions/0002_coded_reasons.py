@@ -1,9 +1,11 @@
-"""Reasons as codes beside their English, each bank's trail, and the stand-ins that a run used."""
+"""Reasons as codes beside their English, and scores that are stored only where they changed."""
 
 import re
 
 import sqlalchemy as sa
 from alembic import op
+
+from ews.store.parts import add_by_bank, add_parts
 
 revision = "0002"
 down_revision = "0001"
@@ -27,6 +29,12 @@ ACTIONS = (
     "opened", "continued", "escalated", "eased", "improving", "woken", "acknowledged", "assigned",
     "unassigned", "noted", "snoozed", "closed",
 )  # fmt: skip
+# The columns that leave `scores` and `assessments` for `assessment_parts`.
+SCORE_PARTS = (
+    "percentiles", "components", "components_year_ago", "reasons", "changes", "caveats",
+    "explanation", "rules",
+)  # fmt: skip
+HEADING = ("indicators", "stand_ins", "rules", "stopped_filing")
 
 
 def upgrade() -> None:
@@ -35,14 +43,6 @@ def upgrade() -> None:
         sa.Column("held", sa.Boolean, nullable=False),
         sa.PrimaryKeyConstraint("held", name=op.f("pk_in_step")),
     )
-    op.create_table(
-        "trails",
-        sa.Column("digest", sa.Text, nullable=False),
-        sa.Column("content", sa.LargeBinary, nullable=False),
-        sa.PrimaryKeyConstraint("digest", name=op.f("pk_trails")),
-    )
-    op.drop_index("scores_in_brief", "scores")
-    op.add_column("scores", sa.Column("trail", sa.Text))
     op.add_column("assessments", sa.Column("stand_ins", sa.JSON))
     op.add_column("reports", sa.Column("flaws", sa.JSON))
 
@@ -54,7 +54,6 @@ def upgrade() -> None:
     _allow_new_codes()
     _keep_stand_ins()
     _code_causes()
-    _mark_caveats_on_scores()
     _add_assignments()
     _add_troubles()
     _add_wording()
@@ -65,21 +64,7 @@ def upgrade() -> None:
     _add_departures()
     _add_known_names()
     _add_measures()
-    _add_sector_figures()
-
-
-def _add_sector_figures() -> None:
-    op.create_table(
-        "sector_figures",
-        sa.Column("assessment_id", sa.Integer, nullable=False),
-        sa.Column("figures", sa.JSON, nullable=False),
-        sa.PrimaryKeyConstraint("assessment_id", name=op.f("pk_sector_figures")),
-        sa.ForeignKeyConstraint(
-            ["assessment_id"],
-            ["assessments.assessment_id"],
-            name=op.f("fk_sector_figures_assessment_id"),
-        ),
-    )
+    _store_what_changed()
 
 
 def _add_measures() -> None:
@@ -142,7 +127,6 @@ def _add_departures() -> None:
         sa.PrimaryKeyConstraint("run_id", "bank_id", name=op.f("pk_departures")),
         sa.CheckConstraint(sa.column("ending").in_(ENDINGS), name=op.f("ck_departures_ending")),
     )
-    op.add_column("assessments", sa.Column("counted_in_parent", sa.JSON))
 
 
 def _add_known_names() -> None:
@@ -316,9 +300,6 @@ def _add_kinds() -> None:
             batch.create_primary_key(op.f(f"pk_{table}"), key)
     op.add_column("register", sa.Column("type", sa.Text))
     op.add_column("register", sa.Column("group", sa.Text))
-    op.add_column("scores", sa.Column("other_filings", sa.JSON))
-    op.add_column("assessments", sa.Column("unscored_filers", sa.JSON))
-    op.add_column("scores", sa.Column("under_stress", sa.JSON))
 
 
 def _table(name: str, *columns: str, json: str) -> sa.TableClause:
@@ -374,22 +355,117 @@ def _code_causes() -> None:
             connection.execute(update.values(causes=list(map(coded, causes))))
 
 
-def _mark_caveats_on_scores() -> None:
-    """Those that go into a report's verdict were known by their first words."""
+def _store_what_changed() -> None:
+    connection, stored = op.get_bind(), sa.MetaData()
+    old = ("scores", "peer_bands", "challenger_scores")
+    stored.reflect(connection, only=old)
+    scores, assessments = stored.tables["scores"], stored.tables["assessments"]
+    versions, ranks = _add_score_tables(scores)
+    listed = sa.select(*assessments.c["assessment_id", "banks"]).order_by("assessment_id")
+    for assessment_id, banks in connection.execute(listed).all():
+        _move_summaries(scores, versions, ranks, assessment_id)
+        _move_parts(stored, assessment_id, banks)
+    for name in HEADING:
+        op.drop_column("assessments", name)
+    for table in old:
+        op.drop_table(table)
+
+
+def _add_score_tables(scores: sa.Table) -> tuple[sa.Table, sa.Table]:
+    def key(table: str, name: str, target: str = "assessments.assessment_id") -> sa.Column:
+        reference = sa.ForeignKey(target, name=op.f(f"fk_{table}_{name}"))
+        return sa.Column(
+            name, sa.Text if name == "bank_id" else sa.Integer, reference, nullable=False
+        )
+
+    op.create_table(
+        "assessment_parts",
+        sa.Column("part", sa.Text, nullable=False),
+        key("assessment_parts", "assessment_id"),
+        sa.Column("rests_on", sa.Integer),
+        sa.Column("content", sa.LargeBinary, nullable=False),
+        sa.PrimaryKeyConstraint("part", "assessment_id", name=op.f("pk_assessment_parts")),
+    )
+    left_out = ("assessment_id", "bank_id", "rank", "inputs", *SCORE_PARTS)
+    versions = op.create_table(
+        "score_versions",
+        sa.Column("version_id", sa.Integer, nullable=False, autoincrement=False),
+        key("score_versions", "first_assessment_id"),
+        key("score_versions", "bank_id", "banks.bank_id"),
+        *(
+            sa.Column(c.name, c.type, nullable=c.nullable)
+            for c in scores.c
+            if c.name not in left_out
+        ),
+        sa.Column("inputs", sa.JSON, nullable=False),
+        sa.PrimaryKeyConstraint("version_id", name=op.f("pk_score_versions")),
+        sa.CheckConstraint(
+            "probability BETWEEN 0 AND 1", name=op.f("ck_score_versions_probability")
+        ),
+    )
+    indexed = ["period", "first_assessment_id"]
+    op.create_index(op.f("ix_score_versions_period_first_assessment_id"), versions.name, indexed)
+    ranks = op.create_table(
+        "score_ranks",
+        key("score_ranks", "assessment_id"),
+        sa.Column("bank_id", sa.Text, nullable=False),
+        sa.Column("rank", sa.Integer),
+        key("score_ranks", "version_id", "score_versions.version_id"),
+        sa.PrimaryKeyConstraint("assessment_id", "bank_id", name=op.f("pk_score_ranks")),
+        sqlite_with_rowid=False,
+    )
+    return versions, ranks
+
+
+def _move_summaries(
+    scores: sa.Table, versions: sa.Table, ranks: sa.Table, assessment_id: int
+) -> None:
+    def comparable(column: sa.ColumnElement) -> sa.ColumnElement:
+        return sa.cast(column, sa.Text) if isinstance(column.type, sa.JSON) else column
+
+    names, before = versions.c.keys()[2:], scores.alias("before")
+    of_it = scores.c.assessment_id == assessment_id
+    unchanged = sa.exists().where(
+        before.c.assessment_id == assessment_id - 1,
+        before.c.bank_id == scores.c.bank_id,
+        *(comparable(before.c[n]).is_not_distinct_from(comparable(scores.c[n])) for n in names),
+    )
+    last_id = op.get_bind().scalar(sa.select(sa.func.max(versions.c.version_id))) or 0
+    new_id = last_id + sa.func.row_number().over(order_by=scores.c.bank_id)
+    new = sa.select(new_id, scores.c.assessment_id, *scores.c[tuple(names)]).where(
+        of_it, ~unchanged
+    )
+    op.execute(versions.insert().from_select(versions.c.keys(), new))
+    latest = sa.select(versions.c.bank_id, sa.func.max(versions.c.version_id).label("version_id"))
+    latest = latest.group_by(versions.c.bank_id).subquery()
+    placed = sa.select(*scores.c["assessment_id", "bank_id", "rank"], latest.c.version_id)
+    placed = placed.where(of_it, latest.c.bank_id == scores.c.bank_id)
+    op.execute(ranks.insert().from_select(ranks.c.keys(), placed))
+
+
+def _move_parts(stored: sa.MetaData, assessment_id: int, banks: int) -> None:
     connection = op.get_bind()
-    scores = _table("scores", "assessment_id", "bank_id", json="caveats")
-    has_one = sa.cast(scores.c.caveats, sa.Text).contains(f'"{ON_THE_SCORE}')
-    for assessment_id in connection.scalars(sa.text("SELECT assessment_id FROM assessments")).all():
-        of_it = scores.c.assessment_id == assessment_id
-        query = sa.select(*scores.c["bank_id", "caveats"]).where(of_it, has_one)
-        rows = [
-            {"which": bank_id, "caveats": list(map(_marked, caveats))}
-            for bank_id, caveats in connection.execute(query)
-        ]
-        if rows:
-            update = scores.update().where(of_it, scores.c.bank_id == sa.bindparam("which"))
-            connection.execute(update, rows)
+
+    def rows(name: str, *columns: str) -> list[sa.Row]:
+        table = stored.tables[name]
+        query = sa.select(*table.c[columns]).where(table.c.assessment_id == assessment_id)
+        return list(connection.execute(query.order_by(*table.primary_key)))
+
+    for name in SCORE_PARTS:
+        values = dict(rows("scores", "bank_id", name))
+        if name == "caveats":
+            values = {bank_id: list(map(_marked, each)) for bank_id, each in values.items()}
+        add_by_bank(connection, assessment_id, banks, {name: values})
+    bands = rows("peer_bands", "peer_group", "banks", "quartiles")
+    verdicts = rows("challenger_scores", "model_id", "bank_id", "flagged", "score", "probability")
+    parts = {
+        "heading": rows("assessments", *HEADING)[0]._asdict() | {"wording": None},
+        "peer_bands": {each.peer_group: each._asdict() for each in bands},
+        "challengers": list(map(tuple, verdicts)),
+    }
+    add_parts(connection, assessment_id, parts)
 
 
 def _marked(caveat: str) -> str | dict[str, str]:
+    """Those that go into a report's verdict were known by their first words."""
     return {"code": "written_caveat", "text": caveat} if caveat.startswith(ON_THE_SCORE) else caveat

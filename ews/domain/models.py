@@ -238,6 +238,7 @@ class ChallengerScore(NamedTuple):
     bank_id: str
     flagged: bool
     score: float | None
+    probability: float | None
 
 
 # What `Model.from_json` reads. Only the model itself knows its shape.

@@ -77,9 +77,7 @@ def record(
         }
         _record_departures(connection, assessment, run_id)
         heading = _heading(connection, assessed)
-        record_assessment(connection, heading, assessment, challengers, stressed)
-        if figures:
-            runs.add_sector_figures(connection, heading.assessment_id, figures)
+        record_assessment(connection, heading, assessment, figures, challengers, stressed)
         add_checks(connection, heading.assessment_id, assessment.measure_checks)
         replace_trouble(connection, Origin.ASSESSMENT, trouble, workspace.now())
         runs.link_run(connection, run_id, heading.assessment_id)

@@ -76,7 +76,7 @@ def _assessed(
     assigned = assignments.by_bank(connection, bank_ids, as_of)
     groups = {score.peer_group for score in scores.values()}
     peers = store.peer_groups_in(connection, assessment_id, groups)
-    trails = store.trails_in(connection, assessment_id, bank_ids)
+    trails = store.trails_in(connection, assessment, scores)
     if scores and not trails:
         trails = _unrecorded_trails(workspace, connection, assessment, scores)
     measures = find_measures(connection, as_of or workspace.today(), as_of=as_of, bank_ids=bank_ids)

@@ -67,7 +67,7 @@ def model_health(connection: Connection, assessment_id: int) -> ModelHealth:
     rows = [(each.bank_id, each.flagged, each.score, each.inputs) for each in scores]
     active = pd.DataFrame(rows, columns=["bank_id", "flagged", "score", "inputs"])
     challengers = pd.DataFrame(
-        models.challenger_scores_in(connection, assessment_id),
+        runs.challenger_scores_in(connection, assessment_id),
         columns=ChallengerScore._fields,
     )
     model_id = runs.assessment_by_id(connection, assessment_id).model_id

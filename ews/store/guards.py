@@ -7,8 +7,8 @@ from ews.store.database import Connection
 from ews.store.tables.base import in_step
 
 PERMANENT = (
-    "later_supplies", "repeats", "voided_filings", "withdrawals", "assessments", "scores", "trails",
-    "peer_bands", "sector_figures", "departures", "measure_checks",
+    "later_supplies", "repeats", "voided_filings", "withdrawals", "assessments", "score_ranks",
+    "score_versions", "assessment_parts", "departures", "measure_checks",
 )  # fmt: skip
 # Voiding a run puts right the days in these.
 DATED = ("filings", "load_periods", "alert_events", "assignments", "measure_revisions")

@@ -9,6 +9,7 @@ from ews.errors import EwsError
 from ews.store import postgresql
 from ews.store.database import Connection, Database
 from ews.store.tables import metadata
+from ews.store.tables.runs import scores
 from ews.system.files import resource_folder
 
 VERSION_TABLE = "alembic_version"
@@ -41,7 +42,7 @@ def stored_revision(database: Database) -> str | None:
 
 
 def _check_fit_for_use(database: Database, connection: Connection, tables: set[str]) -> None:
-    if taken := tables & {VERSION_TABLE, *metadata.tables}:
+    if taken := tables & {VERSION_TABLE, scores.name, *metadata.tables}:
         raise EwsError(
             f"The database {database} has another program's table {min(taken)}, and was left"
             " untouched. Give ews a database of its own."
@@ -69,8 +70,7 @@ def migrate(connection: Connection, revision: str = "head") -> None:
     settings.set_main_option("script_location", str(resource_folder("alembic")).replace("%", "%%"))
     # Views and triggers hold no data, and do not survive SQLite's rebuilding of a table.
     guards.drop_guards(connection)
-    if not views.are_replaced_in_place(connection):
-        views.drop_views(connection)
+    views.detach_views(connection)
     with _references_checked_afterwards(connection):
         command.upgrade(settings, revision)
     if revision == "head":

@@ -11,7 +11,6 @@ from ews.domain.backtests import BacktestResults, StoredBacktest
 from ews.domain.indicator import Indicator
 from ews.domain.models import (
     Activation,
-    ChallengerScore,
     Definition,
     ModelSummary,
     ModelVersion,
@@ -21,7 +20,7 @@ from ews.domain.models import (
 from ews.errors import NotFoundError
 from ews.language.recorded import recorded
 from ews.store.database import Connection, fetch, records
-from ews.store.tables.models import backtests, challenger_scores, model_activations, models
+from ews.store.tables.models import backtests, model_activations, models
 from ews.store.tables.runs import counts
 from ews.store.wording import with_wording
 
@@ -151,13 +150,6 @@ def add_activation(
 ) -> None:
     values = {"model_id": model_id, "activated_at": at, "actor": actor, "reason": reason}
     connection.execute(model_activations.insert(), with_wording(values))
-
-
-def challenger_scores_in(connection: Connection, assessment_id: int) -> list[ChallengerScore]:
-    scored = challenger_scores.c
-    query = sa.select(*scored[ChallengerScore._fields]).where(scored.assessment_id == assessment_id)
-    rows = connection.execute(query.order_by(scored.model_id, scored.bank_id))
-    return [ChallengerScore(*row) for row in rows]
 
 
 def add_backtest(connection: Connection, made_at: datetime, results: BacktestResults) -> None:

@@ -27,5 +27,6 @@ ADVICE: Final = {
     "08P01": "Behind PgBouncer, pool by session or transaction, with 3 connections or more.",
     "22P05": f"Restore a backup into a UTF-8 database. {ENCODING_ADVICE}",
     "25006": "Connect to the primary server, not a standby, as a role that may write.",
+    "2BP01": "Drop your own views on its tables, and make them again afterwards.",
     "42501": RIGHTS_ADVICE,
 }

@@ -7,11 +7,13 @@ import sqlalchemy as sa
 from msgspec.structs import asdict
 
 from ews.domain.aggregates import SectorFigures
+from ews.domain.models import ChallengerScore
 from ews.domain.runs import AssessmentTotals, RecordedAssessment, Run
 from ews.domain.vocabulary import RunStatus
-from ews.store.database import Connection, as_domain, as_stored, fetch, fetch_one
-from ews.store.tables.runs import assessments, counts, runs, sector_figures
-from ews.store.wording import with_wording
+from ews.store.database import Connection, as_domain, as_stored, fetch, fetch_one, records
+from ews.store.parts import add_parts, read_part
+from ews.store.tables.runs import assessments, counts, runs
+from ews.store.wording import restore_wording, with_wording
 
 RUN_COUNTS = counts(runs.c.run_id)
 _status = sa.case((RUN_COUNTS, runs.c.status), else_=RunStatus.VOID.value).label("status")
@@ -101,12 +103,18 @@ def next_assessment_id(connection: Connection) -> int:
     return (connection.scalar(sa.select(sa.func.max(assessments.c.assessment_id))) or 0) + 1
 
 
-def add_assessment(connection: Connection, assessment: RecordedAssessment) -> None:
-    values = {
-        name: as_stored(value) if isinstance(assessments.c[name].type, sa.JSON) else value
-        for name, value in asdict(assessment).items()
-    }
-    connection.execute(assessments.insert(), with_wording(values))
+def add_assessment(
+    connection: Connection,
+    assessment: RecordedAssessment,
+    figures: SectorFigures | None = None,
+    challengers: Sequence[ChallengerScore] = (),
+) -> None:
+    values = asdict(assessment)
+    row = {name: values.pop(name) for name in list(values) if name in assessments.c}
+    connection.execute(assessments.insert(), with_wording(row))
+    heading = with_wording(as_stored(values))
+    parts = {"heading": heading, "sector_figures": figures, "challengers": challengers}
+    add_parts(connection, assessment.assessment_id, parts)
 
 
 def assessment_id_on(day: date | None) -> sa.ScalarSelect[int]:
@@ -122,13 +130,22 @@ def made_by(day: date | None) -> sa.ColumnElement[bool]:
 
 
 def assessment_on(connection: Connection, day: date | None = None) -> RecordedAssessment | None:
-    query = sa.select(assessments).where(assessments.c.assessment_id == assessment_id_on(day))
-    return fetch_one(connection, RecordedAssessment, query)
+    return next(iter(_assessments(connection, assessment_id_on(day))), None)
 
 
 def assessment_by_id(connection: Connection, assessment_id: int) -> RecordedAssessment:
+    return _assessments(connection, assessment_id)[0]
+
+
+def _assessments(
+    connection: Connection, assessment_id: int | sa.ScalarSelect[int]
+) -> list[RecordedAssessment]:
     query = sa.select(assessments).where(assessments.c.assessment_id == assessment_id)
-    return fetch(connection, RecordedAssessment, query)[0]
+    rows = records(connection, query)
+    for row in rows:
+        row |= read_part(connection, row["assessment_id"], "heading")
+        restore_wording(row)
+    return as_domain(RecordedAssessment, rows)
 
 
 def assessment_history(connection: Connection, until: date | None = None) -> list[AssessmentTotals]:
@@ -138,13 +155,12 @@ def assessment_history(connection: Connection, until: date | None = None) -> lis
     return fetch(connection, AssessmentTotals, query.order_by(assessments.c.assessment_id))
 
 
-def add_sector_figures(connection: Connection, assessment_id: int, figures: SectorFigures) -> None:
-    values = {"assessment_id": assessment_id, "figures": as_stored(figures)}
-    connection.execute(sector_figures.insert(), values)
-
-
 def sector_figures_in(connection: Connection, assessment_id: int) -> SectorFigures | None:
-    query = sa.select(sector_figures.c.figures).where(
-        sector_figures.c.assessment_id == assessment_id
-    )
-    return next(iter(as_domain(SectorFigures, list(connection.scalars(query)))), None)
+    """Format 0001 recorded none."""
+    found: SectorFigures | None
+    found = read_part(connection, assessment_id, "sector_figures", SectorFigures | None)
+    return found
+
+
+def challenger_scores_in(connection: Connection, assessment_id: int) -> list[ChallengerScore]:
+    return read_part(connection, assessment_id, "challengers", list[ChallengerScore]) or []

@@ -1,39 +1,30 @@
 """Reading recorded scores, and the peers and trails that went with them."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from datetime import date
-from functools import lru_cache
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
-from msgspec import json, msgpack
+from msgspec.structs import fields
 
-from ews.domain.reasons import Reason
+from ews.domain.runs import RecordedAssessment
 from ews.domain.scores import PeerGroup, RankedBank, ScoreSummary, Trail
-from ews.store.database import Connection, fetch
+from ews.store.database import Connection, Values, as_domain, fetch, records
+from ews.store.parts import read_by_bank, read_entries
 from ews.store.runs import assessment_id_on, made_by
 from ews.store.tables.filings import banks
-from ews.store.tables.runs import assessments, peer_bands, scores, trails
+from ews.store.tables.runs import SCORE_COLUMNS, assessments, score_ranks, score_versions, scores
 
 # Ask for the smallest shape that will do: the largest is some kilobytes a bank.
 Shape = TypeVar("Shape", bound=ScoreSummary)
 
-RISKIEST_FIRST = (scores.c.rank.nulls_last(), scores.c.bank_id)
-
-
-class _SharedReasons(sa.TypeDecorator[tuple[Reason, ...]]):
-    """Most banks have the same caveats as many others, so each text is decoded once."""
-
-    impl = sa.Text
-    cache_ok = True
-
-    def process_result_value(self, value: str | None, dialect: sa.Dialect) -> tuple[Reason, ...]:
-        return _decoded(value or "[]")
-
-
-@lru_cache(maxsize=1024)
-def _decoded(text: str) -> tuple[Reason, ...]:
-    return json.decode(text, type=tuple[Reason, ...], strict=False)
+RISKIEST_FIRST = (score_ranks.c.rank.nulls_last(), score_ranks.c.bank_id)
+COLUMNS = {
+    **assessments.c["as_of", "model_id"],
+    **SCORE_COLUMNS,
+    "unscorable": score_versions.c.coded_unscorable.label("unscorable"),
+}
 
 
 def scores_in(
@@ -46,8 +37,14 @@ def scores_in(
     offset: int = 0,
 ) -> list[Shape]:
     """Return an assessment's scores, riskiest first."""
-    query = _select(shape).where(scores.c.assessment_id == assessment_id, _of_banks(bank_ids))
-    return fetch(connection, shape, query.order_by(*RISKIEST_FIRST).limit(limit).offset(offset))
+    ranked = score_ranks.c
+    wanted = [ranked.assessment_id == assessment_id, _of_banks(bank_ids, score_ranks)]
+    if limit or offset:
+        # Only the page's own banks have their versions looked up.
+        page = sa.select(ranked.bank_id).where(*wanted).order_by(*RISKIEST_FIRST).correlate(None)
+        wanted.append(ranked.bank_id.in_(page.limit(limit).offset(offset)))
+    query = _select(shape).where(*wanted).order_by(*RISKIEST_FIRST).limit(limit)
+    return _fetch(connection, shape, query)
 
 
 def scores_by_period(
@@ -61,30 +58,47 @@ def scores_by_period(
     offset: int = 0,
 ) -> list[Shape]:
     """Return the last score that each filing was given."""
+    ranked, version = score_ranks.c, score_versions.c
     made = sa.select(assessments.c.assessment_id).where(made_by(until))
     last = sa.select(sa.func.max(scores.c.assessment_id).label("assessment_id"), scores.c.bank_id)
-    last = last.where(scores.c.assessment_id.in_(made), _of_banks(bank_ids))
     if period:
+        first = sa.select(sa.func.min(version.first_assessment_id)).where(version.period == period)
+        made = made.where(assessments.c.assessment_id >= first.scalar_subquery())
         last = last.where(scores.c.period == period)
+    last = last.where(scores.c.assessment_id.in_(made), _of_banks(bank_ids))
     keys = last.group_by(scores.c.period, scores.c.bank_id).subquery()
-    same = (scores.c.assessment_id == keys.c.assessment_id) & (scores.c.bank_id == keys.c.bank_id)
-    query = _select(shape).join(keys, same).order_by(scores.c.period, *RISKIEST_FIRST)
-    return fetch(connection, shape, query.limit(limit).offset(offset))
+    same = (ranked.assessment_id == keys.c.assessment_id) & (ranked.bank_id == keys.c.bank_id)
+    query = _select(shape).join(keys, same).order_by(version.period, *RISKIEST_FIRST)
+    return _fetch(connection, shape, query.limit(limit).offset(offset))
 
 
 def _select(shape: type[ScoreSummary]) -> sa.Select[*tuple[Any, ...]]:
-    columns = {
-        **assessments.c,
-        **scores.c,
-        "unscorable": scores.c.coded_unscorable.label("unscorable"),
-        "caveats": sa.cast(scores.c.caveats, _SharedReasons).label("caveats"),
-    }
-    wanted = (columns[name] for name in shape.__struct_fields__)
-    return sa.select(*wanted).join_from(scores, assessments)
+    wanted = (COLUMNS[name] for name in shape.__struct_fields__ if name in COLUMNS)
+    query = sa.select(*assessments.c["assessment_id", "banks"], *wanted)
+    return query.select_from(score_ranks.join(score_versions)).join(
+        assessments, assessments.c.assessment_id == score_ranks.c.assessment_id
+    )
 
 
-def _of_banks(bank_ids: Collection[str] | None) -> sa.ColumnElement[bool]:
-    return sa.true() if bank_ids is None else scores.c.bank_id.in_(bank_ids)
+def _fetch(
+    connection: Connection, shape: type[Shape], query: sa.Select[*tuple[Any, ...]]
+) -> list[Shape]:
+    """Complete each row from the parts of its assessment."""
+    in_parts = {each.name: each.type for each in fields(shape) if each.name not in COLUMNS}
+    rows = records(connection, query)
+    by_assessment: dict[tuple[int, int], dict[str, Values]] = defaultdict(dict)
+    for row in rows:
+        by_assessment[row.pop("assessment_id"), row.pop("banks")][row["bank_id"]] = row
+    for (assessment_id, count), by_bank in by_assessment.items() if in_parts else ():
+        found = read_by_bank(connection, assessment_id, count, in_parts, by_bank)
+        for name, values in found.items():
+            for bank_id, value in values.items():
+                by_bank[bank_id][name] = value
+    return as_domain(shape, rows)
+
+
+def _of_banks(bank_ids: Collection[str] | None, table: sa.Table = scores) -> sa.ColumnElement[bool]:
+    return sa.true() if bank_ids is None else table.c.bank_id.in_(bank_ids)
 
 
 def ranked_banks(
@@ -143,19 +157,15 @@ def banks_ranked(connection: Connection, assessment_id: int) -> int:
 def peer_groups_in(
     connection: Connection, assessment_id: int, names: Collection[str]
 ) -> dict[str, PeerGroup]:
-    query = sa.select(peer_bands).where(
-        peer_bands.c.assessment_id == assessment_id, peer_bands.c.peer_group.in_(names)
-    )
-    return {group.peer_group: group for group in fetch(connection, PeerGroup, query)}
+    found = read_entries(connection, assessment_id, {"peer_bands": PeerGroup}, names)
+    return dict(found).get("peer_bands", {})
 
 
 def trails_in(
-    connection: Connection, assessment_id: int, bank_ids: Collection[str]
+    connection: Connection, assessment: RecordedAssessment, scored: Collection[str]
 ) -> dict[str, Trail]:
-    query = (
-        sa.select(scores.c.bank_id, trails.c.content)
-        .join_from(scores, trails, scores.c.trail == trails.c.digest)
-        .where(scores.c.assessment_id == assessment_id, _of_banks(bank_ids))
-    )
-    rows = connection.execute(query)
-    return {bank_id: msgpack.decode(content, type=Trail) for bank_id, content in rows}
+    """Return the trails of some banks that it scored. Format 0001 recorded none."""
+    shapes = {"trail": Trail}
+    return read_by_bank(connection, assessment.assessment_id, assessment.banks, shapes, scored)[
+        "trail"
+    ]

@@ -231,7 +231,8 @@ def test_a_dry_run_finds_what_the_night_then_records(sector):
         "UPDATE alerts SET severity = 'watch'",
         "UPDATE alert_states SET severity = 'watch'",
         "DELETE FROM alert_states",
-        "DELETE FROM trails",
+        "DELETE FROM assessment_parts",
+        "UPDATE score_versions SET score = 0",
         "UPDATE load_periods SET available_on = '2001-03-31'",
         "UPDATE assessments SET banks_on_alert = 0",
     ],
@@ -240,14 +241,6 @@ def test_no_sql_parts_a_second_copy_from_its_first(insolvent, statement):
     refused = pytest.raises(sa.exc.DBAPIError, match="permanent")
     with refused, insolvent.workspace.database.writing() as connection:
         connection.exec_driver_sql(statement)
-
-
-def test_an_unchanged_bank_adds_no_trail(insolvent):
-    insolvent.load("bank_id,period,net_income\nB07,2024-03-31,2.5")
-    insolvent.run("2024-06-02")
-
-    with insolvent.workspace.database.reading() as connection:
-        assert connection.exec_driver_sql("SELECT count(*) FROM trails").scalar() == len(BANKS) + 1
 
 
 WITH_A_NEW_ITEM = """

@@ -50,7 +50,7 @@ def test_each_action_records_who_and_when(workspace, alert_id):
 
 @pytest.mark.parametrize(
     "statement",
-    ["UPDATE alert_events SET note = 'x'", "DELETE FROM alert_events", "DELETE FROM scores"],
+    ["UPDATE alert_events SET note = 'x'", "DELETE FROM alert_events", "DELETE FROM score_ranks"],
 )
 def test_the_database_itself_refuses_to_change_the_record(workspace, alert_id, statement):
     with pytest.raises(sa.exc.DBAPIError, match="permanent"), workspace.database.writing() as c:

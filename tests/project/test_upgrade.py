@@ -4,6 +4,7 @@ import json
 import shutil
 import sqlite3
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 import sqlalchemy as sa
@@ -12,14 +13,16 @@ from ews.domain.alerts import AlertFilter
 from ews.errors import EwsError
 from ews.operations.alerts import list_alerts
 from ews.operations.backup import back_up, restore
+from ews.operations.backup_file import find_member, name_of_table, revision_of
 from ews.operations.dossier import load_dossier
 from ews.operations.filings import list_filings
 from ews.operations.ingest import ingest
 from ews.operations.nightly import run_night
 from ews.operations.ratios import list_ratios
 from ews.operations.reports import list_reports
-from ews.operations.workspace import open_workspace
+from ews.operations.workspace import init_workspace, open_workspace
 from ews.store import migrations
+from ews.store.backup import fill_table, return_to_revision, stored_tables
 from ews.system.files import resource_folder
 from scripts.format_fixture import FIXTURES, NOW, answers
 
@@ -149,6 +152,50 @@ def test_an_older_database_is_backed_up_and_migrated(
     with pytest.raises(sa.exc.DBAPIError, match="permanent"), upgraded.database.writing() as writer:
         writer.exec_driver_sql("TRUNCATE filings" if database_url else "DELETE FROM alerts")
     upgraded.database.close()
+
+
+@pytest.fixture
+def released_on_postgresql(released, postgres_url, tmp_path):
+    """Its tables, and as much of `score_history` as will do, as that release left them."""
+    open_workspace(released).database.close()
+    [backup] = (released / "backups").glob("*.zip")
+    workspace = init_workspace(tmp_path / "moved", database_url=postgres_url)
+    with ZipFile(backup) as bundle, workspace.database.writing() as writer:
+        revision = revision_of(bundle, backup)
+        return_to_revision(writer, revision)
+        for table in stored_tables(writer, revision):
+            with bundle.open(find_member(bundle, name_of_table(table.name))) as member:
+                fill_table(writer, table, member)
+        writer.exec_driver_sql(
+            "CREATE VIEW score_history AS SELECT assessment_id, as_of, model_id, bank_id, bank_name,"
+            " scores.period, mda FROM scores JOIN assessments USING (assessment_id)"
+        )
+    (workspace.root / "ews.toml").write_text(f'database_url = "{postgres_url}"')
+    yield workspace
+    workspace.database.close()
+
+
+def test_a_users_view_on_ours_outlasts_the_upgrade(released_on_postgresql):
+    database, mine = released_on_postgresql.database, "SELECT * FROM mine ORDER BY 1, 4"
+    with database.writing() as writer:
+        writer.exec_driver_sql("CREATE VIEW mine AS SELECT * FROM score_history")
+        before = writer.exec_driver_sql(mine).all()
+
+    open_workspace(released_on_postgresql.root).database.close()
+
+    with database.reading() as connection:
+        assert connection.exec_driver_sql(mine).all() == before != []
+
+
+def test_a_users_view_on_a_table_that_must_go_stops_the_upgrade(released_on_postgresql):
+    database = released_on_postgresql.database
+    with database.writing() as writer:
+        writer.exec_driver_sql("CREATE VIEW mine AS SELECT bank_id FROM scores")
+
+    with pytest.raises(EwsError, match=r"scores.*Drop your own views"):
+        open_workspace(released_on_postgresql.root)
+
+    assert migrations.stored_revision(database) == "0001"
 
 
 def test_a_migration_that_loses_rows_changes_nothing(released, add_migration, monkeypatch):

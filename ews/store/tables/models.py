@@ -36,17 +36,6 @@ model_activations = sa.Table(
     sa.Column("wording", Json),
 )
 
-challenger_scores = sa.Table(
-    "challenger_scores",
-    metadata,
-    sa.Column("assessment_id", sa.ForeignKey("assessments.assessment_id"), primary_key=True),
-    sa.Column("model_id", sa.ForeignKey("models.model_id"), primary_key=True),
-    sa.Column("bank_id", sa.ForeignKey("banks.bank_id"), primary_key=True),
-    sa.Column("flagged", sa.Boolean, nullable=False),
-    sa.Column("score", sa.Double),
-    sa.Column("probability", sa.Double),
-)
-
 backtests = sa.Table(
     "backtests",
     metadata,

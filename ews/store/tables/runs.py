@@ -6,6 +6,7 @@ from ews.domain.vocabulary import Ending, RunStatus
 from ews.store.tables.base import Json, Moment, metadata, one_of
 
 # One judgement of the whole sector. A night with nothing new points to the last one.
+# The fields of RecordedAssessment that have no column here are in `assessment_parts`.
 assessments = sa.Table(
     "assessments",
     metadata,
@@ -28,14 +29,7 @@ assessments = sa.Table(
     sa.Column("banks_on_alert", sa.Integer, nullable=False),
     sa.Column("total_assets", sa.Double),
     sa.Column("assets_on_alert", sa.Double),
-    # The JSON columns hold the types that RecordedAssessment gives them.
-    sa.Column("indicators", Json, nullable=False),
-    sa.Column("stand_ins", Json),
-    sa.Column("rules", Json, nullable=False),
-    sa.Column("stopped_filing", Json, nullable=False),
-    sa.Column("unscored_filers", Json),
     sa.Column("wording", Json),
-    sa.Column("counted_in_parent", Json),
     sa.Column("program_version", sa.Text, nullable=False),
 )
 
@@ -78,12 +72,13 @@ def counts(id_column: sa.ColumnElement[int]) -> sa.ColumnElement[bool]:
     return ~sa.exists().where(void.key == id_column.name, void.value == id_column)
 
 
-# One row per live bank and assessment, unscorable banks included. See domain.scores.Score.
-scores = sa.Table(
-    "scores",
+# A bank's ScoreSummary but for its rank, and its inputs. It has a new row only when they change.
+score_versions = sa.Table(
+    "score_versions",
     metadata,
-    sa.Column("assessment_id", sa.ForeignKey("assessments.assessment_id"), primary_key=True),
-    sa.Column("bank_id", sa.ForeignKey("banks.bank_id"), primary_key=True),
+    sa.Column("version_id", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("first_assessment_id", sa.ForeignKey("assessments.assessment_id"), nullable=False),
+    sa.Column("bank_id", sa.ForeignKey("banks.bank_id"), nullable=False),
     sa.Column("bank_name", sa.Text, nullable=False),
     sa.Column("period", sa.Date, nullable=False),
     sa.Column("filing_version", sa.Integer, nullable=False),
@@ -102,26 +97,50 @@ scores = sa.Table(
     sa.Column("flagged", sa.Boolean, nullable=False),
     sa.Column("score", sa.Double),
     sa.Column("probability", sa.Double),
-    # 1 is the riskiest. Null, like `score`, where `unscorable` gives a reason.
-    sa.Column("rank", sa.Integer),
     sa.Column("unscorable", sa.Text),
     sa.Column("coded_unscorable", Json),
     sa.Column("inputs", Json, nullable=False),
-    sa.Column("percentiles", Json, nullable=False),
-    sa.Column("components", Json, nullable=False),
-    sa.Column("components_year_ago", Json, nullable=False),
-    sa.Column("reasons", Json, nullable=False),
-    sa.Column("changes", Json, nullable=False),
-    sa.Column("caveats", Json, nullable=False),
-    sa.Column("explanation", Json),
-    sa.Column("rules", Json, nullable=False),
-    # The digest of its row in `trails`. Format 0001 recorded none.
-    sa.Column("trail", sa.Text),
-    sa.Column("other_filings", Json),
-    sa.Column("under_stress", Json),
-    sa.Index(None, "assessment_id", "rank"),
-    sa.Index(None, "period", "bank_id", "assessment_id"),
+    sa.Index(None, "period", "first_assessment_id"),
     sa.CheckConstraint("probability BETWEEN 0 AND 1", name="probability"),
+)
+OF_A_VERSION = tuple(score_versions.c.keys()[2:])
+
+# One row per live bank and assessment, unscorable banks included. An index would double its size.
+score_ranks = sa.Table(
+    "score_ranks",
+    metadata,
+    sa.Column("assessment_id", sa.ForeignKey("assessments.assessment_id"), primary_key=True),
+    sa.Column("bank_id", sa.Text, primary_key=True),
+    # 1 is the riskiest. Null, like `score`, where `unscorable` gives a reason.
+    sa.Column("rank", sa.Integer),
+    sa.Column("version_id", sa.ForeignKey("score_versions.version_id"), nullable=False),
+    sqlite_with_rowid=False,
+)
+SCORE_COLUMNS = {
+    **score_ranks.c["assessment_id", "bank_id", "rank"],
+    **{name: score_versions.c[name] for name in OF_A_VERSION if name != "bank_id"},
+}
+
+# The view of those two as one. To read most columns of many rows, join the two: it is quicker.
+scores = sa.Table(
+    "scores",
+    sa.MetaData(),
+    sa.Column("assessment_id", sa.ForeignKey(assessments.c.assessment_id)),
+    *(
+        sa.Column(name, each.type)
+        for name, each in SCORE_COLUMNS.items()
+        if name != "assessment_id"
+    ),
+)
+
+# See parts.py. A copy is the difference from the part's copy in the assessment that it `rests_on`.
+assessment_parts = sa.Table(
+    "assessment_parts",
+    metadata,
+    sa.Column("part", sa.Text, primary_key=True),
+    sa.Column("assessment_id", sa.ForeignKey("assessments.assessment_id"), primary_key=True),
+    sa.Column("rests_on", sa.Integer),
+    sa.Column("content", sa.LargeBinary, nullable=False),
 )
 
 # Each bank that a run found to have left, whether or not it was on alert. A bank has a second row
@@ -136,30 +155,4 @@ departures = sa.Table(
     sa.Column("ending", sa.Text, nullable=False),
     sa.Column("coded_note", Json),
     one_of("ending", Ending),
-)
-
-# A bank's Trail as MessagePack, stored once however many scores share it.
-trails = sa.Table(
-    "trails",
-    metadata,
-    sa.Column("digest", sa.Text, primary_key=True),
-    sa.Column("content", sa.LargeBinary, nullable=False),
-)
-
-peer_bands = sa.Table(
-    "peer_bands",
-    metadata,
-    sa.Column("assessment_id", sa.ForeignKey("assessments.assessment_id"), primary_key=True),
-    sa.Column("peer_group", sa.Text, primary_key=True),
-    sa.Column("banks", sa.Integer, nullable=False),
-    # {indicator: {period: [lower quartile, median, upper quartile]}}
-    sa.Column("quartiles", Json, nullable=False),
-)
-
-# See domain.aggregates.SectorFigures. Format 0001 recorded none.
-sector_figures = sa.Table(
-    "sector_figures",
-    metadata,
-    sa.Column("assessment_id", sa.ForeignKey("assessments.assessment_id"), primary_key=True),
-    sa.Column("figures", Json, nullable=False),
 )
