@@ -167,8 +167,8 @@ def released_on_postgresql(released, postgres_url, tmp_path):
             with bundle.open(find_member(bundle, name_of_table(table.name))) as member:
                 fill_table(writer, table, member)
         writer.exec_driver_sql(
-            "CREATE VIEW score_history AS SELECT assessment_id, as_of, model_id, bank_id, bank_name,"
-            " scores.period, mda FROM scores JOIN assessments USING (assessment_id)"
+            "CREATE VIEW score_history AS SELECT assessment_id, as_of, model_id, bank_id,"
+            " bank_name, scores.period, mda FROM scores JOIN assessments USING (assessment_id)"
         )
     (workspace.root / "ews.toml").write_text(f'database_url = "{postgres_url}"')
     yield workspace
