@@ -14,7 +14,7 @@ from ews.store.tables import metadata
 from ews.store.views import drop_views
 
 CELLS_PER_BATCH = 500_000
-# A block holds a whole period, and a part up to some hundred banks.
+# A block holds a whole period, and a part up to a hundred banks.
 BLOBS_PER_BATCH = {"filing_blocks": 8, "assessment_parts": 200}
 ARROW_TYPES = {
     sa.Boolean: pa.bool_(),

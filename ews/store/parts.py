@@ -25,7 +25,7 @@ from ews.store.tables.runs import assessment_parts
 # A copy, and before it each that it rests on, from a full one.
 Chain = Sequence[sa.Row[*tuple[Any, ...]]]
 
-MOST_BANKS_IN_BLOCK = 200
+MOST_BANKS_IN_BLOCK = 100
 # Parts differ in how long a chain they allow, so that no one night starts them all afresh.
 LONGEST_CHAINS = range(8, 24)
 # As a share of the last full copy. Past it, a new full copy costs little more and reads faster.
@@ -56,11 +56,12 @@ def read_entries(
     keys: Collection[str],
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yield some parts that are mappings, with only these keys. `shapes` types their values."""
-    decoders = {shape: _decoder(shape) for shape in set(shapes.values())}
+    # Most banks have the same caveats as many others, so equal entries are decoded once.
+    decoding = {shape: cache(_decoder(shape).decode) for shape in set(shapes.values())}
     for part, chain in _chains(connection, assessment_id, shapes).items():
-        decode = decoders[shapes[part]].decode
-        entries = msgpack.decode(_content(chain), type=dict[str, Raw])
-        yield part, {key: decode(raw) for key, raw in entries.items() if key in keys}
+        decode = decoding[shapes[part]]
+        entries = _decoder(dict[str, Raw]).decode(_content(chain))
+        yield part, {key: decode(bytes(raw)) for key, raw in entries.items() if key in keys}
 
 
 def add_by_bank(
@@ -140,6 +141,7 @@ def _dictionary(base: bytes) -> zstandard.ZstdCompressionDict | None:
     return zstandard.ZstdCompressionDict(base, zstandard.DICT_TYPE_RAWCONTENT) if base else None
 
 
+@cache
 def _decoder(shape: Any) -> msgpack.Decoder[Any]:
     # Not strict, since format 0001 held infinity as text.
     return msgpack.Decoder(shape, strict=False)

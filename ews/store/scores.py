@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from datetime import date
+from functools import cache
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
@@ -84,9 +85,11 @@ def _fetch(
     connection: Connection, shape: type[Shape], query: sa.Select[*tuple[Any, ...]]
 ) -> list[Shape]:
     """Complete each row from the parts of its assessment."""
-    in_parts = {each.name: each.type for each in fields(shape) if each.name not in COLUMNS}
-    rows = records(connection, query)
+    in_parts, rows = _fields_in_parts(shape), records(connection, query)
     by_assessment: dict[tuple[int, int], dict[str, Values]] = defaultdict(dict)
+    unscorable = [row for row in rows if row["unscorable"]]
+    for row, summary in zip(unscorable, as_domain(ScoreSummary, unscorable), strict=True):
+        row["unscorable"] = summary.unscorable
     for row in rows:
         by_assessment[row.pop("assessment_id"), row.pop("banks")][row["bank_id"]] = row
     for (assessment_id, count), by_bank in by_assessment.items() if in_parts else ():
@@ -94,7 +97,12 @@ def _fetch(
         for name, values in found.items():
             for bank_id, value in values.items():
                 by_bank[bank_id][name] = value
-    return as_domain(shape, rows)
+    return [shape(**row) for row in rows]
+
+
+@cache
+def _fields_in_parts(shape: type[ScoreSummary]) -> dict[str, Any]:
+    return {each.name: each.type for each in fields(shape) if each.name not in COLUMNS}
 
 
 def _of_banks(bank_ids: Collection[str] | None, table: sa.Table = scores) -> sa.ColumnElement[bool]:
