@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
-from functools import cache
+from functools import cache, partial
+from hashlib import sha256
 from itertools import compress
 
 from msgspec.structs import replace
@@ -11,6 +12,8 @@ from msgspec.structs import replace
 from ews.alerts import findings
 from ews.alerts.severity import LONG_MONTHS, gravest_breach, standing_out
 from ews.domain.alerts import Finding
+from ews.domain.formula import parse_formula
+from ews.domain.indicator import Indicator
 from ews.domain.reasons import InOtherFiling, NegativeEquity, PastLimit
 from ews.domain.scores import Figures, Score
 from ews.domain.vocabulary import AlertKind
@@ -84,10 +87,30 @@ def _insolvency(standing: Standing, bank_id: str) -> NegativeEquity:
 
 
 def from_rules(rules: RuleResults) -> Iterator[Finding]:
+    reads_sector = cache(partial(_reads_sector, rules.evidence.indicators))
+    versions = rules.evidence.standing.filings["version"]
     for rule, applied in rules.by_rule.items():
         for bank_id, (reason, severity) in applied.judgements.items():
             if severity and bank_id not in applied.rests_on:
-                yield findings.from_breach(bank_id, rule, severity, reason)
+                finding = findings.from_breach(bank_id, rule, severity, reason)
+                # Any bank's amendment moves a sector's mean, which is no news of this one.
+                own = tuple(each for each in reason.figures if not reads_sector(each.term.key))
+                if own != reason.figures:
+                    rest = (replace(reason, figures=own), [each.limit for each in reason.figures])
+                    digest = sha256(repr(rest).encode()).hexdigest()[:16]
+                    finding = replace(finding, basis=f"version {versions[bank_id]}, {digest}")
+                yield finding
+
+
+def _reads_sector(indicators: Mapping[str, Indicator], formula: str) -> bool:
+    """Tell whether it takes a sector's mean, itself or by way of indicators."""
+    parsed = parse_formula(formula)
+    # An indicator that names itself reads the figure filed under that name.
+    return parsed.reads_sector or any(
+        _reads_sector({k: v for k, v in indicators.items() if k != name}, indicators[name].formula)
+        for name in parsed.names
+        if name in indicators
+    )
 
 
 def from_filings(standing: Standing, last_filed: Mapping[str, date]) -> Iterator[Finding]:

@@ -101,6 +101,10 @@ class Formula:
         return not any(_function(node) in NEED_HISTORY for node in _walk(self.tree))
 
     @property
+    def reads_sector(self) -> bool:
+        return any(_function(node) == "sector_mean" for node in _walk(self.tree))
+
+    @property
     def looks_back(self) -> bool:
         """Whether a bank's first filing can give it no value."""
         return any(_function(node) in LOOK_BACK for node in _walk(self.tree))

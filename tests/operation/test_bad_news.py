@@ -340,6 +340,22 @@ def test_a_sector_that_sinks_together_is_on_alert_for_the_rise(nights, bad_loans
     assert len(list_alerts(nights.workspace, AlertFilter(kind="rising_bad_loans")).rows) == on_alert
 
 
+def test_an_amendment_that_moves_the_sectors_mean_is_news_of_its_own_bank_alone(nights):
+    for period, amount in ((MARCH, 6), (JUNE, 6), (SEPTEMBER, 90)):
+        nights.quarter(period, everyone={"nonperforming_loans": amount})
+
+    nights.table([{"bank_id": "B10", "period": SEPTEMBER, "nonperforming_loans": 96}], "2024-12-20")
+
+    with nights.workspace.database.reading() as connection:
+        news = connection.exec_driver_sql(
+            "SELECT bank_id, reason FROM alert_timeline"
+            " WHERE kind = 'rising_bad_loans' AND happened_on = '2024-12-20'"
+        )
+        [(bank_id, reason)] = news
+    assert bank_id == "B10"
+    assert "15.0" in reason
+
+
 @pytest.mark.parametrize(
     ("figures", "ratio"),
     [
