@@ -2,7 +2,8 @@
 
 A part is any value under a name. It is stored as MessagePack, compressed by Zstandard with an
 earlier copy as the dictionary, and not at all while it stays the same. So a part stands until a
-later assessment stores another value for it. All of this is the stored format, and never changes.
+later assessment stores another value for it. Migrations write through this module too, and
+released workspaces rest on how it names parts and puts banks into blocks.
 """
 
 from collections import defaultdict
@@ -30,6 +31,8 @@ MOST_BANKS_IN_BLOCK = 100
 LONGEST_CHAINS = range(8, 24)
 # As a share of the last full copy. Past it, a new full copy costs little more and reads faster.
 LARGEST_DIFFERENCE = 0.75
+# The quicker level is poor at finding many small changes.
+FULL_LEVEL, DIFFERENCE_LEVEL = 3, 5
 
 _encode = msgpack.Encoder(enc_hook=english).encode
 
@@ -120,7 +123,8 @@ def _next_copy(part: str, content: bytes, chain: Chain) -> dict[str, object] | N
 
 
 def _compressed(content: bytes, base: bytes) -> bytes:
-    compressor = zstandard.ZstdCompressor(dict_data=_dictionary(base), write_checksum=True)
+    level = DIFFERENCE_LEVEL if base else FULL_LEVEL
+    compressor = zstandard.ZstdCompressor(level, _dictionary(base), write_checksum=True)
     return compressor.compress(content)
 
 
