@@ -95,11 +95,12 @@ def shown(indicator: Indicator, value: float | None) -> str:
     if value is None:
         return MISSING
     text = indicator.show(value).replace("-", "−")
-    if len(text) <= WIDEST_FIGURE or not math.isfinite(value):
+    if len(text) <= WIDEST_FIGURE - text.count("\xa0") or not math.isfinite(value):
         return text
     is_percent = indicator.shown_as == ShownAs.PERCENT
     value *= 100 if is_percent else 1
-    text = number(value) if len(number(value)) < WIDEST_FIGURE else _scientific(value)
+    fewer = [number(value, 1)] if is_percent and abs(value) < 1000 else []
+    text = next((e for e in [*fewer, number(value)] if len(e) < WIDEST_FIGURE), _scientific(value))
     if is_percent:
         return current_language().percent.format(text)
     return text + "×" * (indicator.shown_as == ShownAs.TIMES)
@@ -117,7 +118,7 @@ def short_amount(units: float | None) -> str:
     """Write 12.3bn, for a column or chart whose heading names the currency."""
     if units is None or not math.isfinite(units):
         return MISSING
-    scale = scale_for(abs(units), least=1, smallest=UNITS)
+    scale = scale_for(abs(units), least=1, smallest=THOUSANDS if abs(units) >= 1e4 else UNITS)
     return scale.write_short(units, int(scale.size > 1))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate
 
 from ews.domain.built_in import BUILT_IN, CORE_RATIOS
 from ews.domain.periods import SCORECARD_PERIODS
@@ -22,6 +23,7 @@ from ews.reports.under_stress import StressNote, note_on
 from ews.reports.verdict import ModelRow, Verdict, model_rows, verdict_on
 
 WHAT_WOULD_CLEAR = (ClearsPast, ClearsTogether)
+LINES_OF_HISTORY, LETTERS_IN_A_LINE, LONGEST_ENTRY = 45, 85, 1200
 
 
 class Dossier(BankRecord):
@@ -158,6 +160,13 @@ class Dossier(BankRecord):
     @cached_property
     def history(self) -> list[Entry]:
         return entries(self.events, self.assessment.rules, self.assignments)
+
+    @property
+    def history_on_paper(self) -> list[Entry]:
+        """The latest entries that fit in about a page. The bank's web page has them all, whole."""
+        shown = [e._replace(text=words.shortened(e.text, LONGEST_ENTRY)) for e in self.history]
+        lines = accumulate(len(each.text) // LETTERS_IN_A_LINE + 1.4 for each in shown)
+        return [each for each, used in zip(shown, lines, strict=True) if used <= LINES_OF_HISTORY]
 
     @property
     def caveats(self) -> list[str]:

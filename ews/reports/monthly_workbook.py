@@ -139,8 +139,8 @@ def _cell(value: object) -> object:
 def _summary(review: MonthlyReview, stationery: Stationery) -> list[tuple[str, object]]:
     now, notes = review.now, review.model.notes if review.model else ()
     return [
-        (tr("Marking"), stationery.marking),
-        (tr("Authority"), stationery.authority),
+        (tr("Marking"), tr(stationery.marking)),
+        (tr("Authority"), tr(stationery.authority)),
         (tr("Monthly report as of"), now.day),
         (tr("Covers"), review.scope or tr("The whole sector")),
         (tr("Filings of"), now.assessment.period),

@@ -159,7 +159,9 @@ def _left(departure: DatedDeparture) -> str:
 
 
 def _measure(revised: Revised) -> str:
-    return tr("Measure “{type}”: {what}", type=revised.now.type, what=revision_in_words(*revised))
+    return tr(
+        "Measure “{type}”: {what}", type=tr(revised.now.type), what=revision_in_words(*revised)
+    )
 
 
 def _leading(bank: BankChanges) -> AlertEvent | None:

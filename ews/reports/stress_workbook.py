@@ -60,8 +60,8 @@ def workbook_of(review: StressReview, stationery: Stationery) -> bytes:
         return with_unit(tr(text), unit) if style == AMOUNT else tr(text)
 
     summary = [
-        (tr("Authority"), stationery.authority),
-        (tr("Marking"), stationery.marking),
+        (tr("Authority"), tr(stationery.authority)),
+        (tr("Marking"), tr(stationery.marking)),
         (tr("Scenario"), tr(scenario.title)),
         (tr("Source"), tr(scenario.source) or None),
         (tr("As of"), outcome.before.sector.as_of),

@@ -13,13 +13,15 @@ from pydantic_core import from_json
 
 from ews.domain import reasons
 from ews.domain.built_in import BUILT_IN
+from ews.domain.filing_kinds import FilingKind
 from ews.domain.indicator import ShownAs, Term
 from ews.domain.reasons import Reason
 from ews.domain.vocabulary import RuleOutcome
+from ews.language.recorded import Sentence, Wording
 from ews.reports.reasons import say
 from ews.store.database import as_domain, as_stored, json_text
 
-CODES = [each for each in get_args(Reason) if each is not str]
+CODES = [each for each in get_args(Reason) if issubclass(each, reasons.Coded)]
 WORDS = st.sampled_from(["logit", "mda"])
 TERMS = st.builds(Term, WORDS, st.just("A ratio"), st.sampled_from(ShownAs), st.booleans())
 VALUES = {
@@ -28,6 +30,10 @@ VALUES = {
     str: WORDS,
     Term: TERMS,
     Reason: st.just(reasons.NegativeEquity(-0.1)) | WORDS,
+    Wording | str: st.just(Sentence("Equity is negative.")) | WORDS,
+    FilingKind: st.builds(
+        FilingKind, st.sampled_from(["solo", "consolidated"]), st.sampled_from(["main", "weekly"])
+    ),
     reasons.Want: TERMS | st.sampled_from([12, "unit", "income_basis"]),
     reasons.Want | None: TERMS | st.sampled_from([None, 12, "unit", "income_basis"]),
     tuple[reasons.AgainstLimit, ...]: st.just((reasons.AgainstLimit(RuleOutcome.BREACHED, ()),)),

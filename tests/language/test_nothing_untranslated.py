@@ -74,8 +74,9 @@ class Reader(HTMLParser):
         self.texts += [] if self.skipped else [text]
 
 
-def untranslated(texts):
-    return sorted({" ".join(text.split())[:200] for text in texts if latin_words(text)})
+def assert_translated(texts):
+    left = sorted({" ".join(text.split())[:200] for text in texts if latin_words(text)})
+    assert not left, "\n".join(left)
 
 
 def hellenised(row):
@@ -126,7 +127,7 @@ def test_no_template_has_words_of_its_own(name):
         if kind in ("data", "variable_end")
     )
 
-    assert untranslated(Reader(page).texts) == []
+    assert_translated(Reader(page).texts)
 
 
 @pytest.mark.parametrize("code", CODES, ids=lambda code: code.__name__)
@@ -146,7 +147,7 @@ def test_every_bank_s_report_is_translated(greek):
             dossier = load_dossier(greek, row["bank_id"])
             texts += Reader(fill("bank.html", stationery_of(greek), dossier=dossier)).texts
 
-    assert untranslated(texts) == []
+    assert_translated(texts)
 
 
 def test_each_kind_of_report_is_translated_to_its_last_footer_and_cell(greek, tmp_path):
@@ -166,7 +167,7 @@ def test_each_kind_of_report_is_translated_to_its_last_footer_and_cell(greek, tm
         for sheet in openpyxl.load_workbook(file) if file.suffix == ".xlsx" else ():
             texts += [sheet.title, *(c for row in sheet.values for c in row if isinstance(c, str))]
     assert len(files) == 6
-    assert untranslated(texts) == []
+    assert_translated(texts)
 
 
 def test_every_page_that_a_link_leads_to_is_translated(greek):
@@ -188,9 +189,9 @@ def test_every_page_that_a_link_leads_to_is_translated(greek):
             waiting += Reader(pages[address]).links
 
     assert len(pages) > 30
-    assert untranslated(text for page in pages.values() for text in Reader(page).texts) == []
+    assert_translated(text for page in pages.values() for text in Reader(page).texts)
 
 
 def test_mail_is_translated(greek):
     assert MAIL
-    assert untranslated(line for m in MAIL for line in [m["subject"], *m["body"].split("\n")]) == []
+    assert_translated(line for m in MAIL for line in [m["subject"], *m["body"].split("\n")])

@@ -7,8 +7,12 @@ from datetime import date
 import pypdf
 import pytest
 
+from ews.domain.alerts import AlertFilter
 from ews.domain.built_in import BUILT_IN, CORE_RATIOS
 from ews.errors import NotFoundError
+from ews.language import reading_in, tr
+from ews.operations import workflow
+from ews.operations.alerts import list_alerts
 from ews.operations.dossier import load_dossier
 from ews.operations.ingest import ingest
 from ews.operations.nightly import run_night
@@ -195,3 +199,22 @@ def test_real_banks_with_no_model_get_clean_reports(
     assert 3 <= len(report) <= 5
     assert "On alert since" in report[0]
     assert not RAW_VALUE.search(" ".join(report).replace("alfin_banco", ""))
+
+
+@pytest.mark.parametrize("language", ["en", "ru", "es"])
+def test_a_long_history_leaves_page_one_whole_and_the_report_within_five_pages(
+    simulated_copy, pages, language
+):
+    alert_id = list_alerts(simulated_copy, AlertFilter(bank="BUST")).records()[0]["alert_id"]
+    for number in range(30):
+        workflow.add_note(simulated_copy, alert_id, f"Visit {number}. " * 600, by="Олена")
+
+    with reading_in(simulated_copy.language(language)):
+        report, last_heading = (
+            pages(bank_pdf(simulated_copy, "BUST")[1]),
+            tr("What to examine first"),
+        )
+
+    assert len(report) <= 5
+    assert re.search(rf"{last_heading} 1\. .* 2\. .* 3\. ", report[0])
+    assert "Visit 29." in " ".join(report)

@@ -47,10 +47,10 @@ def monthly_report(
 ) -> list[Path]:
     """Make the PDF and the workbook for the month that holds a day; by default, the last run's."""
     stationery = archive.stationery_of(workspace)
-    review = monthly_review(workspace, month, examiner=examiner, region=region)
-    archive.check_destination(workspace, out)
-    stem = monthly_report_stem(review.month, review.examiner, review.region)
     with reading_in(workspace.language(language)):
+        review = monthly_review(workspace, month, examiner=examiner, region=region)
+        archive.check_destination(workspace, out)
+        stem = monthly_report_stem(review.month, review.examiner, review.region)
         pdf, flaws = print_report(fill("monthly.html", stationery, review=review), stationery)
         files = (("monthly", "pdf", pdf), ("workbook", "xlsx", workbook_of(review, stationery)))
         series = {

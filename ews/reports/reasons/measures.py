@@ -23,7 +23,7 @@ def on_measure(reason: codes.OnMeasure) -> str:
 
 
 def _unmet(unmet: codes.MeasureUnmet) -> str:
-    named = {"id": unmet.measure_id, "type": unmet.type, "deadline": unmet.deadline}
+    named = {"id": unmet.measure_id, "type": tr(unmet.type), "deadline": unmet.deadline}
     if unmet.missed_in:
         return tr(
             "Measure {id} ({type}), due on {deadline}, is missed in the filing of {period}.",
