@@ -184,12 +184,14 @@ def test_every_page_that_a_link_leads_to_is_translated(greek):
         if address in pages or seen[kind] == PAGES_OF_ONE_KIND or not parts.path.startswith("/"):
             continue
         seen[kind] += 1
-        if not re.search(r"\.(pdf|xlsx|csv)$|^/reports/\d", parts.path):
+        if not re.search(r"\.(pdf|xlsx|csv|json)$|^/reports/\d", parts.path):
             pages[address] = visitor.get(address).text
             waiting += Reader(pages[address]).links
 
     assert len(pages) > 30
-    assert_translated(text for page in pages.values() for text in Reader(page).texts)
+    texts = (text for page in pages.values() for text in Reader(page).texts)
+    # A mistyped address is answered with its own parameter, and the values that it takes.
+    assert_translated(re.sub(r"^severity:|'\w+'", "", text) for text in texts)
 
 
 def test_mail_is_translated(greek):

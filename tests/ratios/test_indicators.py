@@ -322,4 +322,6 @@ def test_later_filings_change_no_earlier_ratio(simulated):
     ],
 )
 def test_a_move_reads_as_a_banker_would_say_it(key, before, now, words):
-    assert say_move(BUILT_IN[key].term, before, now) == words
+    term = BUILT_IN[key].term
+
+    assert say_move(term, before, now) == f"{term.label} {words}"
