@@ -42,8 +42,3 @@ class TemplateError(EwsError):
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
     return next(iter(get_close_matches(word, list(known), n=1)), None)
-
-
-def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """Return a sentence to append that offers the nearest known word, or nothing."""
-    return f" Did you mean {found}?" if (found := nearest(word, known)) else ""

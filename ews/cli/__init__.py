@@ -12,7 +12,8 @@ from typer.core import TyperGroup
 from ews.cli.options import WorkspaceOption
 from ews.cli.output import say
 from ews.cli.repeats import refuse_repeats
-from ews.errors import EwsError, did_you_mean
+from ews.errors import EwsError
+from ews.language.recorded import did_you_mean
 from ews.system.files import OWNER_ONLY_UMASK
 from ews.system.terminal import log_to_stderr
 from ews.version import __version__

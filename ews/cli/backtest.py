@@ -10,7 +10,7 @@ from ews.cli.models import LabelsOption, PresetOption
 from ews.cli.options import FormatOption, OutOption, WorkspaceOption, workspace_at
 from ews.cli.output import TitledTable, show_frame, show_results
 from ews.domain.backtests import BacktestResults
-from ews.output.words import counted
+from ews.language import trn
 from ews.reports.backtests import calibration_gap
 
 app = typer.Typer()
@@ -59,7 +59,7 @@ def _tables(results: BacktestResults) -> list[str | TitledTable]:
     opening = (
         "{filings:,} filings of {first_year} to {last_year}; {positives:,} of them, from {banks}, "
         "came within {horizon_months} months of {outcome}. {unscored_share:.2%} had no score."
-    ).format(**results, banks=counted(results["positive_banks"], "bank"))
+    ).format(**results, banks=trn("{count} bank", "{count} banks", results["positive_banks"]))
     areas = [f"{area}_auc{end}" for area in ("roc", "pr") for end in ("", "_low", "_high")]
     shares = ("caught_in_top_2_percent", "flagged_share", "type_i_error", "type_ii_error")
     samples = {(row["years"], row["positives"]) for row in results["models"]}

@@ -39,7 +39,7 @@ class TitledTable:
 
 
 def say(message: str) -> None:
-    typer.echo(message, err=True)
+    typer.echo("\n".join(map(printable, message.split("\n"))), err=True)
 
 
 def chosen_format(format: Format | None, out: Path | None) -> Format:

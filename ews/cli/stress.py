@@ -18,7 +18,7 @@ from ews.cli.options import (
     changes_in,
     workspace_at,
 )
-from ews.cli.output import Shown, chosen_format, print_fields, print_table, printable, say, show
+from ews.cli.output import Shown, chosen_format, print_fields, print_table, say, show
 from ews.language import Language, reading_in, trn
 from ews.output.listing import Listing
 
@@ -74,20 +74,20 @@ def _show(review: "StressReview", format: Format | None, out: Path | None, *, is
 
     is_table = chosen_format(format, out) is Format.TABLE
     if is_table:
-        _say(f"{review.outcome.scenario.title}. {' '.join(review.shocks)}\n")
+        say(f"{review.outcome.scenario.title}. {' '.join(review.shocks)}\n")
     if is_one and is_table and not out:
         _print_bank(review)
     else:
         known = {key: e for key, e in SHOWN.items() if any(r[key] is not None for r in review.rows)}
         show(review.listing, format, out, shown=known)
     if is_table and (unit := unit_in_words(review.amount_unit)):
-        _say(f"Amounts above are in {unit}.")
-    _say(" ".join([review.headline, *review.summary]))
+        say(f"Amounts above are in {unit}.")
+    say(" ".join([review.headline, *review.summary]))
     for what, banks in review.not_assessed:
         whom = "" if is_one else " for " + trn("{count} bank", "{count} banks", banks)
-        _say(f"Not assessed{whom}. {what}")
+        say(f"Not assessed{whom}. {what}")
     for assumption in of_the_filings(review.outcome):
-        _say(assumption)
+        say(assumption)
 
 
 def _print_bank(review: "StressReview") -> None:
@@ -114,8 +114,3 @@ def _print_bank(review: "StressReview") -> None:
     if review.steps:
         typer.echo()
         print_table(Listing(["equity", "amount"], review.steps), {"equity": "", "amount": AMOUNT})
-
-
-def _say(text: str) -> None:
-    """A scenario's title is a user's text, and must not drive the terminal."""
-    say("\n".join(map(printable, text.split("\n"))))

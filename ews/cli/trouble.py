@@ -15,7 +15,7 @@ from ews.cli.options import (
 )
 from ews.cli.output import Shown, show
 from ews.domain.phrases import listed
-from ews.output.words import caption, counted
+from ews.reports.names import named
 
 app = typer.Typer()
 trouble = typer.Typer(no_args_is_help=True, help="See and dismiss what makes `ews status` fail.")
@@ -38,7 +38,12 @@ def list_trouble(
 
     listing = list_trouble(workspace_at(workspace), everything=everything)
     outcome = dict.fromkeys(["ended_at", "dismissed_by", "reason"] if everything else [], "")
-    shown: Shown = {"trouble_id": "", "topic": caption, "message": "", **outcome}
+    shown: Shown = {
+        "trouble_id": "",
+        "topic": lambda topic: named(topic, "Topic"),
+        "message": "",
+        **outcome,
+    }
     show(listing, format, out, shown=shown, when_empty="No trouble.")
 
 
@@ -83,5 +88,5 @@ def void(
         return
     typer.echo(f"Voided {listed([f'run {each}' for each in voided.run_ids])}.")
     if voided.loads_redated:
-        typer.echo(f"Dated today: {counted(voided.loads_redated, 'load')} that lay ahead.")
+        typer.echo(f"Loads that lay ahead, and are now dated today: {voided.loads_redated:,}.")
     typer.echo("`ews run` brings scores and alerts up to date.")

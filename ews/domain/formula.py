@@ -8,7 +8,8 @@ from functools import cached_property, lru_cache, reduce
 from typing import TYPE_CHECKING, Any, Final, Protocol, cast
 
 from ews.domain.periods import MAX_MONTHS_AGO
-from ews.errors import EwsError, did_you_mean
+from ews.errors import EwsError
+from ews.language.recorded import did_you_mean
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -14,6 +14,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from datetime import date
+from functools import lru_cache
 from gettext import NullTranslations
 from typing import Final
 
@@ -91,3 +93,15 @@ def figure(value: float, spec: str) -> str:
     if language.separators:
         text = text.translate(language.separators)
     return language.percent.format(text[:-1]) if spec.endswith("%") else text
+
+
+def written_date(day: date, pattern: str) -> str:
+    """Write a date in the reader's language, by a CLDR pattern."""
+    return _written_date(day, pattern, _current.get().code)
+
+
+@lru_cache(maxsize=4096)
+def _written_date(day: date, pattern: str, code: str) -> str:
+    from babel.dates import format_date
+
+    return format_date(day, pattern, code)

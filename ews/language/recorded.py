@@ -15,7 +15,8 @@ from typing import Self
 
 from msgspec import Struct
 
-from ews.language import ENGLISH, current_language, tr, trc, trn
+from ews.errors import nearest
+from ews.language import ENGLISH, current_language, tr, trc, trn, written_date
 
 
 class _Part(Struct, frozen=True, tag_field="code", omit_defaults=True, gc=False):
@@ -128,8 +129,13 @@ def remarked(subject: str, remark: str) -> str:
     return joined([subject, " (", remark, ")"], "") if remark else subject
 
 
-def suggestion(nearest: str | None) -> str:
-    return recorded("Did you mean {word}?", word=nearest) if nearest else ""
+def suggestion(word: str | None) -> str:
+    return recorded("Did you mean {word}?", word=word) if word else ""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """Offer the nearest known word, as text to append to a message that is not recorded."""
+    return f" {suggestion(found)}" if (found := nearest(word, known)) else ""
 
 
 def digits(written: str) -> Recorded:
@@ -174,21 +180,15 @@ def localised(text: str | _Part) -> str:
             number = written.removesuffix("%").translate(language.separators)
             return language.percent.format(number) if written.endswith("%") else number
         case Day(day):
-            return _written(day)
+            if current_language().code == ENGLISH.code:
+                return day.isoformat()
+            return written_date(day, trc("CLDR date pattern", "d MMMM y"))
         case Phrase(label, in_english):
             own = tr(label)
             lowered = own[:1].lower() + own[1:] if own[1:2].islower() else own
             return in_english if own == label else lowered
     assert isinstance(text, str)
     return text
-
-
-def _written(day: date) -> str:
-    if (code := current_language().code) == ENGLISH.code:
-        return day.isoformat()
-    from babel.dates import format_date
-
-    return format_date(day, trc("CLDR date pattern", "d MMMM y"), code)
 
 
 def _taken_apart(

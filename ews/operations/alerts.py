@@ -20,9 +20,9 @@ from ews.domain.alerts import (
 from ews.domain.banks import BanksAsked, texts_of
 from ews.domain.folding import folded
 from ews.domain.vocabulary import AlertKind, AlertStatus, Severity
-from ews.errors import EwsError, NotFoundError, nearest
+from ews.errors import EwsError, NotFoundError
 from ews.language import later, tr
-from ews.language.recorded import joined, suggestion
+from ews.language.recorded import did_you_mean
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
 from ews.output.words import number
@@ -154,13 +154,11 @@ def _covered(connection: Connection, name: str, text: str, as_of: date | None) -
         known = bank_facts.values_in_use(connection, name, as_of)
         if wanted not in map(folded, known):
             unknown = tr(NO_BANK_HAS[name], text=repr(text))
-            raise NotFoundError(joined([unknown, suggestion(nearest(text, known))]))
+            raise NotFoundError(unknown + did_you_mean(text, known))
     return {bank_id for bank_id, value in of_banks.items() if value in alike}
 
 
 def _check(refusal: str, value: str | None, known: Sequence[str]) -> None:
     if value and value not in known:
         choices = tr("Choose from {choices}.", choices=", ".join(known))
-        raise EwsError(
-            joined([tr(refusal, text=repr(value)), suggestion(nearest(value, known)), choices])
-        )
+        raise EwsError(f"{tr(refusal, text=repr(value))}{did_you_mean(value, known)} {choices}")

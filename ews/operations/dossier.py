@@ -1,12 +1,11 @@
 """Reading what runs recorded about a bank, for its report or page."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
-from typing import TypeVar
 
-from ews.domain.alerts import Alert, AlertEvent, AlertFilter
+from ews.domain.alerts import AlertEvent, AlertFilter
+from ews.domain.banks import by_bank
 from ews.domain.periods import MONTHS_PER_FILING
 from ews.domain.runs import RecordedAssessment
 from ews.domain.scores import Score, Trail, UnscoredFiler
@@ -20,8 +19,6 @@ from ews.store.database import Connection
 from ews.store.filings import find_bank
 from ews.store.measures import find_measures
 from ews.store.models import model_summary
-
-Row = TypeVar("Row", Alert, AlertEvent)
 
 
 def load_dossier(workspace: Workspace, bank_id: str, as_of: date | None = None) -> Dossier:
@@ -71,8 +68,8 @@ def _assessed(
     """Return dossiers on those of the banks that have a score, an alert or other filings."""
     assessment_id, model_id = assessment.assessment_id, assessment.model_id
     scores = {s.bank_id: s for s in store.scores_in(connection, Score, assessment_id, bank_ids)}
-    alerts = _by_bank(alert_queries.find_alerts(connection, AlertFilter(as_of=as_of), bank_ids))
-    events = _by_bank(alert_queries.events(connection, bank_ids=bank_ids, until=as_of))
+    alerts = by_bank(alert_queries.find_alerts(connection, AlertFilter(as_of=as_of), bank_ids))
+    events = by_bank(alert_queries.events(connection, bank_ids=bank_ids, until=as_of))
     assigned = assignments.by_bank(connection, bank_ids, as_of)
     groups = {score.peer_group for score in scores.values()}
     peers = store.peer_groups_in(connection, assessment_id, groups)
@@ -133,10 +130,3 @@ def _unrecorded_trails(
         bank_id: trail.ending_in(scores[bank_id].inputs)
         for bank_id, trail in standing.trails(calendar_of(sector.filings, settings)).items()
     }
-
-
-def _by_bank(rows: Iterable[Row]) -> dict[str, list[Row]]:
-    grouped = defaultdict(list)
-    for row in rows:
-        grouped[row.bank_id].append(row)
-    return dict(grouped)

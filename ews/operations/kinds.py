@@ -9,7 +9,8 @@ from ews.domain import filing_kinds
 from ews.domain.filing_kinds import MAIN_RETURN, Basis, FilingKind
 from ews.domain.periods import period_of
 from ews.domain.phrases import listed
-from ews.errors import EwsError, NotFoundError, did_you_mean
+from ews.errors import EwsError, NotFoundError
+from ews.language.recorded import did_you_mean
 from ews.sector.bases import without_solo_filings
 from ews.sector.merge import KEY
 

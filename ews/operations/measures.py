@@ -18,8 +18,9 @@ from ews.domain.measures import (
     MeasureStatus,
     Revision,
 )
-from ews.errors import EwsError, NotFoundError, StaleError, did_you_mean
+from ews.errors import EwsError, NotFoundError, StaleError
 from ews.language import later, tr
+from ews.language.recorded import did_you_mean
 from ews.operations.alerts import LARGEST_ID, banks_named
 from ews.operations.teams import assignees
 from ews.operations.workflow import LONGEST_NAME, LONGEST_NOTE, checked_name, checked_text

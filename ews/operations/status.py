@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from ews.domain.alerts import AlertFilter
 from ews.domain.runs import RecordedAssessment, Run
+from ews.language import trn
 from ews.operations.alerts import banks_by_severity
 from ews.operations.trouble import standing_trouble, with_true_status
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
-from ews.output.words import counted
 from ews.reports.starter import name_of
 from ews.reports.trouble import say_in_brief
 from ews.store import filings, models, runs
@@ -42,7 +42,12 @@ class Health(Struct, frozen=True):
     def overview(self) -> dict[str, str]:
         on_alert = ", ".join(f"{n:,} {name}" for name, n in reversed(self.banks_on_alert.items()))
         rows, files = self.rows_set_aside, len(self.files_set_aside)
-        set_aside = f"{counted(rows, 'row')} and {counted(files, 'whole file')}"
+        set_aside = " and ".join(
+            [
+                trn("{count} row", "{count} rows", rows),
+                trn("{count} whole file", "{count} whole files", files),
+            ]
+        )
         return {
             "filings": f"{self.banks:,} banks, to {self.period}" if self.period else "None scored",
             "model": self.model,

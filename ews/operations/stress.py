@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
 from ews.domain.banks import BanksAsked
-from ews.errors import EwsError, NotFoundError, did_you_mean
+from ews.errors import EwsError, NotFoundError
 from ews.language import in_english, later, tr
+from ews.language.recorded import did_you_mean
 from ews.operations import freshness
 from ews.operations.train import model_for_run, stored_model
 from ews.operations.workspace import Workspace

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from ews.domain.assignments import name_key
 from ews.domain.vocabulary import Role
-from ews.errors import EwsError, NotFoundError, nearest
+from ews.errors import EwsError, NotFoundError
 from ews.language import tr
-from ews.language.recorded import joined, suggestion
+from ews.language.recorded import did_you_mean
 from ews.operations.workflow import checked_assignee
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
@@ -43,9 +43,7 @@ def set_team(
         chosen = {name.strip().lower() for name in members}
         for name in sorted(chosen.difference(users)):
             raise NotFoundError(
-                joined(
-                    [tr("There is no user {name}.", name=name), suggestion(nearest(name, users))]
-                )
+                tr("There is no user {name}.", name=name) + did_you_mean(name, users)
             )
         assignments.add_team(connection, team, chosen)
     return team
@@ -57,9 +55,7 @@ def remove_team(workspace: Workspace, team: str) -> None:
         teams = assignments.members_by_team(connection)
         if not (existing := _among(team, teams)):
             raise NotFoundError(
-                joined(
-                    [tr("There is no team {team}.", team=team), suggestion(nearest(team, teams))]
-                )
+                tr("There is no team {team}.", team=team) + did_you_mean(team, teams)
             )
         assignments.delete_team(connection, existing)
 
@@ -79,11 +75,7 @@ def known_assignee(connection: Connection, name: str) -> str:
     ]
     if found := _among(name, known):
         return found
-    raise EwsError(
-        joined(
-            [tr("No user or team is called {name}.", name=name), suggestion(nearest(name, known))]
-        )
-    )
+    raise EwsError(tr("No user or team is called {name}.", name=name) + did_you_mean(name, known))
 
 
 def _among(name: str, known: Iterable[str]) -> str | None:

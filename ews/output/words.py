@@ -3,12 +3,11 @@
 import math
 import re
 from datetime import date
-from functools import lru_cache
 from typing import NamedTuple
 
 from ews.domain.indicator import Indicator, ShownAs
 from ews.domain.phrases import listed, mid_sentence
-from ews.language import current_language, figure, later, tr, trc
+from ews.language import current_language, figure, later, tr, trc, written_date
 from ews.language.recorded import localised
 
 MISSING = "–"
@@ -156,17 +155,6 @@ def short_month(value: date | str) -> str:
     return _dated(value, trc("CLDR date pattern", "LLL y"))
 
 
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    """Write 1 bank or 1,200 banks."""
-    return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
-
-
-def caption(key: str) -> str:
-    """Write asset_quality as Asset quality."""
-    text = key.replace("_", " ")
-    return text[:1].upper() + text[1:]
-
-
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
@@ -209,23 +197,19 @@ def _scientific(value: float) -> str:
 
 
 def _dated(value: date | str | None, pattern: str) -> str:
-    return _written_date(value, pattern, current_language().code) if value else MISSING
-
-
-@lru_cache(maxsize=4096)
-def _written_date(value: date | str, pattern: str, language: str) -> str:
-    from babel.dates import format_date
-
-    when = date.fromisoformat(value[:10]) if isinstance(value, str) else value
-    return format_date(when, pattern, language)
+    if not value:
+        return MISSING
+    return written_date(
+        date.fromisoformat(value[:10]) if isinstance(value, str) else value, pattern
+    )
 
 
 FILTERS = {
     each.__name__: each
     for each in (
         number, statistic, percent, shown, probability, p_value, percentile, amount,
-        short_amount, day, short_day, month, short_month, counted, listed, mid_sentence,
-        with_currency, naming_currency, capitalised, caption, sentence, first_sentence,
+        short_amount, day, short_day, month, short_month, listed, mid_sentence,
+        with_currency, naming_currency, capitalised, sentence, first_sentence,
         shortened, typeset,
     )
 }  # fmt: skip

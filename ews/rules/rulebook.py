@@ -10,7 +10,8 @@ from ews.domain.condition import Condition, parse_condition
 from ews.domain.formula import Formula
 from ews.domain.indicator import Indicator
 from ews.domain.vocabulary import AlertKind
-from ews.errors import EwsError, did_you_mean
+from ews.errors import EwsError
+from ews.language.recorded import did_you_mean
 from ews.ratios.catalogue import indicator_catalogue
 from ews.settings import Settings
 from ews.settings.assessing import IndicatorSettings

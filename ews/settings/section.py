@@ -6,7 +6,8 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from ews.errors import EwsError, did_you_mean
+from ews.errors import EwsError
+from ews.language.recorded import did_you_mean
 
 LanguageCode = Annotated[str, Field(pattern=r"^[a-z]{2,3}(_[A-Za-z0-9]{2,4}){0,2}$")]
 Translations = dict[LanguageCode, Annotated[str, Field(min_length=1, max_length=200)]]

@@ -1,6 +1,5 @@
 """Answers about alerts: who is on alert, since when, and what was done."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date, timedelta
 from typing import Any
@@ -9,6 +8,7 @@ import sqlalchemy as sa
 from msgspec.structs import replace
 
 from ews.domain.alerts import Alert, AlertEvent, AlertFilter, Placing, WatchedBank
+from ews.domain.banks import by_bank
 from ews.domain.vocabulary import AlertStatus, Severity
 from ews.store.bank_facts import Query, with_facts
 from ews.store.database import Connection, fetch, fetch_one
@@ -132,13 +132,13 @@ def watched_rows(
     bank_ids = [each.bank_id for each in placed]
     found = matching(_of_whole_banks(wanted), bank_ids)
     worst_first = (_level_of(found.c.severity).desc(), found.c.alert_id)
-    by_bank = defaultdict(list)
-    for alert in fetch(connection, Alert, with_facts(found, wanted.as_of).order_by(*worst_first)):
-        by_bank[alert.bank_id].append(alert)
+    of_banks = by_bank(
+        fetch(connection, Alert, with_facts(found, wanted.as_of).order_by(*worst_first))
+    )
     passing = matching(replace(wanted, severity=None), bank_ids, today)
     passed = set(connection.scalars(sa.select(passing.c.alert_id)))
     rows = []
-    for alerts_of_bank in map(by_bank.__getitem__, bank_ids):
+    for alerts_of_bank in map(of_banks.__getitem__, bank_ids):
         standing = [each for each in alerts_of_bank if not each.closed_on] or alerts_of_bank
         listed = [each for each in alerts_of_bank if each.alert_id in passed]
         row = WatchedBank.of(standing)

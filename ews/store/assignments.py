@@ -1,11 +1,11 @@
 """The record of who was given each bank, and the teams."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import date, datetime
 
 import sqlalchemy as sa
 
+from ews.domain import banks
 from ews.domain.assignments import Assignment, assignee_of, name_key
 from ews.store.database import Connection, fetch
 from ews.store.tables.assignments import assignments, team_members, teams
@@ -25,10 +25,7 @@ def by_bank(
     query = assignments.select().where(assignments.c.assigned_on <= (until or date.max))
     if bank_ids is not None:
         query = query.where(assignments.c.bank_id.in_(bank_ids))
-    found = defaultdict(list)
-    for each in fetch(connection, Assignment, query.order_by(assignments.c.assignment_id)):
-        found[each.bank_id].append(each)
-    return dict(found)
+    return banks.by_bank(fetch(connection, Assignment, query.order_by(assignments.c.assignment_id)))
 
 
 def names_in_use(connection: Connection) -> list[str]:

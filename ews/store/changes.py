@@ -1,16 +1,17 @@
 """What changed. The page, the overview, the listing and notifications all read it here."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import pairwise
-from typing import Any, Final, TypeVar
+from typing import Any, Final
 
 import sqlalchemy as sa
 from msgspec.structs import asdict
 
 from ews.domain.alerts import AlertEvent, AlertFilter
 from ews.domain.assignments import Assignment
+from ews.domain.banks import by_bank
 from ews.domain.changes import (
     CHANGE_OF,
     LEAVING,
@@ -35,7 +36,6 @@ from ews.store.tables.filings import banks
 from ews.store.tables.measures import measure_revisions
 from ews.store.tables.runs import counts, departures, runs
 
-Row = TypeVar("Row", AlertEvent, Assignment, DatedDeparture)
 Condition = sa.ColumnElement[bool]
 
 _event, _left = alert_events.c, departures.c
@@ -123,11 +123,11 @@ def in_full(
         alerts.c.bank_id.in_(ids), *_events_in(stretch)
     )
     assigned = assignments.select().where(assignments.c.bank_id.in_(ids), *_assignments_in(stretch))
-    events = _by_bank(
+    events = by_bank(
         fetch(connection, AlertEvent, told.order_by(_event.happened_on, _event.event_id))
     )
-    given = _by_bank(fetch(connection, Assignment, assigned.order_by(assignments.c.assignment_id)))
-    left = _by_bank(_departures(connection, stretch, ids))
+    given = by_bank(fetch(connection, Assignment, assigned.order_by(assignments.c.assignment_id)))
+    left = by_bank(_departures(connection, stretch, ids))
     before, revised = _worst_before(connection, stretch, ids), _revised(connection, stretch)
     return [
         BankChanges(
@@ -218,10 +218,3 @@ def _revised(connection: Connection, stretch: Stretch) -> dict[str, list[Revised
         if now and (now.measure_id, now.revision) in wanted:
             found[now.bank_id].append(Revised(before if now.revision > 1 else None, now))
     return found
-
-
-def _by_bank(rows: Iterable[Row]) -> dict[str, list[Row]]:
-    grouped = defaultdict(list)
-    for row in rows:
-        grouped[row.bank_id].append(row)
-    return grouped

@@ -16,7 +16,8 @@ from ews.domain.indicator import Indicator
 from ews.domain.items import ITEMS
 from ews.domain.stress import NO_FILING, NO_MINIMUM, Lack, UnderStress
 from ews.domain.vocabulary import Severity
-from ews.errors import EwsError, did_you_mean
+from ews.errors import EwsError
+from ews.language.recorded import did_you_mean
 from ews.models.accounts import known_in
 from ews.ratios.timeline import Column
 from ews.sector.bases import members_of

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from ews.errors import EwsError, did_you_mean
+from ews.errors import EwsError
 from ews.filings.captions import caption_key, quoted, snake_case
-from ews.language.recorded import digits, first_few, recorded
+from ews.language.recorded import did_you_mean, digits, first_few, recorded
 from ews.models.linear import Flags
 
 MIN_CASES = 10

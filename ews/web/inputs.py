@@ -14,9 +14,8 @@ from ews.domain.alerts import AlertFilter, Order
 from ews.domain.changes import Change
 from ews.domain.filing_kinds import Basis
 from ews.domain.vocabulary import Severity
-from ews.errors import nearest
 from ews.language import tr
-from ews.language.recorded import joined, suggestion
+from ews.language.recorded import did_you_mean
 from ews.operations.alerts import LARGEST_ID
 from ews.operations.workflow import LONGEST_NAME, LONGEST_NOTE
 
@@ -61,7 +60,7 @@ class Input(BaseModel):
         known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in kept.keys() - known:
             unknown = tr("{name} means nothing here.", name=repr(key))
-            raise ValueError(f"{joined([unknown, suggestion(nearest(key, known))])}")
+            raise ValueError(unknown + did_you_mean(key, known))
         return kept
 
 

@@ -7,10 +7,10 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from ews.errors import EwsError, did_you_mean, nearest
+from ews.errors import EwsError, nearest
 from ews.filings.folders import is_clutter
 from ews.filings.profiles.profile import Profile
-from ews.language.recorded import joined, recorded, suggestion
+from ews.language.recorded import did_you_mean, joined, recorded, suggestion
 
 BUILT_IN = Path(__file__).parents[1] / "builtin"
 

@@ -14,8 +14,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from ews.errors import EwsError, did_you_mean
-from ews.language.recorded import recorded, recorded_n
+from ews.errors import EwsError
+from ews.language.recorded import did_you_mean, recorded, recorded_n
 from ews.models.estimators.neighbours import NearestNeighbours, ProbabilisticNetwork
 from ews.models.estimators.trees import CostSensitiveTree
 from ews.models.estimators.utadis import Utadis

@@ -2,7 +2,8 @@
 
 from ews.domain.banks import BanksAsked
 from ews.domain.vocabulary import REPORT_KINDS
-from ews.errors import EwsError, NotFoundError, did_you_mean
+from ews.errors import EwsError, NotFoundError
+from ews.language.recorded import did_you_mean
 from ews.operations.alerts import LARGEST_ID
 from ews.operations.reports import archive
 from ews.operations.workspace import Workspace

@@ -12,8 +12,9 @@ from ews.domain.periods import month_end
 from ews.domain.runs import RecordedAssessment, ReportSubject, StoppedBank
 from ews.domain.scores import Score, ScoreFigures, ScoreSummary
 from ews.domain.vocabulary import AlertKind, Ending, RuleOutcome, Severity
-from ews.errors import EwsError, did_you_mean
+from ews.errors import EwsError
 from ews.language import reading_in
+from ews.language.recorded import did_you_mean
 from ews.operations.measures import measures_of_month
 from ews.operations.models import model_health
 from ews.operations.reports import archive

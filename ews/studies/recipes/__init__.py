@@ -2,7 +2,8 @@
 
 from importlib import import_module
 
-from ews.errors import EwsError, did_you_mean
+from ews.errors import EwsError
+from ews.language.recorded import did_you_mean
 from ews.studies import NAMES
 from ews.studies.methods import Predictor
 from ews.studies.run import Recipe
