@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
+from msgspec import json
 from msgspec.structs import fields
 
 from ews.domain.runs import RecordedAssessment
@@ -25,7 +26,10 @@ COLUMNS = {
     **assessments.c["as_of", "model_id"],
     **SCORE_COLUMNS,
     "unscorable": score_versions.c.coded_unscorable.label("unscorable"),
+    "inputs": sa.cast(score_versions.c.inputs, sa.Text).label("inputs"),
 }
+# Not strict, since JSON holds infinity as text.
+_decode_inputs = json.Decoder(dict[str, float | None], strict=False).decode
 
 
 def scores_in(
@@ -91,6 +95,8 @@ def _fetch(
     for row, summary in zip(unscorable, as_domain(ScoreSummary, unscorable), strict=True):
         row["unscorable"] = summary.unscorable
     for row in rows:
+        if "inputs" in row:
+            row["inputs"] = _decode_inputs(row["inputs"])
         by_assessment[row.pop("assessment_id"), row.pop("banks")][row["bank_id"]] = row
     for (assessment_id, count), by_bank in by_assessment.items() if in_parts else ():
         found = read_by_bank(connection, assessment_id, count, in_parts, by_bank)

@@ -1,0 +1,63 @@
+"""Nothing runs out of its place on paper, in any language that ships."""
+
+import pytest
+import weasyprint
+
+from ews.language import reading_in, tr
+from ews.operations.reports import bank_pdf
+from ews.operations.reports.model import model_report
+from ews.operations.reports.monthly import monthly_report
+from ews.operations.reports.stress import stress_report
+
+pytestmark = pytest.mark.parametrize("language", ["en", "ru", "es"])
+
+# In pixels. Text may use its cell's padding, and a hair more.
+LEEWAY = 0.5
+
+
+def overflowing(box, right):
+    """Yield each line of text that ends beyond the cell or page that holds it."""
+    kind = type(box).__name__
+    if kind == "TableCellBox":
+        right = min(right, box.border_box_x() + box.border_width())
+    if kind == "LineBox" and box.position_x + box.width > right + LEEWAY:
+        yield "".join(getattr(each, "text", "") for each in box.descendants())
+    elif kind != "MarginBox":
+        for child in getattr(box, "children", ()):
+            yield from overflowing(child, right)
+
+
+@pytest.fixture
+def overflows(monkeypatch):
+    found, write = [], weasyprint.Document.write_pdf
+
+    def measured(document, *arguments, **options):
+        for page in (each._page_box for each in document.pages):
+            found.extend(overflowing(page, page.content_box_x() + page.width))
+        return write(document, *arguments, **options)
+
+    monkeypatch.setattr(weasyprint.Document, "write_pdf", measured)
+    return found
+
+
+def test_a_banks_report_fits(simulated, overflows, language):
+    with reading_in(simulated.language(language)):
+        for bank_id in ("BUST", "../LONG", "LATE", "BARE"):
+            bank_pdf(simulated, bank_id)
+
+    assert overflows == []
+
+
+@pytest.mark.parametrize("report", [model_report, stress_report])
+def test_other_reports_fit(simulated, overflows, tmp_path, report, language):
+    report(simulated, language=language, out=tmp_path)
+
+    assert overflows == []
+
+
+def test_the_monthly_summary_fits_on_one_page(simulated, overflows, pages, tmp_path, language):
+    pdf, _ = monthly_report(simulated, language=language, out=tmp_path)
+
+    with reading_in(simulated.language(language)):
+        assert pages(pdf)[1].startswith(tr("The sector in figures"))
+    assert overflows == []
