@@ -181,7 +181,8 @@ class Supervision:
         **changes: object,
     ) -> pd.DataFrame:
         """Each bank under a scenario, whose keys can be changed: `stress(npl_increase=0.5)`."""
-        from ews.operations.stress import name_or_file, stress
+        from ews.operations.scenarios import name_or_file
+        from ews.operations.stress import stress
 
         source = Path(scenario) if isinstance(scenario, PathLike) else name_or_file(scenario)
         review = stress(self._workspace, source, changes, bank=bank, as_of=_day(as_of))

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date
 
-from msgspec import structs
 from msgspec.structs import replace
 
 from ews.domain.alerts import IN_DOUBT, Finding
@@ -101,7 +100,7 @@ def from_set_aside(bank_id: str, reason: FilingSetAside) -> Finding:
 
 
 def from_restatement(bank_id: str, reason: ProfitRestated, amount_unit: int) -> Finding:
-    reason = structs.replace(reason, amount_unit=amount_unit)
+    reason = replace(reason, amount_unit=amount_unit)
     cause = f"restated:{reason.period}:{reason.loaded_on}:{reason.new:.0f}"
     return _finding(bank_id, AlertKind.RESTATEMENT, Severity.WATCH, reason, cause)
 

@@ -134,7 +134,7 @@ def stress(
 ) -> None:
     """Make the board's report on a stress test, as PDF and workbook. Record nothing."""
     from ews.operations.reports.stress import stress_report
-    from ews.operations.stress import name_or_file
+    from ews.operations.scenarios import name_or_file
 
     source, changes = name_or_file(scenario), changes_in(settings)
     _print_paths(

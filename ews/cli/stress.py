@@ -56,13 +56,14 @@ def stress(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Show what a shock would do to each bank, the first to break at the top. Record nothing."""
+    from ews.operations import scenarios
     from ews.operations import stress as operations
 
     opened = workspace_at(workspace)
     if list_scenarios:
-        show(operations.list_scenarios(opened), format, out)
+        show(scenarios.list_scenarios(opened), format, out)
         return
-    source = operations.name_or_file(scenario)
+    source = scenarios.name_or_file(scenario)
     review = operations.stress(opened, source, changes_in(settings), bank=bank, as_of=as_of)
     with reading_in(Language(currency=opened.settings.currency)):
         _show(review, format, out, is_one=bool(bank) and len(review.rows) == 1)

@@ -25,6 +25,8 @@ CARRIED: Final = ":carried"
 SOLVENCY: Final = ("R1", "R5", "leverage_ratio", NEGATIVE_EQUITY)
 MODEL_FLAGS: Final = [f"{kind}_flag" for kind in METHODS]
 FLAGS: Final = [*MODEL_FLAGS, "flagged"]
+# An indicator can be an input if it is known for this share of the filings.
+LEAST_COVERAGE: Final = 0.5
 # A bank is scored if it has this share of the rule's inputs, and of the ranker's.
 LEAST_KNOWN_SHARE: Final = 0.5
 # The least score of a bank with negative equity: odds of some fifty to one on being unsound.

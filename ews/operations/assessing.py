@@ -10,7 +10,7 @@ from ews.domain.filing_kinds import CONSOLIDATED_MAIN, SOLO_MAIN
 from ews.domain.runs import RecordedAssessment
 from ews.domain.trouble import Origin
 from ews.operations import freshness
-from ews.operations.stress import SHIPPED, USUAL_SCENARIO
+from ews.operations.scenarios import SHIPPED, USUAL_SCENARIO
 from ews.operations.train import model_for_run, stored_model
 from ews.operations.workspace import Workspace
 from ews.sector.merge import KEY
@@ -22,7 +22,7 @@ from ews.store.filings.register import last_periods_ever
 from ews.store.measures import add_checks, find_measures
 from ews.store.sector import SectorReader
 from ews.store.trouble import replace_trouble
-from ews.stress.outcome import under_stress
+from ews.stress.figures import under_stress
 from ews.stress.scenario import Scenario
 from ews.version import __version__
 

@@ -13,7 +13,7 @@ from ews.domain.statistics import METHODS
 from ews.domain.vocabulary import Labels, Preset
 from ews.errors import EwsError
 from ews.evaluation.backtest import BASELINE, predict_year, years_with_filings
-from ews.evaluation.track_record import backtest_results
+from ews.evaluation.backtest_results import backtest_results
 from ews.models.model import FLAGS
 from ews.models.starter.lessons import lessons_apart_from
 from ews.models.training.history import History, has_adverse

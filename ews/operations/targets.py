@@ -4,7 +4,7 @@ from ews.errors import EwsError
 from ews.operations.workspace import Workspace
 from ews.ratios.catalogue import indicator_catalogue
 from ews.rules.rulebook import indicators_of, rulebooks_for
-from ews.rules.targets import parse_target, slips_in
+from ews.rules.target_mistakes import parse_target, slips_in
 from ews.sector.merge import figure_columns
 from ews.store import filings
 from ews.store.sector import SectorReader

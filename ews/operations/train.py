@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 FITTED_ELSEWHERE = (Preset.STARTER, Preset.KAZAKHSTAN)
+# The settings that a command can give in place of those of ews.toml.
+METHOD: dict[str, type[StrEnum]] = {"preset": Preset, "labels": Labels}
 
 
 @dataclass(frozen=True)
@@ -101,7 +104,8 @@ def model_for_run(
             summary = models.model_summary(connection, model_id) if active.starter else None
             if not summary or (summary.own_weight and summary.activated_by):
                 return active, None
-            settings = _with_method_of(summary, settings)
+            # It keeps the method that was asked for. The other settings are today's.
+            settings = _with_models(settings, {key: summary.settings[key] for key in METHOD})
 
     try:
         draft = _fit(workspace, as_of, settings)
@@ -153,22 +157,19 @@ def with_method(
     settings: Settings, preset: Preset | str | None, labels: Labels | str | None
 ) -> Settings:
     """Return the settings with a preset and labels in place of their own, where given."""
-    given: dict[str, StrEnum] = {}
-    for key, kind, name in (("preset", Preset, preset), ("labels", Labels, labels)):
-        if name and name not in list(kind):
+    given = {key: name for key, name in (("preset", preset), ("labels", labels)) if name}
+    for key, name in given.items():
+        if name not in list(kind := METHOD[key]):
             raise EwsError(f"There is no {key} called {name!r}. Choose from {', '.join(kind)}.")
-        given |= {key: kind(name)} if name else {}
-    chosen = settings.models.model_copy(update=given)
-    if labels and chosen.preset in FITTED_ELSEWHERE:
-        raise EwsError(f"The {chosen.preset} preset is not fitted here, so it takes no --labels.")
-    return settings.model_copy(update={"models": chosen})
+    chosen = _with_models(settings, given)
+    if labels and (preset := chosen.models.preset) in FITTED_ELSEWHERE:
+        raise EwsError(f"The {preset} preset is not fitted here, so it takes no --labels.")
+    return chosen
 
 
-def _with_method_of(model: ModelSummary, settings: Settings) -> Settings:
-    """Keep the preset and labels that were asked for. The other settings are today's."""
-    asked = ModelSettings(preset=model.settings["preset"], labels=model.settings["labels"])
-    method = asked.model_dump(include={"preset", "labels"})
-    return settings.model_copy(update={"models": settings.models.model_copy(update=method)})
+def _with_models(settings: Settings, changes: Mapping[str, object]) -> Settings:
+    changed = ModelSettings.model_validate({**settings.models.model_dump(), **changes})
+    return settings.model_copy(update={"models": changed})
 
 
 def _fit(workspace: Workspace, as_of: date, settings: Settings) -> _Draft:

@@ -16,7 +16,8 @@ from ews.output.waterfall import waterfall
 from ews.reports.alert_history import title_of
 from ews.reports.scenarios import say_lack, say_lacks, shocks_in_words
 from ews.reports.stress_assumptions import of_the_filings, of_the_method
-from ews.stress.outcome import MOMENTS, RATIOS, Outcome
+from ews.stress.figures import RATIOS
+from ews.stress.outcome import MOMENTS, Outcome
 from ews.stress.shocks import Cause
 
 COLUMNS: Final = (

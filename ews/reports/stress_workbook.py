@@ -12,7 +12,7 @@ from ews.reports.names import named
 from ews.reports.scenarios import label_of_key, say_lack
 from ews.reports.stress import CAUSES, COLUMNS, StressReview
 from ews.reports.workbooks import AMOUNT, PERCENT, Heading, translated_workbook, with_unit
-from ews.stress.outcome import RATIOS
+from ews.stress.figures import RATIOS
 
 HEADINGS: Final = {
     "bank_id": Heading(later("Bank id")),

@@ -14,7 +14,7 @@ from ews.domain.runs import RuleHeading
 from ews.domain.trouble import Trouble
 from ews.domain.vocabulary import AlertKind, RuleOutcome, Severity
 from ews.ratios.standing import Standing
-from ews.rules.evidence import SHOWS_INSOLVENCY, Evidence, InDoubt, MainFilings
+from ews.rules.evidence import SHOWS_INSOLVENCY, Evidence, MainFilings, SetAsideFilings
 from ews.rules.in_force import RuleInForce, applies_to_nobody
 from ews.rules.judgement import Judgement
 from ews.rules.mistakes import mistakes_in, vetted
@@ -33,7 +33,7 @@ from ews.settings import Settings
 from ews.settings.rules import Limit
 
 # Insolvency is sought in each kind of filing as a breach is.
-SOLVENCY: Final = Rule(
+SOLVENCY_RULE: Final = Rule(
     AlertKind.NEGATIVE_EQUITY,
     "",
     "critical",
@@ -82,10 +82,6 @@ class RuleResults:
     def headings(self) -> dict[str, RuleHeading]:
         return {key: each.heading for key, each in self.by_rule.items()}
 
-    @property
-    def judgements(self) -> dict[str, dict[str, Judgement]]:
-        return {key: each.judgements for key, each in self.by_rule.items()}
-
 
 def apply_rules(
     standing: Standing,
@@ -113,13 +109,17 @@ def apply_rules(
         )
     ]
     of_others = [each for each in in_doubt if each.doubtful.kind]
-    solvency = apply_rule(SOLVENCY, evidence, of_others) if other_filings or of_others else None
+    solvency = (
+        apply_rule(SOLVENCY_RULE, evidence, of_others) if other_filings or of_others else None
+    )
     names = {name for rule in rules for name in rule.limited_names}
     on_capital = [rule.key for rule in rules if known.needs_capital(rule.limited_names)]
     return RuleResults(results, slips, evidence, solvency, names, on_capital, sound)
 
 
-def apply_rule(rule: Rule, evidence: Evidence, doubtful: Sequence[InDoubt]) -> AppliedRule | None:
+def apply_rule(
+    rule: Rule, evidence: Evidence, doubtful: Sequence[SetAsideFilings]
+) -> AppliedRule | None:
     sector, (scored, *_) = evidence.standing.sector, evidence.main_returns
     in_force = RuleInForce(rule, sector)
     by_row = in_main_return(in_force, scored)
@@ -171,7 +171,9 @@ def _as_verdicts(
         yield bank_id, Verdict(judgement, filing, judged_on, is_scored=main.kind is None)
 
 
-def _in_doubt(in_force: RuleInForce, some: InDoubt) -> Iterator[tuple[UnusableFiling, Judgement]]:
+def _in_doubt(
+    in_force: RuleInForce, some: SetAsideFilings
+) -> Iterator[tuple[UnusableFiling, Judgement]]:
     """Bad news stands until a later usable filing answers the same question."""
     kind, unrecorded = some.doubtful.kind, RuleInForce(in_force.rule, in_force.sector)
     for row, judgement in in_force.judge(some.measured, kind).items():

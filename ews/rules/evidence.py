@@ -94,7 +94,7 @@ class OtherReturn:
 
 
 @dataclass(frozen=True)
-class InDoubt:
+class SetAsideFilings:
     """Set-aside filings of one kind, each `measured` beside its bank's `usable` ones."""
 
     doubtful: Doubtful
@@ -130,20 +130,26 @@ class Evidence:
     def other_returns(self) -> list[OtherReturn]:
         return [self._among_main(kind) for kind in self.other_filings if not kind.is_main]
 
+    def ledgers(self) -> Iterator[tuple[FilingKind | None, Ledger, Column]]:
+        """Yield each kind of filing, the scored first, with its ledger and its own rows in that."""
+        for main in self.main_returns:
+            yield main.kind, main.ledger, np.ones(len(main.ledger.filings), bool)
+        yield from ((each.kind, each.ledger, each.is_own) for each in self.other_returns)
+
     @cached_property
     def of_every_figure(self) -> Ledger:
         """No rows, but a column for all that any kind of filing has."""
         kinds = (self.standing.ledger.filings, *self.standing.sector.other_filings.values())
         return self._ledger_of(pd.concat([each.iloc[:0] for each in kinds]))
 
-    def in_doubt(self, doubtful: Doubtful) -> InDoubt:
+    def in_doubt(self, doubtful: Doubtful) -> SetAsideFilings:
         usable, set_aside = self.standing.sector.filings_of(doubtful.kind), doubtful.for_limits
         usable = usable[usable["bank_id"].isin(set_aside["bank_id"])]
         beside = usable[~usable.set_index(KEY).index.isin(set_aside.set_index(KEY).index)]
         ledger = self._ledger_of(pd.concat([beside, set_aside], ignore_index=True))
         rows = np.arange(len(beside), len(ledger.filings))
         measured = Measured(ledger, rows, np.ones(len(ledger.filings), bool))
-        return InDoubt(doubtful, measured, self._ledger_of(usable))
+        return SetAsideFilings(doubtful, measured, self._ledger_of(usable))
 
     def _among_main(self, kind: FilingKind) -> OtherReturn:
         own, settings = self.other_filings[kind], self.standing.settings

@@ -18,7 +18,7 @@ from ews.rules.ranges import settled_by_range
 from ews.rules.rulebook import Rule
 from ews.settings.rules import Limit
 
-Term = Comparison | Condition
+Clause = Comparison | Condition
 UNASSESSED = Judgement(AgainstLimit(RuleOutcome.NOT_ASSESSED, (), is_mistaken=True), None)
 
 
@@ -51,13 +51,13 @@ def despite_mistake(
     return [max(UNASSESSED, *each, key=attrgetter("gravity")) for each in both]
 
 
-def terms_in(term: Term) -> Iterator[Term]:
+def terms_in(term: Clause) -> Iterator[Clause]:
     yield term
     for inner in term.terms if isinstance(term, Condition) else ():
         yield from terms_in(inner)
 
 
-def _mistakes(rule: str, term: Term, ledger: Ledger) -> Iterator[Trouble]:
+def _mistakes(rule: str, term: Clause, ledger: Ledger) -> Iterator[Trouble]:
     """Those of the term itself, and not of the terms inside it."""
     if isinstance(term, Condition):
         if (holds := settled_by_logic(term)) is not None:
@@ -90,7 +90,7 @@ def settled_by_logic(condition: Condition) -> bool | None:
 
 
 def _vetted(rule: Rule, limit: Limit, ledger: Ledger) -> Limit:
-    def sound(term: Term) -> Term | None:
+    def sound(term: Clause) -> Clause | None:
         """Return what still makes it hold for certain."""
         # A figure that no filing has is indeed missing.
         asks_if_missing = isinstance(term, Comparison) and not term.sign

@@ -22,15 +22,9 @@ def other_filings_shown(
 ) -> dict[str, list[OtherFilings]]:
     """Return, by bank, the indicators that have limits and the main amounts, for the last dates."""
     shown = defaultdict(list)
-    ledgers = [
-        *(
-            (e.kind, e.ledger, np.ones(len(e.ledger.filings), bool))
-            for e in evidence.main_returns
-            if e.kind
-        ),
-        *((e.kind, e.ledger, e.is_own) for e in evidence.other_returns),
-    ]
-    for kind, ledger, is_own in ledgers:
+    for kind, ledger, is_own in evidence.ledgers():
+        if kind is None:
+            continue
         ratios = [
             key
             for key in (evidence.standing.ledger if kind.is_main else ledger).indicators

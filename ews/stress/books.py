@@ -20,7 +20,7 @@ from ews.sector.calendar import month_numbers
 
 # By item, how much is added to each bank's figure.
 Changes = Mapping[str, Column]
-Figures = Callable[[str], Column]
+ColumnNamed = Callable[[str], Column]
 
 # A ready R2 gives risk-weighted assets from capital, and a ready R3 then gives tier 1.
 STEPS_INFERRED: Final = 2
@@ -146,7 +146,7 @@ class Book:
             return self.scoring.column(name)
         return self.ledger.column(name)
 
-    def _figures(self, key: str, changes: Changes) -> Figures:
+    def _figures(self, key: str, changes: Changes) -> ColumnNamed:
         def figure(name: str) -> Column:
             if name not in self.ledger.indicators:
                 return self.item(name) + changes.get(name, 0)
@@ -190,15 +190,10 @@ class Books:
 
     @cached_property
     def by_kind(self) -> dict[FilingKind | None, Book]:
-        mains, others = self.evidence.main_returns, self.evidence.other_returns
-        books = [
-            *((each.kind, each.ledger, np.ones(len(each.ledger.filings), bool)) for each in mains),
-            *((each.kind, each.ledger, each.is_own) for each in others),
-        ]
         scoring = self.evidence.standing.ledger
         return {
             kind: Book(kind, ledger, is_own, self.banks, None if kind else scoring)
-            for kind, ledger, is_own in books
+            for kind, ledger, is_own in self.evidence.ledgers()
         }
 
     @property
@@ -270,7 +265,7 @@ def _sides(formula: Formula) -> tuple[Formula, Formula]:
 class _NoPast:
     """Stands for the earlier filings, where only the last one is at hand."""
 
-    figures: Figures
+    figures: ColumnNamed
 
     def latest(self, name: str) -> Column:
         return self.figures(name)
@@ -287,5 +282,5 @@ class _NoPast:
     lowest = volatility = ago
 
 
-def _on_one_filing(formula: Formula, figures: Figures) -> Column:
+def _on_one_filing(formula: Formula, figures: ColumnNamed) -> Column:
     return formula.evaluate(figures, _NoPast(figures))

@@ -18,7 +18,7 @@ from ews.studies.cases import Cases, Roles, find_column, is_text, label_cases
 from ews.studies.equations import PublishedEquation, applicable, apply_equations
 from ews.studies.methods import Fitted, Predictions, Predictor, Procedure
 from ews.studies.results import COUNT, NUMBER, TEXT, Section, Study, StudyTable
-from ews.studies.validation import Evidence, Fold, split
+from ews.studies.validation import Fold, Validation, split
 from ews.system.terminal import track
 
 
@@ -30,7 +30,7 @@ class Recipe(Generic[Fitted]):
     title: str
     source: str
     method: Procedure[Fitted]
-    sections: Sequence[Callable[[Evidence[Fitted]], Iterable[Section]]]
+    sections: Sequence[Callable[[Validation[Fitted]], Iterable[Section]]]
     folds: int = 5
     repeats: int = 1
     reads_statements: bool = False
@@ -54,18 +54,18 @@ def run_study(
     cases = label_cases(table, roles, notes)
     new_inputs = None if to_score is None else _aligned(to_score, cases.inputs)
     equations = applicable(cases.inputs, notes) if recipe.reads_statements else {}
-    held_out, validation = split(cases, recipe.folds, recipe.repeats, seed)
+    held_out, how_split = split(cases, recipe.folds, recipe.repeats, seed)
 
     # One thread is the faster on tables this small, and gives the same sums on any machine.
     with threadpool_limits(1), warnings.catch_warnings(record=True) as raised:
         warnings.simplefilter("always", ConvergenceWarning)
-        evidence = _validate(recipe, cases, held_out, equations, seed)
-        sections = [each for make in recipe.sections for each in make(evidence)]
+        validation = _validate(recipe, cases, held_out, equations, seed)
+        sections = [each for make in recipe.sections for each in make(validation)]
         scores = None
         if to_score is not None:
-            on_all_rows = evidence.fitted if len(held_out) > 1 else recipe.method.fit(cases, seed)
+            on_all_rows = validation.fitted if len(held_out) > 1 else recipe.method.fit(cases, seed)
             predictions = _predict(on_all_rows, equations, new_inputs)
-            scores = _score_table(to_score, roles, predictions, evidence.titles, new_inputs)
+            scores = _score_table(to_score, roles, predictions, validation.titles, new_inputs)
     if stopped := sum(issubclass(each.category, ConvergenceWarning) for each in raised):
         notes.append(
             recorded(
@@ -81,10 +81,10 @@ def run_study(
         roles.label,
         rows=len(cases.unsound),
         cases=int(cases.unsound.sum()),
-        validation=validation,
+        validation=how_split,
         seed=seed,
         notes=notes + recipe.method.notes(cases),
-        models=[evidence.summary(name) for name in evidence.titles],
+        models=[validation.summary(name) for name in validation.titles],
         sections=sections,
         scores=scores,
     )
@@ -96,14 +96,14 @@ def _validate(
     held_out: list[Flags],
     equations: dict[str, PublishedEquation],
     seed: int,
-) -> Evidence[Fitted]:
+) -> Validation[Fitted]:
     folds = []
     for rows in track(held_out, "Validating"):
         fitted, tested = recipe.method.fit(cases.take(~rows), seed), cases.take(rows)
         folds.append(Fold(fitted, tested, _predict(fitted, equations, tested.inputs)))
     final = folds[0].fitted if len(folds) == 1 else recipe.method.fit(cases, seed)
     titles = recipe.method.titles | {name: each.title for name, each in equations.items()}
-    return Evidence(titles, final, folds)
+    return Validation(titles, final, folds)
 
 
 def _predict(

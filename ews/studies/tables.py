@@ -20,13 +20,13 @@ from ews.studies.results import (
     Section,
     StudyTable,
 )
-from ews.studies.validation import Evidence, model_errors
+from ews.studies.validation import Validation, model_errors
 
 GROUP_MOMENTS = dict.fromkeys(["unsound_mean", "unsound_sd", "sound_mean", "sound_sd"], MAGNITUDE)
 SIGNIFICANCE = {"chi_square": NUMBER, "df": COUNT, "p": P_VALUE}
 COEFFICIENTS = {"variable": TEXT, "coefficient": MAGNITUDE, "standard_error": MAGNITUDE}
 MAX_LINES = 5
-LINKS = {"logit": recorded("Logit"), "probit": recorded("Probit")}
+LINK_TITLES = {"logit": recorded("Logit"), "probit": recorded("Probit")}
 
 
 def pick(row: Mapping[str, object], keys: Iterable[str]) -> dict[str, object]:
@@ -56,7 +56,11 @@ def likelihood_summary(link: str, statistics: BinaryStatistics) -> StudyTable:
     shown = SIGNIFICANCE | dict.fromkeys(measures, NUMBER)
     row = pick(statistics, shown) | {"method": statistics["method"]}
     return StudyTable(
-        link, recorded("{model}: fit", model=LINKS[link]), [row], shown, method_note(statistics)
+        link,
+        recorded("{model}: fit", model=LINK_TITLES[link]),
+        [row],
+        shown,
+        method_note(statistics),
     )
 
 
@@ -66,15 +70,15 @@ def class_accuracies(errors: ErrorRates) -> dict[str, float]:
     return {"cases_right": unsound, "others_right": sound, "mean": (unsound + sound) / 2}
 
 
-def accuracy_table(evidence: Evidence[FittedContest]) -> Iterator[Section]:
-    training = evidence.fitted.training
-    refitted = evidence.fitted.predict(training.inputs)
+def accuracy_table(validation: Validation[FittedContest]) -> Iterator[Section]:
+    training = validation.fitted.training
+    refitted = validation.fitted.predict(training.inputs)
     rows = [
         {"model": title, "rows": sample} | class_accuracies(errors)
-        for name, title in evidence.titles.items()
+        for name, title in validation.titles.items()
         for sample, errors in (
             (recorded("training"), model_errors(refitted, training.unsound, name)),
-            (recorded("held out"), evidence.errors(name)),
+            (recorded("held out"), validation.errors(name)),
         )
     ]
     shown = {"model": TEXT, "rows": TEXT, "cases_right": SHARE, "others_right": SHARE}
@@ -83,19 +87,19 @@ def accuracy_table(evidence: Evidence[FittedContest]) -> Iterator[Section]:
     )
 
 
-def roc_figure(evidence: Evidence[Predictor]) -> Iterator[Section]:
+def roc_figure(validation: Validation[Predictor]) -> Iterator[Section]:
     """The best few models' curves, each the mean of its folds'."""
-    results = map(evidence.summary, evidence.titles)
+    results = map(validation.summary, validation.titles)
     areas = {each["name"]: each["roc_auc"] for each in results if each["roc_auc"] is not None}
     ranked = sorted(areas, key=lambda name: -areas[name])
     grid = np.linspace(0, 1, 51)
     lines = {}
     for name in ranked[:MAX_LINES]:
         curves = []
-        for unsound, risks in evidence.rankings(name):
+        for unsound, risks in validation.rankings(name):
             false_alarms, caught, _ = roc_curve(unsound, risks)
             curves.append(np.interp(grid, false_alarms, caught))
-        lines[evidence.titles[name]] = [0, *grid], [0, *np.mean(curves, axis=0)]
+        lines[validation.titles[name]] = [0, *grid], [0, *np.mean(curves, axis=0)]
     chart = Chart(
         "", recorded("Share of others flagged"), recorded("Share of cases flagged"), lines, y_high=1
     )

@@ -93,7 +93,7 @@ class Fold(Generic[Fitted]):
 
 
 @dataclass(frozen=True)
-class Evidence(Generic[Fitted]):
+class Validation(Generic[Fitted]):
     """`fitted` is the fit that tables describe: on the earlier rows if there is a holdout."""
 
     titles: dict[str, str]

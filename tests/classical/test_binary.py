@@ -9,7 +9,7 @@ from scipy.stats import logistic, norm, t
 
 from ews.models.classical.binary import fit_binary
 from ews.models.classical.likelihood import NotConvergedError
-from ews.models.classical.stepwise import ALL_VARIABLES
+from ews.models.classical.stepwise import Selection
 from ews.reports.model_review import describe_standard_errors
 
 SEPARATED = pd.DataFrame({"x": np.arange(60.0)}), np.arange(60) >= 30
@@ -43,7 +43,7 @@ def test_coefficients_are_spector_and_mazzeos(real_data, link, published):
     pupils = pd.read_csv(real_data / "oracles/spector.csv")
     grade = pupils.pop("GRADE")
 
-    fit = fit_binary(link, pupils, grade, selection=ALL_VARIABLES, firth=False)
+    fit = fit_binary(link, pupils, grade, selection=Selection(stepwise=False), firth=False)
 
     assert column(fit, "coefficient") == pytest.approx(published, abs=2e-6)
 
@@ -61,7 +61,7 @@ def test_a_partly_separated_sample_gets_the_firth_fit_of_logistf(real_data):
     women = pd.read_csv(real_data / "oracles/sex2.csv")
     case = women.pop("case")
 
-    fit = fit_binary("logit", women, case, selection=ALL_VARIABLES)
+    fit = fit_binary("logit", women, case, selection=Selection(stepwise=False))
 
     logistf = [-1.105981, -0.068817, 2.268875, -2.111408, -0.788317, 3.096012, 0.120254]
     assert column(fit, "coefficient") == pytest.approx(logistf, abs=2e-6)
@@ -77,7 +77,7 @@ def test_every_statistic_agrees_with_statsmodels(link, model, robust):
     design = sm.add_constant(ratios, prepend=False)
     theirs = model(unsound, design).fit(disp=0, cov_type="HC0" if robust else "nonrobust")
 
-    fit = fit_binary(link, ratios, unsound, selection=ALL_VARIABLES, robust=robust)
+    fit = fit_binary(link, ratios, unsound, selection=Selection(stepwise=False), robust=robust)
 
     assert column(fit, "coefficient") == pytest.approx(list(theirs.params))
     assert column(fit, "standard_error") == pytest.approx(list(theirs.bse))
@@ -163,7 +163,9 @@ def test_weighted_clustered_errors_are_the_sandwich_of_each_banks_summed_scores(
     ratios, unsound, banks = panel()
     weights = np.where(unsound, 1.0, np.random.default_rng(1).uniform(1, 30, len(banks)))
 
-    fit = fit_binary(link, ratios, unsound, weights=weights, banks=banks, selection=ALL_VARIABLES)
+    fit = fit_binary(
+        link, ratios, unsound, weights=weights, banks=banks, selection=Selection(stepwise=False)
+    )
 
     design, side = ratios.assign(constant=1).to_numpy(), np.where(unsound, 1, -1)
     found = np.array(column(fit, "coefficient"))
@@ -188,7 +190,7 @@ def test_weighted_clustered_errors_are_the_sandwich_of_each_banks_summed_scores(
 def test_repeating_each_banks_filings_adds_no_precision(link, firth):
     ratios, unsound, banks = panel()
     rows = np.arange(len(banks)).repeat(9)
-    fit = partial(fit_binary, link, selection=ALL_VARIABLES, firth=firth)
+    fit = partial(fit_binary, link, selection=Selection(stepwise=False), firth=firth)
 
     once = column(fit(ratios, unsound, banks=banks), "standard_error")
     repeated = fit(ratios.iloc[rows], unsound[rows], banks=banks[rows])
@@ -207,7 +209,7 @@ def test_a_useless_ratio_is_seldom_called_significant(unsound_banks, sound_banks
     significant = 0
     for seed in range(100):
         ratios, unsound, banks = panel(unsound_banks, sound_banks, gap=gap, seed=seed)
-        fit = fit_binary("logit", ratios, unsound, banks=banks, selection=ALL_VARIABLES)
+        fit = fit_binary("logit", ratios, unsound, banks=banks, selection=Selection(stepwise=False))
         significant += column(fit, "p")[1] < 0.05
 
     assert significant <= 10

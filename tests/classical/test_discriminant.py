@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from ews.models.classical.discriminant import fit_mda
-from ews.models.classical.stepwise import ALL_VARIABLES
+from ews.models.classical.stepwise import Selection
 
 SPSS_STEPS = [
     ("ROETr", 0.981, 24.075),
@@ -34,7 +34,7 @@ def test_stepwise_selection_takes_the_steps_that_spss_takes(borrowers):
 def test_scores_are_those_of_spss_turned_so_that_high_is_sound(borrowers):
     chosen = borrowers[[variable for variable, _, _ in SPSS_STEPS]]
 
-    equation = fit_mda(chosen, borrowers.BADGOOD, selection=ALL_VARIABLES).equation
+    equation = fit_mda(chosen, borrowers.BADGOOD, selection=Selection(stepwise=False)).equation
 
     assert equation.score(borrowers) == pytest.approx(-borrowers.Dis1_1, abs=1e-7)
 
@@ -50,7 +50,7 @@ def like_the_papers():
 
 
 def test_the_papers_tables_follow_from_its_eigenvalue(like_the_papers):
-    found = fit_mda(*like_the_papers, selection=ALL_VARIABLES).statistics
+    found = fit_mda(*like_the_papers, selection=Selection(stepwise=False)).statistics
 
     assert found["eigenvalue"] == pytest.approx(0.958)
     assert found["canonical_correlation"] == pytest.approx(0.700, abs=1e-3)
@@ -62,7 +62,7 @@ def test_the_papers_tables_follow_from_its_eigenvalue(like_the_papers):
 def test_structure_and_standardised_coefficients_are_within_groups(like_the_papers):
     ratios, unsound = like_the_papers
     ratios["b"] += unsound
-    fit = fit_mda(ratios, unsound, selection=ALL_VARIABLES)
+    fit = fit_mda(ratios, unsound, selection=Selection(stepwise=False))
     within = ratios - ratios.groupby(unsound).transform("mean")
     deviations = np.sqrt((within**2).sum() / 58)
 

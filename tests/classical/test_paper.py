@@ -18,7 +18,7 @@ from ews.models.classical.paper import (
 from ews.models.classical.sample import FitError
 from ews.models.classical.screening import screen
 from ews.models.linear import Filling, IntegratedModel
-from ews.models.training.examples import cluster_labels
+from ews.models.training.clusters import cluster_labels
 
 
 def test_the_kazakh_equations_are_the_published_ones():

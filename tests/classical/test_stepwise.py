@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from ews.models.classical.binary import fit_binary
 from ews.models.classical.discriminant import fit_mda
 from ews.models.classical.sample import FitError
-from ews.models.classical.stepwise import ALL_VARIABLES, STEPWISE, Selection
+from ews.models.classical.stepwise import STEPWISE, Selection
 
 every_fit = pytest.mark.parametrize(
     "fit",
@@ -64,7 +64,7 @@ def test_a_weighted_row_counts_as_that_many_rows(fit):
 
 
 @every_fit
-@pytest.mark.parametrize("selection", [STEPWISE, ALL_VARIABLES])
+@pytest.mark.parametrize("selection", [STEPWISE, Selection(stepwise=False)])
 def test_constant_and_copied_variables_change_nothing(fit, selection):
     ratios, unsound = simulated(300)
     cluttered = ratios.assign(level=0.1, zero=0.0, copy=3 * ratios.a + 1)

@@ -24,8 +24,8 @@ def assess(*rows, jurisdiction=None, toml=""):
 def outcomes_of(results):
     rows = [
         (bank_id, rule, reason.outcome, say(reason), severity)
-        for rule, judged in results.judgements.items()
-        for bank_id, (reason, severity) in judged.items()
+        for rule, applied in results.by_rule.items()
+        for bank_id, (reason, severity) in applied.judgements.items()
     ]
     return pd.DataFrame(
         rows, columns=["bank_id", "rule", "outcome", "detail", "severity"], dtype=object

@@ -19,7 +19,8 @@ from ews.operations.ingest import ingest
 from ews.operations.reports import bank_pdf
 from ews.operations.reports.monthly import monthly_review
 from ews.operations.reports.stress import stress_report
-from ews.operations.stress import Baselines, list_scenarios, stress
+from ews.operations.scenarios import list_scenarios
+from ews.operations.stress import Baselines, stress
 from ews.store import models, runs
 from tests.operation.supervisor import MARCH, Supervisor
 from tests.project.test_docs import ROOT, blocks

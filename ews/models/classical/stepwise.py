@@ -32,7 +32,6 @@ class Selection:
 
 
 STEPWISE = Selection()
-ALL_VARIABLES = Selection(stepwise=False)
 
 
 class Criterion(Protocol[Described]):

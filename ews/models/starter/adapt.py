@@ -14,12 +14,12 @@ from ews.models.linear import Filling, Floats, LinearScore
 from ews.models.ranker import Curve, Ranker
 from ews.models.starter.inputs import LEVELS, Spread
 from ews.models.starter.lessons import Lesson, Loss
-from ews.models.starter.voices import FULL_VOICE, Voices
+from ews.models.starter.untaught import FULL_POINTS, UntaughtPoints
 
 # A curve has a knot at each of these places, and at each level that counts.
 KNOTS_AT: Final = np.array([0, 0.1, 0.25, 0.4, 0.55, 0.7, 0.8, 0.9, 0.95, 0.98, 1])
-# How a voice's points are shared among the stretches of places: as the log of a bank's rank is.
-VOICE_SHARES: Final = np.array([0.13, 0.17, 0.28, 0.42])
+# How untaught points are shared among the stretches of places: as the log of a bank's rank is.
+STRETCH_SHARES: Final = np.array([0.13, 0.17, 0.28, 0.42])
 # Liquid assets and equity run out over these shares of assets, at a cost of these points.
 RUNNING_OUT: Final = {
     "liquid_assets_ratio": Curve([0.02, 0.1, 0.2], [2.0, 0.7, 0.0]),
@@ -43,51 +43,53 @@ def adapt(
 ) -> Scorers:
     """Refit each lesson to the inputs that these banks have, and take the mean."""
     spreads = {key: Spread(values[key].to_numpy(), indicators[key].riskier.sign) for key in values}
-    voices = Voices({key: indicators[key] for key in spreads})
+    untaught = UntaughtPoints({key: indicators[key] for key in spreads})
     bounds = {key: sorted(spread.bounds.tolist()) for key, spread in spreads.items()}
     filling = Filling(
         {key: spread.median for key, spread in spreads.items()},
         *({key: ends[side] for key, ends in bounds.items()} for side in (0, 1)),
     )
     equations: dict[str, LinearScore] = {
-        kind: _equation(kind, [each.equations[kind] for each in lessons], spreads, voices)
+        kind: _equation(kind, [each.equations[kind] for each in lessons], spreads, untaught)
         for kind in METHODS
     }
-    return Scorers(filling, equations, _ranker([each.ranker for each in lessons], spreads, voices))
+    return Scorers(
+        filling, equations, _ranker([each.ranker for each in lessons], spreads, untaught)
+    )
 
 
 def _equation(
-    kind: Method, losses: list[Loss], spreads: Mapping[str, Spread], voices: Voices
+    kind: Method, losses: list[Loss], spreads: Mapping[str, Spread], untaught: UntaughtPoints
 ) -> LinearScore:
     intercept, coefficients = 0.0, dict.fromkeys(spreads, 0.0)
     for loss in losses:
-        constant, taught = loss.refit(voices.known)
+        constant, taught = loss.refit(untaught.known)
         intercept += constant / len(losses)
-        for key, voice in voices.beside(taught).items():
+        for key, added in untaught.beside(taught).items():
             spread, scale = spreads[key], loss.per_point / len(losses)
             safe, risky = spread.bounds.tolist()
-            slope = scale * (voice + float(np.sum(taught.get(key, 0)))) / (risky - safe)
+            slope = scale * (added + float(np.sum(taught.get(key, 0)))) / (risky - safe)
             coefficients[key] += slope
-            # A voice leaves the median bank where the lesson put it.
+            # Untaught points leave the median bank where the lesson put it.
             at_median = spread.equation_term(np.array([spread.median])).item()
-            intercept -= slope * safe + scale * voice * at_median
+            intercept -= slope * safe + scale * added * at_median
     return LinearScore(kind, intercept, {key: each for key, each in coefficients.items() if each})
 
 
-def _ranker(losses: list[Loss], spreads: Mapping[str, Spread], voices: Voices) -> Ranker:
-    refits = [loss.refit(voices.known) for loss in losses]
-    shares = [voices.beside(taught) for _, taught in refits]
+def _ranker(losses: list[Loss], spreads: Mapping[str, Spread], untaught: UntaughtPoints) -> Ranker:
+    refits = [loss.refit(untaught.known) for loss in losses]
+    shares = [untaught.beside(taught) for _, taught in refits]
     curves = {}
     for key, spread in spreads.items():
         levels, extra = (
-            LEVELS[key] if key in voices.known else (),
-            _by_judgement(key, spread, voices),
+            LEVELS[key] if key in untaught.known else (),
+            _by_judgement(key, spread, untaught),
         )
         knots = np.unique([*spread.at(KNOTS_AT), *levels, *(extra.knots if extra else ())])
         terms = spread.ranker_terms(knots, levels)
         points = sum(taught[key] @ terms for _, taught in refits if key in taught) / len(losses)
-        voiced = fmean(each[key] for each in shares) * VOICE_SHARES @ terms[: len(VOICE_SHARES)]
-        points += _from_the_median(voiced, knots, spread) + (extra.at(knots) if extra else 0)
+        added = fmean(each[key] for each in shares) * STRETCH_SHARES @ terms[: len(STRETCH_SHARES)]
+        points += _from_the_median(added, knots, spread) + (extra.at(knots) if extra else 0)
         if np.ptp(points):
             curves[key] = Curve(knots.tolist(), points.round(POINT_DECIMALS).tolist())
     return Ranker(fmean(intercept for intercept, _ in refits), curves)
@@ -97,13 +99,13 @@ def _from_the_median(points: Floats, knots: Floats, spread: Spread) -> Floats:
     return points - np.interp(spread.median, knots, points)
 
 
-def _by_judgement(key: str, spread: Spread, voices: Voices) -> Curve | None:
+def _by_judgement(key: str, spread: Spread, untaught: UntaughtPoints) -> Curve | None:
     """Return the points that a level adds, where no lesson could weigh it."""
     if key not in BUILT_IN:
         return _far_out(spread)
     return (
         _running_out(RUNNING_OUT[key], spread)
-        if key in RUNNING_OUT and key in voices.known
+        if key in RUNNING_OUT and key in untaught.known
         else None
     )
 
@@ -111,7 +113,7 @@ def _by_judgement(key: str, spread: Spread, voices: Voices) -> Curve | None:
 def _far_out(spread: Spread) -> Curve | None:
     """A place cannot tell the last bank from one that is beyond all compare."""
     usual_gap = spread.at(np.array([0.75])).item() - spread.median
-    knots, points = spread.median + usual_gap * FAR_OUT, np.array([0.0, FULL_VOICE])
+    knots, points = spread.median + usual_gap * FAR_OUT, np.array([0.0, FULL_POINTS])
     return (
         Curve(knots[:: spread.sign].tolist(), points[:: spread.sign].tolist())
         if usual_gap

@@ -8,9 +8,14 @@ from collections.abc import Mapping
 from typing import Final
 
 import numpy as np
+import pandas as pd
 
+from ews.domain.built_in import BUILT_IN
+from ews.domain.indicator import Component, Indicator
 from ews.models.linear import Floats
+from ews.models.model import LEAST_COVERAGE
 from ews.models.ranker import ramps
+from ews.ratios.components import RANKED, component_members
 
 # Each input, with the levels from safe to risky at which it counts whatever its place.
 LEVELS: Final[Mapping[str, tuple[float, ...]]] = {
@@ -45,6 +50,39 @@ IN_PLACE_OF: Final = {
 PLACES: Final = np.array([0.0, 0.4, 0.7, 0.9, 1.0])
 # The equations read an input between these two places, and clip it there.
 CLIPPED_AT: Final = np.array([0.5, 0.95])
+
+
+def candidates(indicators: Mapping[str, Indicator]) -> list[str]:
+    """The indicators that could be inputs, if the banks have them."""
+    return [
+        key
+        for key, each in indicators.items()
+        if each.riskier.sign and (each.on_scorecard or is_known(each))
+    ]
+
+
+def inputs_among(values: pd.DataFrame, indicators: Mapping[str, Indicator]) -> list[str]:
+    """Pick those that the starter knows, the supervisor's own, and all that tell of liquidity.
+
+    Other built-in ones would only repeat these, so they stand in where a component has none.
+    """
+    varies = values.where(np.isfinite(values)).nunique() > 1
+    given = values.columns[varies & (values.notna().mean() >= LEAST_COVERAGE)]
+    usable = {key: indicators[key] for key in given if IN_PLACE_OF.get(key) not in given}
+    known = [key for key, each in usable.items() if is_known(each)]
+    spoken_for = {usable[key].component for key in known} - {Component.LIQUIDITY}
+    others = [
+        key
+        for component, keys in component_members(usable).items()
+        for key in keys
+        if key not in BUILT_IN or (component in RANKED and component not in spoken_for)
+    ]
+    return [key for key in usable if key in known or key in others]
+
+
+def is_known(indicator: Indicator) -> bool:
+    """A workspace may put another formula under a built-in key, but not another direction."""
+    return indicator.key in LEVELS and indicator.riskier == BUILT_IN[indicator.key].riskier
 
 
 class Spread:

@@ -13,8 +13,8 @@ from ews.models.classical.sample import FitError
 from ews.models.scoring import model_inputs
 from ews.models.starter.adapt import adapt
 from ews.models.starter.blend import blend, cut_off, without_cutoffs
+from ews.models.starter.inputs import candidates, inputs_among, is_known
 from ews.models.starter.lessons import Lesson
-from ews.models.starter.voices import Voices, candidates, inputs_among
 from ews.models.training.examples import Examples, check_enough, label
 from ews.models.training.fit import Training, assemble, fit_model, not_excluded, with_probability
 from ews.models.training.history import History
@@ -74,7 +74,7 @@ class Learnt:
         except FitError as no_starter:
             return self._alone(str(no_starter), settings)
         indicators = self.history.indicators
-        knows_few = len(Voices({key: indicators[key] for key in values}).known) < FEW_INPUTS
+        knows_few = sum(is_known(indicators[key]) for key in values) < FEW_INPUTS
         evidence = _evidence(self.examples, knows_few=knows_few) if self.examples else None
         sources = tuple(each.source for each in lessons)
         unfitted = self.why_not if evidence and evidence.unsound_banks else None

@@ -9,16 +9,17 @@ from ews.domain.models import FittedOn
 from ews.domain.statistics import LINKS, Link
 from ews.models.classical.likelihood import Likelihood, LikelihoodAt
 from ews.models.linear import Flags, Floats
+from ews.models.model import LEAST_COVERAGE
 from ews.models.starter.inputs import LEVELS, Spread
 from ews.models.starter.lessons import Lesson, Loss
+from ews.models.training.bounded_logit import fit_bounded_logit
 from ews.models.training.history import History
-from ews.models.training.ranker import SHRINKAGE, SOUND_WEIGHT, fit_bounded_logit
+from ews.models.training.ranker import SHRINKAGE, SOUND_WEIGHT
 from ews.sector.solvency import is_insolvent
 
 HORIZON_MONTHS: Final = 12
 SEED: Final = 0
 MOST_SOUND_FILINGS: Final = 60_000
-LEAST_COVERAGE: Final = 0.5
 # Every country's unsound filings weigh this much in all, so that each lesson is shrunk alike.
 UNSOUND_WEIGHT: Final = 1000.0
 # What a probit moves for a point of log-odds, where the outcome is as rare as this one.

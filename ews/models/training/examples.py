@@ -1,6 +1,5 @@
 """The labelled filings that a model may learn from, and a weighted sample of them."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Final
@@ -14,7 +13,8 @@ from ews.errors import EwsError, nearest
 from ews.language import later
 from ews.language.recorded import digits, joined, percentage, recorded, recorded_n, suggestion
 from ews.models.classical.sample import FitError
-from ews.models.linear import Filling, Flags
+from ews.models.linear import Flags
+from ews.models.training.clusters import cluster_labels
 from ews.models.training.history import ERODES, History, has_adverse
 from ews.sector.solvency import NEGATIVE_EQUITY, is_insolvent
 from ews.settings import Settings
@@ -25,10 +25,6 @@ SEED: Final = 0
 STRATUM_ROWS: Final = 10_000
 # A threshold that more of the filings breach describes the sector, not its unsound banks.
 MAX_BREACHED_SHARE: Final = 0.25
-# The paper labels by clustering. That is unsafe, so it is checked, and done only on request.
-GROUPS: Final = np.array(["sound", "risky", "unsound"])
-MAX_UNSOUND_SHARE: Final = 0.25
-CLIPPED_SHARE: Final = 0.01
 
 
 @dataclass(frozen=True)
@@ -179,45 +175,3 @@ def _by_clusters(history: History, rows: pd.DataFrame) -> Examples:
     meaning = recorded("The filing is in the weakest of three clusters of the fifteen ratios.")
     note = recorded("Agreement with clusters is not a record of accuracy.")
     return Examples(Labels.CLUSTERS, labelled, meaning, [note])
-
-
-def cluster_labels(ratios: pd.DataFrame, signs: Mapping[str, int], *, seed: int = 0) -> pd.Series:
-    """Call each row sound, risky or unsound, by k-means on the ratios' principal components.
-
-    Components with an eigenvalue over 1 are kept. `signs` (+1 where higher is riskier, -1 where
-    lower is) put the clusters in order.
-    """
-    from sklearn.cluster import KMeans
-    from sklearn.decomposition import PCA
-
-    standardised = _standardise(ratios)
-    direction = np.array([signs.get(name, 0) for name in standardised])
-    if not direction.any() or standardised.nunique().max() < len(GROUPS):
-        raise FitError(
-            recorded("The ratios vary too little to cluster. Label by events or thresholds.")
-        )
-    pca = PCA(random_state=seed).fit(standardised)
-    components = pca.transform(standardised)[:, : max(1, (pca.explained_variance_ > 1).sum())]
-    clusters = KMeans(len(GROUPS), n_init=10, random_state=seed).fit_predict(components)
-    riskiness = (standardised @ direction).groupby(clusters).mean()
-    places = riskiness.rank(method="first").to_numpy(int) - 1
-    labels = pd.Series(GROUPS[places[clusters]], index=ratios.index)
-
-    share = (labels == "unsound").mean()
-    if share > MAX_UNSOUND_SHARE:
-        raise FitError(
-            recorded(
-                "Clustering calls {share} of the filings unsound, and over {most} is refused: such"
-                " clusters tell ordinary banks from over-capitalised ones, not weak from strong."
-                " Label by events or thresholds.",
-                share=percentage(share),
-                most=percentage(MAX_UNSOUND_SHARE),
-            )
-        )
-    return labels
-
-
-def _standardise(ratios: pd.DataFrame) -> pd.DataFrame:
-    filled = Filling.learn(ratios, CLIPPED_SHARE).apply(ratios)
-    varied = filled.loc[:, filled.max() > filled.min()]
-    return (varied - varied.mean()) / varied.std()

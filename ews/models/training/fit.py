@@ -13,7 +13,7 @@ from ews.language.recorded import joined_with_and, recorded, recorded_n, remarke
 from ews.models.classical.paper import KAZAKHSTAN, KAZAKHSTAN_CAVEAT, fit_paper, later_rows
 from ews.models.classical.sample import FitError
 from ews.models.linear import Filling, IntegratedModel
-from ews.models.model import Model
+from ews.models.model import LEAST_COVERAGE, Model
 from ews.models.ranker import Ranker
 from ews.models.training.examples import Examples, check_indicator, declared_signs
 from ews.models.training.history import History
@@ -23,8 +23,6 @@ from ews.ratios.catalogue import trends_of
 from ews.settings import Settings
 
 LEAST_FAILED_BANKS: Final = 10
-# A candidate must be known for this share of the unsound filings, the sound ones and the latest.
-LEAST_COVERAGE: Final = 0.5
 # The equations clip inputs at these balanced quantiles. The safe side is cut harder: beyond some
 # point, more capital or profit makes a bank no safer, and must not hide a weakness elsewhere.
 CLIPPED_AT: Final = {1: (0.3, 0.98), -1: (0.02, 0.7), 0: (0.025, 0.975)}
@@ -199,10 +197,10 @@ def assemble(
     ranker: Ranker | None = None,
 ) -> Model:
     """Without a ranker the logit ranks. The model keeps the filling of its own inputs only."""
-    scorecard = ranker or Ranker.of_equation(rule.equations["logit"], filling)
-    if not scorecard.curves or not rule.variables:
+    ranker = ranker or Ranker.of_equation(rule.equations["logit"], filling)
+    if not ranker.curves or not rule.variables:
         raise FitError(recorded("No indicator tells the unsound banks from the sound ones."))
-    used = [key for key in filling.medians if key in scorecard.curves or key in rule.variables]
+    used = [key for key in filling.medians if key in ranker.curves or key in rule.variables]
     parts = (filling.medians, filling.lows, filling.highs)
     kept = Filling(*({key: part[key] for key in used} for part in parts))
-    return Model(history.indicators, kept, rule, scorecard, None, settings.horizon_months)
+    return Model(history.indicators, kept, rule, ranker, None, settings.horizon_months)

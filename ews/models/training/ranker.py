@@ -9,14 +9,10 @@ from typing import Final
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import cholesky, solve_triangular
-from scipy.optimize import nnls
-from scipy.special import expit, logit
 
-from ews.language.recorded import recorded
-from ews.models.classical.likelihood import NotConvergedError
 from ews.models.linear import Flags, Floats, LinearScore
 from ews.models.ranker import Curve, Ranker, ramps
+from ews.models.training.bounded_logit import UNBOUNDED, fit_bounded_logit
 
 # Quantiles from the safe end of an indicator to its risky end, where they lie closer together.
 KNOTS: Final = np.array(
@@ -30,12 +26,6 @@ HALF_CREDIBLE_BANKS: Final = 150
 SOUND_WEIGHT: Final = 3.0
 # Enough to keep a fit finite where a score separates the classes, and too little to bias it.
 SLIGHT_SHRINKAGE: Final = 0.1
-# Far below any height that shrinkage allows: the bound of a term that may take either sign.
-UNBOUNDED: Final = -1000.0
-MAX_ITERATIONS: Final = 100
-# Keeps a step finite. Any more would slow the fit to a halt where the classes lie far apart.
-DAMPING: Final = 1e-3
-LOSS_TOLERANCE: Final = 1e-5
 
 
 def balanced_quantiles(values: Floats, unsound: Flags, weights: Floats, levels: Floats) -> Floats:
@@ -99,47 +89,3 @@ def _curves(knots: Mapping[str, Floats], heights: Floats) -> dict[str, Curve]:
         if points.any():
             curves[key] = Curve(places[order].tolist(), points[order].tolist())
     return curves
-
-
-def fit_bounded_logit(
-    terms: Floats,
-    outcome: Flags,
-    weights: Floats,
-    shrinkage: float,
-    floors: Floats,
-    prior: Floats | None = None,
-) -> tuple[float, Floats]:
-    """Return the intercept and slopes of a ridge logit whose slopes keep above `floors`.
-
-    Each Newton step is a non-negative least-squares problem. scikit-learn's logit takes no bounds.
-    """
-    means = terms @ weights / weights.sum()
-    design = np.vstack([np.ones(len(weights)), terms - means[:, None]])
-    # The curvature only steers the steps, so single precision will do, at half the cost.
-    rough_design = design.astype(np.float32)
-    penalties = np.append(0, np.full(len(terms), shrinkage))
-    lowest = np.append(UNBOUNDED, floors)
-    start = logit(weights @ outcome / weights.sum())
-    centre = np.append(start, np.zeros(len(terms)) if prior is None else prior)
-
-    def loss_at(coefficients: Floats) -> float:
-        index = coefficients @ design
-        deviance = weights @ (np.logaddexp(0, index) - outcome * index)
-        return float(deviance + penalties @ (coefficients - centre) ** 2 / 2)
-
-    coefficients, loss = centre, loss_at(centre)
-    for _ in range(MAX_ITERATIONS):
-        fitted = expit(coefficients @ design)
-        gradient = design @ (weights * (fitted - outcome)) + penalties * (coefficients - centre)
-        scaled = rough_design * np.sqrt(weights * fitted * (1 - fitted)).astype(np.float32)
-        root = cholesky(scaled @ scaled.T + np.diag(penalties + DAMPING))
-        target = root @ (coefficients - lowest) - solve_triangular(root, gradient, trans="T")
-        step = nnls(root, target)[0] + lowest - coefficients
-        if -gradient @ step < LOSS_TOLERANCE * (1 + loss):
-            return float(coefficients[0] - means @ coefficients[1:]), coefficients[1:]
-        while (trial := loss_at(coefficients + step)) > loss:
-            step /= 2
-        coefficients, loss = coefficients + step, trial
-    raise NotConvergedError(
-        recorded("The ranking model did not converge. Exclude erratic indicators.")
-    )

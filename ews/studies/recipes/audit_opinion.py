@@ -23,23 +23,23 @@ from ews.studies.results import (
 )
 from ews.studies.run import Recipe
 from ews.studies.steps import Fill, KruskalWallisScreen
-from ews.studies.validation import Evidence
+from ews.studies.validation import Validation
 
 CURVES_DRAWN = 9
 
 
-def screening(evidence: Evidence[FittedContest]) -> Iterator[Section]:
+def screening(validation: Validation[FittedContest]) -> Iterator[Section]:
     yield StudyTable(
         "screening",
         recorded("Kruskal-Wallis screening"),
-        evidence.fitted.steps[-1].table_,
+        validation.fitted.steps[-1].table_,
         {"variable": TEXT} | tables.GROUP_MOMENTS | {"rank_p": P_VALUE, "decision": TEXT},
         recorded("Means and deviations are of the training rows, after filling and clipping."),
     )
 
 
-def variables(evidence: Evidence[FittedContest]) -> Iterator[Section]:
-    models = evidence.fitted.models
+def variables(validation: Validation[FittedContest]) -> Iterator[Section]:
+    models = validation.fitted.models
     logit, mda = (
         {row["variable"]: row for row in models[name].statistics_["coefficients"]}
         for name in ("logit", "mda")
@@ -53,7 +53,7 @@ def variables(evidence: Evidence[FittedContest]) -> Iterator[Section]:
             "mda_standardised": mda.get(name, {}).get("standardised"),
             "utadis_weight": weight,
         }
-        for name, weight in zip(evidence.fitted.prepared, models["utadis"].weights_, strict=True)
+        for name, weight in zip(validation.fitted.prepared, models["utadis"].weights_, strict=True)
     ]
     shown = dict(zip(rows[0], [TEXT, MAGNITUDE, NUMBER, P_VALUE, NUMBER, SHARE], strict=True))
     note = recorded("The logit is of the bad outcome, whereas a high discriminant score is sound.")
@@ -64,8 +64,8 @@ def variables(evidence: Evidence[FittedContest]) -> Iterator[Section]:
     yield tables.mda_summary(models["mda"].statistics_)
 
 
-def utility_curves(evidence: Evidence[FittedContest]) -> Iterator[Section]:
-    utadis, names = evidence.fitted.models["utadis"], evidence.fitted.prepared.columns
+def utility_curves(validation: Validation[FittedContest]) -> Iterator[Section]:
+    utadis, names = validation.fitted.models["utadis"], validation.fitted.prepared.columns
     charts = [
         Chart(
             remarked(names[at], percentage(utadis.weights_[at])),

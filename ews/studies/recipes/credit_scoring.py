@@ -14,7 +14,7 @@ from ews.studies.methods import Contest, Contestant, FittedContest, class_share
 from ews.studies.results import MAGNITUDE, NUMBER, P_VALUE, TEXT, Chart, Figure, Section, StudyTable
 from ews.studies.run import Recipe
 from ews.studies.steps import Fill
-from ews.studies.validation import Evidence, expected_loss
+from ews.studies.validation import Validation, expected_loss
 
 COST_RATIOS = (1, 2, 3, 4, 5)
 
@@ -33,13 +33,13 @@ def marginal_effects(equation: LinearScore, inputs: pd.DataFrame) -> dict[str, f
     return effects
 
 
-def logit(evidence: Evidence[FittedContest]) -> Iterator[Section]:
-    fitted = evidence.fitted.models["logit"]
-    effects = marginal_effects(fitted.equation_, evidence.fitted.prepared)
+def logit(validation: Validation[FittedContest]) -> Iterator[Section]:
+    fitted = validation.fitted.models["logit"]
+    effects = marginal_effects(fitted.equation_, validation.fitted.prepared)
     yield tables.likelihood_summary("logit", fitted.statistics_)
     yield StudyTable(
         "logit_coefficients",
-        recorded("{model}: coefficients", model=tables.LINKS["logit"]),
+        recorded("{model}: coefficients", model=tables.LINK_TITLES["logit"]),
         [
             row | {"marginal_effect": effects.get(row["variable"])}
             for row in sorted(fitted.statistics_["coefficients"], key=lambda row: row["p"] or 0)
@@ -52,10 +52,10 @@ def logit(evidence: Evidence[FittedContest]) -> Iterator[Section]:
     )
 
 
-def expected_losses(evidence: Evidence[FittedContest]) -> Iterator[Section]:
+def expected_losses(validation: Validation[FittedContest]) -> Iterator[Section]:
     def loss(name: str, cost: int, cutoff: float) -> float | None:
-        flags = evidence.predictions.risks[name] > cutoff
-        return expected_loss(error_rates(flags, evidence.unsound), cost)
+        flags = validation.predictions.risks[name] > cutoff
+        return expected_loss(error_rates(flags, validation.unsound), cost)
 
     rules = {
         recorded("Cut-off 0.5, as published"): dict.fromkeys(COST_RATIOS, 0.5),
@@ -64,7 +64,7 @@ def expected_losses(evidence: Evidence[FittedContest]) -> Iterator[Section]:
     rows, charts = [], []
     for rule, cutoffs in rules.items():
         lines = {}
-        for name, title in evidence.titles.items():
+        for name, title in validation.titles.items():
             losses = {f"cost_{cost}": loss(name, cost, cutoff) for cost, cutoff in cutoffs.items()}
             rows.append({"model": title, "rule": rule} | losses)
             lines[title] = COST_RATIOS, list(losses.values())

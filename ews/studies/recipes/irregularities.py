@@ -16,7 +16,7 @@ from ews.studies.methods import Contest, Contestant, FittedContest
 from ews.studies.results import NUMBER, SHARE, TEXT, Section, StudyTable
 from ews.studies.run import Recipe
 from ews.studies.steps import Fill, RecursiveElimination
-from ews.studies.validation import Evidence, expected_loss, model_errors
+from ews.studies.validation import Validation, expected_loss, model_errors
 
 MISS_COST = 3
 CLASSIFIERS = {
@@ -30,10 +30,10 @@ SAMPLERS = {
 }
 
 
-def error_costs(evidence: Evidence[FittedContest]) -> Iterator[Section]:
+def error_costs(validation: Validation[FittedContest]) -> Iterator[Section]:
     rows = []
-    for name, title in evidence.titles.items():
-        by_fold = (model_errors(f.predictions, f.held_out.unsound, name) for f in evidence.folds)
+    for name, title in validation.titles.items():
+        by_fold = (model_errors(f.predictions, f.held_out.unsound, name) for f in validation.folds)
         costs = pd.Series([expected_loss(errors, MISS_COST) for errors in by_fold], dtype=float)
         rows.append({"model": title, **costs.dropna().agg(["mean", "min", "median", "max"])})
     yield StudyTable(
@@ -45,13 +45,13 @@ def error_costs(evidence: Evidence[FittedContest]) -> Iterator[Section]:
     )
 
 
-def features(evidence: Evidence[FittedContest]) -> Iterator[Section]:
-    kept = pd.Series([name for fold in evidence.folds for name in fold.fitted.prepared])
-    shares = kept.value_counts() / len(evidence.folds)
-    slopes = evidence.fitted.models["logit_down"][-1].coef_[0]
+def features(validation: Validation[FittedContest]) -> Iterator[Section]:
+    kept = pd.Series([name for fold in validation.folds for name in fold.fitted.prepared])
+    shares = kept.value_counts() / len(validation.folds)
+    slopes = validation.fitted.models["logit_down"][-1].coef_[0]
     rows = [
         {"variable": name, "coefficient": slope, "folds_keeping_it": shares.get(name, 0.0)}
-        for name, slope in zip(evidence.fitted.prepared, slopes, strict=True)
+        for name, slope in zip(validation.fitted.prepared, slopes, strict=True)
     ]
     yield StudyTable(
         "features",

@@ -21,19 +21,20 @@ from ews.studies.results import (
     Style,
 )
 from ews.studies.run import Recipe
-from ews.studies.validation import Evidence
+from ews.studies.validation import Validation
 
 STEP = {"step": COUNT, "variable": TEXT, "action": TEXT, "statistic": NUMBER}
 ERRORS = {"type_i_error": SHARE, "type_ii_error": SHARE}
 
 
-def screening(evidence: Evidence[FittedPaper]) -> Iterator[Section]:
+def screening(validation: Validation[FittedPaper]) -> Iterator[Section]:
     tests = {"wilks_lambda": NUMBER} | dict.fromkeys(["variance_p", "t_p", "rank_p"], P_VALUE)
     yield StudyTable(
         "screening",
         recorded("Each variable alone"),
         sorted(
-            evidence.fitted.paper.statistics["screening"], key=lambda row: row["wilks_lambda"] or 1
+            validation.fitted.paper.statistics["screening"],
+            key=lambda row: row["wilks_lambda"] or 1,
         ),
         {"variable": TEXT} | tables.GROUP_MOMENTS | tests,
         recorded(
@@ -42,8 +43,8 @@ def screening(evidence: Evidence[FittedPaper]) -> Iterator[Section]:
     )
 
 
-def discriminant(evidence: Evidence[FittedPaper]) -> Iterator[Section]:
-    mda = evidence.fitted.paper.statistics["mda"]
+def discriminant(validation: Validation[FittedPaper]) -> Iterator[Section]:
+    mda = validation.fitted.paper.statistics["mda"]
     steps = STEP | {"wilks_lambda": NUMBER, "f": NUMBER, "p": P_VALUE}
     yield StudyTable("mda_steps", recorded("Discriminant analysis: steps"), mda["steps"], steps)
     yield tables.mda_summary(mda)
@@ -59,13 +60,13 @@ def discriminant(evidence: Evidence[FittedPaper]) -> Iterator[Section]:
     yield StudyTable("structure_matrix", recorded("Structure matrix"), mda["structure"], structure)
 
 
-def logit_and_probit(evidence: Evidence[FittedPaper]) -> Iterator[Section]:
+def logit_and_probit(validation: Validation[FittedPaper]) -> Iterator[Section]:
     tests: dict[Link, dict[str, Style]] = {
         "logit": {"wald": NUMBER, "p": P_VALUE, "odds_ratio": MAGNITUDE},
         "probit": {"z": NUMBER, "p": P_VALUE},
     }
     for link, shown in tests.items():
-        fit, title = evidence.fitted.paper.statistics[link], tables.LINKS[link]
+        fit, title = validation.fitted.paper.statistics[link], tables.LINK_TITLES[link]
         yield StudyTable(
             f"{link}_steps",
             recorded("{model}: steps", model=title),
@@ -82,9 +83,9 @@ def logit_and_probit(evidence: Evidence[FittedPaper]) -> Iterator[Section]:
         )
 
 
-def cutoffs(evidence: Evidence[FittedPaper]) -> Iterator[Section]:
-    statistics = evidence.fitted.paper.statistics
-    chosen = {evidence.titles[kind]: statistics[kind]["cutoff"] for kind in METHODS}
+def cutoffs(validation: Validation[FittedPaper]) -> Iterator[Section]:
+    statistics = validation.fitted.paper.statistics
+    chosen = {validation.titles[kind]: statistics[kind]["cutoff"] for kind in METHODS}
     shown = {"percentile": COUNT, "cutoff": MAGNITUDE} | ERRORS
     rows = [{"model": title} | tables.pick(choice, shown) for title, choice in chosen.items()]
     yield StudyTable(
@@ -101,14 +102,14 @@ def cutoffs(evidence: Evidence[FittedPaper]) -> Iterator[Section]:
     yield Figure("cutoff_curves", recorded("Choosing the cut-offs"), [chart])
 
 
-def errors_each_year(evidence: Evidence[FittedPaper]) -> Iterator[Section]:
-    years = evidence.folds[0].held_out.about.get("year")
+def errors_each_year(validation: Validation[FittedPaper]) -> Iterator[Section]:
+    years = validation.folds[0].held_out.about.get("year")
     if years is None:
         return
     rows = [
         {"model": title} | row
-        for name, title in evidence.titles.items()
-        for row in errors_by_year(evidence.predictions.flags[name], evidence.unsound, years)
+        for name, title in validation.titles.items()
+        for row in errors_by_year(validation.predictions.flags[name], validation.unsound, years)
     ]
     shown = {"model": TEXT, "year": TEXT, "unsound": COUNT, "sound": COUNT} | ERRORS
     yield StudyTable(

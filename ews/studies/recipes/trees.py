@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import pandas as pd
 from sklearn.base import clone
 
-from ews.filings.captions import snake_case
 from ews.language import later
 from ews.language.recorded import digits, percentage, recorded, recorded_n
 from ews.models.estimators.classical import Discriminant
@@ -15,7 +14,7 @@ from ews.studies.methods import Contest, Contestant, FittedContest
 from ews.studies.results import NUMBER, SHARE, TEXT, Chart, Figure, Section, StudyTable
 from ews.studies.run import Recipe
 from ews.studies.steps import Fill, GapMarks
-from ews.studies.validation import Evidence, expected_loss, model_errors
+from ews.studies.validation import Validation, expected_loss, model_errors
 
 PRIOR = 0.02
 COSTS = (1, 10, 20, 30, 40, 50, 60, 70)
@@ -58,12 +57,12 @@ def _at_cost(name: str, cost: int) -> str:
     return name if cost == LISTED_COST else f"{name} at {cost}"
 
 
-def risks(evidence: Evidence[FittedContest]) -> Iterator[Section]:
-    training = evidence.fitted.training
+def risks(validation: Validation[FittedContest]) -> Iterator[Section]:
+    training = validation.fitted.training
     samples = {
-        recorded("Held-out risk"): (evidence.predictions, evidence.unsound),
-        recorded("Resubstitution risk"): (
-            evidence.fitted.predict(training.inputs),
+        ("held_out_risk", recorded("Held-out risk")): (validation.predictions, validation.unsound),
+        ("resubstitution_risk", recorded("Resubstitution risk")): (
+            validation.fitted.predict(training.inputs),
             training.unsound,
         ),
     }
@@ -72,14 +71,15 @@ def risks(evidence: Evidence[FittedContest]) -> Iterator[Section]:
         prior=digits(str(PRIOR)),
         rest=digits(str(1 - PRIOR)),
     )
+    simple = [title for name, title in validation.titles.items() if name.endswith("_simple")]
     charts = []
-    for heading, sample in samples.items():
+    for (key, heading), sample in samples.items():
         by_model = {
             title: [
                 expected_loss(model_errors(*sample, _at_cost(name, cost)), cost, PRIOR)
                 for cost in COSTS
             ]
-            for name, title in evidence.titles.items()
+            for name, title in validation.titles.items()
         }
         columns = [f"cost_{cost}" for cost in COSTS]
         rows = [
@@ -87,17 +87,17 @@ def risks(evidence: Evidence[FittedContest]) -> Iterator[Section]:
             for title, values in by_model.items()
         ]
         shown = {"model": TEXT} | dict.fromkeys(columns, NUMBER)
-        yield StudyTable(snake_case(heading), heading, rows, shown, note)
-        lines = {title: (COSTS, risk) for title, risk in by_model.items() if "simple" in title}
+        yield StudyTable(key, heading, rows, shown, note)
+        lines = {title: (COSTS, by_model[title]) for title in simple}
         charts.append(Chart(heading, recorded("Cost of a miss, in false alarms"), "", lines))
     yield Figure("cost_curves", recorded("Cost curves of the simple models"), charts)
 
 
-def importances(evidence: Evidence[FittedContest]) -> Iterator[Section]:
-    models = evidence.fitted.models
+def importances(validation: Validation[FittedContest]) -> Iterator[Section]:
+    models = validation.fitted.models
     shares = pd.DataFrame(
         {name: models[f"{name}_simple"].feature_importances_ for name in TREES},
-        index=evidence.fitted.prepared.columns.rename("variable"),
+        index=validation.fitted.prepared.columns.rename("variable"),
     )
     totals = shares.sum(axis=1).sort_values(ascending=False, kind="stable")
     yield StudyTable(
@@ -111,14 +111,14 @@ def importances(evidence: Evidence[FittedContest]) -> Iterator[Section]:
     )
 
 
-def picture(evidence: Evidence[FittedContest]) -> Iterator[Section]:
+def picture(validation: Validation[FittedContest]) -> Iterator[Section]:
     note = recorded_n(
         "Fitted with a prior of {prior}, and a miss costing {count} false alarm.",
         "Fitted with a prior of {prior}, and a miss costing {count} false alarms.",
         LISTED_COST,
         prior=percentage(PRIOR),
     )
-    tree = evidence.fitted.models["cart_simple"].describe()
+    tree = validation.fitted.models["cart_simple"].describe()
     yield Figure("tree", recorded("The simple CART tree"), tree=tree, note=note)
 
 

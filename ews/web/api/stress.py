@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request
 
-from ews.operations.stress import list_scenarios
+from ews.operations.scenarios import list_scenarios
 from ews.web.guards import TheWorkspace
 from ews.web.inputs import Page, Paging
 from ews.web.stress_inputs import StressQuery

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 
 from ews.domain.vocabulary import Severity
-from ews.operations import alerts, bank_work, browse, measures, reports, stress, teams
+from ews.operations import alerts, bank_work, browse, measures, reports, scenarios, teams
 from ews.reports.alert_history import entries, title_of
 from ews.reports.names import named
 from ews.reports.verdict import how_it_left
@@ -73,7 +73,7 @@ def bank(request: Request, workspace: TheWorkspace, bank_id: BankId, when: When)
         title_of=title_of,
         measures=measures.measures_on_bank(workspace, file.bank_id, when.as_of),
         measure_terms=measures.terms_in_use(workspace),
-        scenarios=stress.list_scenarios(workspace).records(),
+        scenarios=scenarios.list_scenarios(workspace).records(),
         tomorrow=workspace.today() + timedelta(days=1),
     )
 

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request, Response
 
 from ews.errors import AmbiguousBankError, DatabaseError, EwsError
-from ews.operations.stress import USUAL_SCENARIO, list_scenarios
+from ews.operations.scenarios import USUAL_SCENARIO, list_scenarios
 from ews.web.guards import TheWorkspace
 from ews.web.inputs import LookBack
 from ews.web.responses import download, page
