@@ -23,6 +23,7 @@ DateOrder = Literal["dmy", "mdy"]
 UNTIDY = r"[^ -~]|  |^ | $|^$"
 INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u2060\ufeff]")
 NUMBER = re.compile(r"[-+−(]?\W?\d[\d\s.,'’]*(e[-+]?\d+)?\W{0,3}")
+MORE_THAN_DIGITS = r"[^-\d\s.,e]"
 # Stands for a formula that has no result.
 UNCALCULATED = "#UNCALCULATED"
 

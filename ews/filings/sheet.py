@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 
 from ews.errors import EwsError
-from ews.filings.cells import NUMBER, DecimalMark, Integers, text_column
+from ews.filings.cells import MORE_THAN_DIGITS, NUMBER, DecimalMark, Integers, matches, text_column
 from ews.filings.places import SEPARATOR, Labels, Part
 from ews.language.recorded import recorded, recorded_n
 
@@ -116,14 +116,26 @@ class Sheet:
         self, parts: Sequence[Part], ignored: re.Pattern[str] | None
     ) -> list[tuple[int, int]]:
         """Return the row and column of each cell in the top rows that one of these parts fits."""
-        # Most cells are numbers and few captions are, so numbers are indexed only on demand.
-        with_numbers = any(part.key[:1].isdecimal() for part in parts)
+        with_numbers = _may_be_numbers(parts)
         if (ignored, with_numbers) not in self._labels:
             texts = [text for text in self._top_cells if with_numbers or not NUMBER.fullmatch(text)]
             lowest = (text.rpartition(SEPARATOR)[2] for text in texts)
             self._labels[ignored, with_numbers] = texts, Labels(lowest, ignored)
         texts, labels = self._labels[ignored, with_numbers]
         return sorted(at for n in labels.fitting_any(parts) for at in self._top_cells[texts[n]])
+
+    def cells_fitting(
+        self, column: int, parts: Sequence[Part], ignored: re.Pattern[str] | None
+    ) -> pa.Array:
+        """Return the different texts in a column that one of these parts fits."""
+        with_numbers = _may_be_numbers(parts)
+        if (key := (ignored, with_numbers, column)) not in self._labels:
+            cells = self.columns[column].drop_null()
+            cells = cells if with_numbers else cells.filter(matches(cells, MORE_THAN_DIGITS))
+            texts = cells.unique().to_pylist()
+            self._labels[key] = texts, Labels(texts, ignored)
+        texts, labels = self._labels[key]
+        return pa.array([texts[each] for each in labels.fitting_any(parts)], pa.string())
 
     @property
     def top_rows(self) -> range:
@@ -151,6 +163,11 @@ class Sheet:
         spans = [(each.left, each.top, each.right, each.bottom) for each in self.merged]
         sheet = self.from_rows([cells.to_pylist() for cells in self.columns], self.name, spans)
         return replace(sheet, usual_mark=self.usual_mark, file_name=self.file_name, is_turned=True)
+
+
+def _may_be_numbers(parts: Iterable[Part]) -> bool:
+    """Most cells are numbers and few captions are, so numbers are indexed only on demand."""
+    return any(part.key[:1].isdecimal() for part in parts)
 
 
 def _spans(

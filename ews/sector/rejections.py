@@ -73,6 +73,8 @@ def after_delivery(
 
     `new_versions` were stored from it. `filers` are the banks with any filing in use.
     """
+    if not stored:
+        return list(rejected)
     file, recency = load.file, files.recency(load.load_id)
     repeated = {_identity(row, file.sha256) for row in rejected}
     candidates = [

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
+from functools import cached_property
 
 import pandas as pd
 
@@ -19,8 +20,14 @@ class Strays:
 
     def __init__(self, rows: pd.DataFrame) -> None:
         self._rows = rows
-        self._counts = {day.date(): n for day, n in rows["period"].value_counts().items()}
-        self._rare = rare_periods(self._counts)
+
+    @cached_property
+    def _counts(self) -> dict[date, int]:
+        return {day.date(): n for day, n in self._rows["period"].value_counts().items()}
+
+    @cached_property
+    def _rare(self) -> list[date]:
+        return rare_periods(self._counts)
 
     def among(self, rows: pd.DataFrame, stored: StoredPeriod) -> Iterator[Rejection]:
         """Give one period's rows. An amendment changes few figures, and another year's row most."""

@@ -23,18 +23,23 @@ def insert_frame(
 
     NaN, NaT and None become NULL. A JSON column holds Python objects or ready JSON text.
     """
-    if frame.empty:
-        return
-    conversions = {
-        name: _storable(frame[name], table.c[name].type, connection)
-        for name, dtype in frame.dtypes.items()
-        if not (isinstance(table.c[name].type, sa.Float) and dtype == "float64")
-    }
+    if not frame.empty:
+        columns = {
+            name: _storable(column, table.c[name].type, connection)
+            for name, column in frame.items()
+        }
+        insert_columns(connection, table, pa.table(columns), **constants)
+
+
+def insert_columns(
+    connection: Connection, table: sa.Table, columns: pa.Table, **constants: Any
+) -> None:
+    """Do the same for columns that are numbers or text already."""
     fixed = [_constant(value, table.c[name].type, connection) for name, value in constants.items()]
     quote = connection.dialect.identifier_preparer.quote
-    target = f"{quote(table.name)} ({', '.join(map(quote, [*constants, *frame.columns]))})"
+    target = f"{quote(table.name)} ({', '.join(map(quote, [*constants, *columns.column_names]))})"
     insert = _insert_values if connection.dialect.name == "sqlite" else _copy_in
-    insert(connection, target, fixed, frame.assign(**conversions))
+    insert(connection, target, fixed, columns)
 
 
 def read_frame(connection: Connection, select: sa.Select[Any]) -> pd.DataFrame:
@@ -76,42 +81,56 @@ def _constant(value: Any, sql_type: sa.types.TypeEngine[Any], connection: Connec
 
 def _storable(
     column: pd.Series, sql_type: sa.types.TypeEngine[Any], connection: Connection
-) -> pd.Series:
+) -> pa.Array:
     match sql_type:
         case sa.Float():
-            return column.astype("float64")
+            return pa.array(column.astype("float64"))
         case sa.Integer() | sa.Boolean():
             # Both databases take 3.0, as it is bound or written here, for the integer 3.
-            return column.astype("float64" if column.hasnans else "int64")
+            return pa.array(column.astype("float64" if column.hasnans else "int64"))
         case sa.String():
-            return column.astype("str")
+            return pa.array(column.astype("str"))
         case sa.Date():
-            days = pa.array(column).cast(pa.date32()).cast(pa.string())
-            return pd.Series(days, column.index, dtype="str")
+            return pa.array(column).cast(pa.date32()).cast(pa.string())
     written = column.map(lambda value: _constant(value, sql_type, connection), na_action="ignore")
-    return written.astype("str")
+    return pa.array(written.astype("str"))
 
 
 def _insert_values(
-    connection: Connection, target: str, fixed: list[Any], frame: pd.DataFrame
+    connection: Connection, target: str, fixed: list[Any], columns: pa.Table
 ) -> None:
-    one_row = f"({','.join('?' * frame.shape[1])})"
-    for start in range(0, len(frame), ROWS_PER_CHUNK):
-        # The driver binds NaN, which SQLite stores as NULL, several times faster than None.
-        cells = frame.iloc[start : start + ROWS_PER_CHUNK].to_numpy(object)
-        for rows in np.split(cells, range(ROWS_PER_STATEMENT, len(cells), ROWS_PER_STATEMENT)):
-            values = ",".join([one_row] * len(rows))
-            _driver(connection).execute(
-                f"INSERT INTO {target} SELECT {'?,' * len(fixed)} * FROM (VALUES {values})",
-                fixed + rows.ravel().tolist(),
-            )
+    width = columns.num_columns
+    start, one_row = f"INSERT INTO {target} SELECT {'?,' * len(fixed)} *", ",".join("?" * width)
+    for batch in columns.to_batches(ROWS_PER_CHUNK):
+        numbers, others = _by_row(batch)
+        for top in range(0, len(batch), ROWS_PER_STATEMENT):
+            # Making each statement's objects only now keeps them in the processor's cache.
+            rows = slice(top, top + ROWS_PER_STATEMENT)
+            cells = numbers[rows].ravel().tolist()
+            for column, values in others.items():
+                cells[column::width] = values[rows]
+            places = "),(".join([one_row] * (len(cells) // width))
+            _driver(connection).execute(f"{start} FROM (VALUES ({places}))", fixed + cells)
 
 
-def _copy_in(connection: Connection, target: str, fixed: list[Any], frame: pd.DataFrame) -> None:
-    arrays = [
-        *(pa.repeat(value, len(frame)) for value in fixed),
-        *(pa.array(frame[name]) for name in frame),
-    ]
+def _by_row(batch: pa.RecordBatch) -> tuple[np.ndarray, dict[int, list[Any]]]:
+    """Return a row of floats for each row, and by position the columns that floats cannot hold.
+
+    A blank is NaN, which SQLite stores as NULL, and its driver binds much faster than None.
+    """
+    numbers, others = np.empty((batch.num_columns, len(batch))), {}
+    for position, column in enumerate(batch.columns):
+        values = column.to_numpy(zero_copy_only=False)
+        if np.can_cast(values.dtype, np.int32) or values.dtype.kind == "f":
+            numbers[position] = values
+        else:
+            cells = np.where(column.is_null(), np.nan, values) if column.null_count else values
+            others[position] = cells.tolist()
+    return numbers.T, others
+
+
+def _copy_in(connection: Connection, target: str, fixed: list[Any], columns: pa.Table) -> None:
+    arrays = [*(pa.repeat(value, len(columns)) for value in fixed), *columns.columns]
     table = pa.table(arrays, names=[str(number) for number in range(len(arrays))])
     statement = f"COPY {target} FROM STDIN (FORMAT csv)"
     with _driver(connection).cursor() as cursor, cursor.copy(statement) as copy:

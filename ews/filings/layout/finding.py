@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Final
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from ews.filings.captions import FIGURE_BY_CAPTION_KEY
@@ -79,9 +78,7 @@ def _rows_with(sheet: Sheet, anchors: Sequence[Part], profile: Profile) -> Itera
         return
     (row, column), *_ = near_top
     caption = sheet.row(row)[column]
-    distinct = sheet.columns[column].drop_null().unique()
-    fitting = Labels(distinct.to_pylist(), ignored).fitting_any(anchors)
-    spellings = distinct.take(pa.array(fitting, pa.int64()))
+    spellings = sheet.cells_fitting(column, anchors, ignored)
     is_there = pc.is_in(sheet.columns[column], spellings)
     for cells in sheet.columns[:LEADING_COLUMNS]:
         is_there = pc.or_kleene(is_there, pc.equal(cells, caption))

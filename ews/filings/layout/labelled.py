@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ews.filings.captions import caption_key
-from ews.filings.cells import matches, tidy
+from ews.filings.cells import MORE_THAN_DIGITS, matches, tidy
 from ews.filings.delivery import ReadOptions
 from ews.filings.layout.block import Block
 from ews.filings.layout.titles import days_in
@@ -109,7 +109,7 @@ class _Words:
         columns = sheet.columns if sheet.captions is None else []
         self._cells = pa.chunked_array(columns, pa.string())
         distinct = self._cells.unique()
-        self._texts = distinct.filter(matches(distinct, r"[^-\d\s.,e]"))
+        self._texts = distinct.filter(matches(distinct, MORE_THAN_DIGITS))
         self._labels = Labels(text.partition(":")[0] for text in self._texts.to_pylist())
 
     def places(self, label: Part) -> list[tuple[int, int]]:

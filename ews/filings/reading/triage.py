@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
+from math import isnan
 from typing import Final, Literal, get_args
 
 import numpy as np
@@ -104,16 +105,24 @@ class Triage:
         figures: Mapping[str, Floats] | None = None,
         kind_of: Callable[[int], FilingKind] = lambda index: SOLO_MAIN,
     ) -> list[Rejection]:
-        found = []
-        for each in sorted(self._set_aside, key=lambda each: each.index):
-            bank_id, name = ids[each.index].as_py(), names[each.index].as_py()
-            period: date | None = None if periods is None else periods[each.index].item()
-            filed = {key: float(values[each.index]) for key, values in (figures or {}).items()}
-            filed = {key: value for key, value in filed.items() if not np.isnan(value)}
-            message, row = self._placed(each), self.table.rows[each.index]
-            filing = (bank_id, name, period, filed or None, kind_of(each.index))
-            found.append(Rejection(each.cause, message, int(row), each.column, *filing))
-        return found
+        faults = sorted(self._set_aside, key=lambda each: each.index)
+        at = np.array([each.index for each in faults], np.int64)
+        days: list[date | None] = [None] * len(at) if periods is None else periods[at].tolist()
+        filed: list[dict[str, float]] = [{} for _ in faults]
+        for key, values in (figures or {}).items() if faults else ():
+            for of_row, value in zip(filed, values[at].tolist(), strict=True):
+                if not isnan(value):
+                    of_row[key] = value
+        banks = ids.take(at).to_pylist(), names.take(at).to_pylist()
+        return [
+            Rejection(
+                each.cause, self._placed(each), row, each.column,
+                bank_id, name, day, given or None, kind_of(each.index),
+            )
+            for each, row, bank_id, name, day, given in zip(
+                faults, self.table.rows[at].tolist(), *banks, days, filed, strict=True
+            )
+        ]  # fmt: skip
 
     def _placed(self, fault: _SetAside) -> str:
         if (parts := self.table.columns.get(PART)) is None:

@@ -123,8 +123,10 @@ def _oddities(connection: Connection) -> set[Oddity]:
     }
 
 
+# Fewer files are read sooner than a second process can start and be of use.
+FEWEST_FOR_A_READER = 30
 # These keep the first process busy while the second starts.
-FILES_READ_AT_HOME = 15
+FILES_READ_AT_HOME = 6
 # Enough that the reader goes on while a transaction commits.
 FILES_AHEAD = 6
 
@@ -134,7 +136,7 @@ def read_ahead(
 ) -> Generator[ReceivedFile, None, None]:
     """Yield the files in order."""
     first, others = paths[:FILES_READ_AT_HOME], paths[FILES_READ_AT_HOME:]
-    if len(others) < len(first):
+    if len(paths) < FEWEST_FOR_A_READER:
         yield from map(receiver.receive, paths)
         return
     with Pool(Job(partial(_receive, receiver)), size=1) as reader:

@@ -253,8 +253,10 @@ def _by_kind_and_period(
 ) -> Iterator[tuple[FilingKind, date, pd.DataFrame, Strays]]:
     for kind, of_kind in merge.by_kind(rows):
         strays = Strays(of_kind)
-        for timestamp, filed in of_kind.groupby("period"):
-            yield kind, timestamp.date(), filed, strays
+        # Most files have one period, and grouping would copy every figure.
+        days = of_kind["period"].unique()
+        for day, filed in [(days[0], of_kind)] if len(days) == 1 else of_kind.groupby("period"):
+            yield kind, day.date(), filed, strays
 
 
 def _summarised(kind: FilingKind, new: pd.DataFrame) -> pd.DataFrame:

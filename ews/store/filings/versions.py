@@ -17,9 +17,9 @@ from ews.domain.loads import Load
 from ews.sector.amendments import MergedPeriod, RestatedProfit, StoredPeriod
 from ews.sector.files import FileHistory
 from ews.sector.jump_review import VersionSize
-from ews.sector.merge import KEY, Submission, figure_columns, figures_in
-from ews.store.bulk import insert_frame, read_blobs, read_frame
-from ews.store.database import Connection, fetch
+from ews.sector.merge import DESCRIPTIVE, KEY, Submission, figure_columns, figures_in
+from ews.store.bulk import insert_columns, insert_frame, read_blobs, read_frame
+from ews.store.database import Connection, fetch, json_text
 from ews.store.filings.loads import source_ranks
 from ews.store.filings.queries import in_use, loaded_by, not_void, of_kind, periods_available
 from ews.store.guards import keeping_in_step
@@ -64,23 +64,35 @@ def write_versions(
     versions: pd.DataFrame,
 ) -> None:
     """Store a period's new versions: bank_id, version, source, row, bank_name, caveat, figures."""
-    versions = versions.loc[:, versions.notna().any()].sort_values("bank_id")
-    if void := _last_void_versions(connection, kind, period):
+    earlier = read_blocks(connection, kind, [period])
+    if earlier and (void := _last_void_versions(connection, kind, period)):
         after_those = versions["bank_id"].map(void).fillna(0).astype("int64") + 1
-        versions["version"] = np.maximum(versions["version"], after_those)
+        versions = versions.assign(version=np.maximum(versions["version"], after_those))
     shared = _keys(load, kind, period) | {"available_on": available_on}
     connection.execute(load_periods.insert(), shared)
-    block = _as_columns(versions, shared | {"loaded_on": load.loaded_on})
-    _extend_block(connection, kind, period, block)
+    added = _as_columns(versions, shared | {"loaded_on": load.loaded_on}).sort_by("bank_id")
+    block = added.drop_columns("row")
+    block = _joined([*earlier, block]).combine_chunks() if earlier else block
+    write_block(connection, kind, period, block, replacing=bool(earlier))
+    _write_rows(connection, added, shared)
 
-    others = [column for column in figure_columns(versions) if column not in FIGURE_COLUMNS]
-    for column in ("version", "source"):
-        if versions[column].nunique() == 1:
-            shared[column] = versions[column].head(1).item()
-    rows = versions.drop(columns=[*shared, *others], errors="ignore")
-    if others:
-        rows["other_figures"] = [each or None for each in figures_in(versions[others])]
-    insert_frame(connection, filings, rows.rename(columns={"row": "file_row"}), **shared)
+
+def _write_rows(connection: Connection, added: pa.Table, shared: dict[str, Any]) -> None:
+    """What is blank in every row is left out, and what is the same in all is given once."""
+    own = ("bank_id", "bank_name", "caveat", *FIGURE_COLUMNS)
+    present = (name for name in added.column_names if name in own)
+    columns = {name: added[name] for name in present if added[name].null_count < len(added)}
+    columns["file_row"], same = added["row"], {}
+    for name in ("version", "source"):
+        if len(added[name].unique()) == 1:
+            same[name] = added[name][0].as_py()
+        else:
+            columns[name] = added[name]
+    if others := [name for name in added.column_names if name not in (*own, *DESCRIPTIVE)]:
+        figures = figures_in(added.select(others).to_pandas())
+        texts = [json_text(each) if each else None for each in figures]
+        columns["other_figures"] = pa.array(texts, pa.string())
+    insert_columns(connection, filings, pa.table(columns), **shared, **same)
 
 
 def read_versions(
@@ -269,17 +281,20 @@ def _last_void_versions(connection: Connection, kind: FilingKind, period: date) 
 
 
 def _as_columns(versions: pd.DataFrame, shared: dict[str, Any]) -> pa.Table:
+    """Return the columns of a block, and each version's row in its file."""
     columns = {
         field.name: (
-            pa.array(versions[field.name])
-            if field.name in versions and field.name not in shared
-            else pa.repeat(shared.get(field.name), len(versions))
-        ).cast(field.type)
+            pa.repeat(pa.scalar(shared[field.name]).cast(field.type), len(versions))
+            if field.name in shared
+            else pa.array(versions[field.name]).cast(field.type)
+        )
         for field in DESCRIPTION
     }
     keys = figure_columns(versions)
-    figures = dict(zip(keys, map(_compact, versions[keys].to_numpy("float64").T), strict=True))
-    return pa.table(columns | figures)
+    for key, values in zip(keys, versions[keys].to_numpy("float64").T, strict=True):
+        if (column := _compact(values)).null_count < len(column):
+            columns[key] = column
+    return pa.table(columns | {"row": pa.array(versions["row"]).cast(pa.int32())})
 
 
 def _compact(values: np.ndarray) -> pa.Array:
@@ -288,12 +303,6 @@ def _compact(values: np.ndarray) -> pa.Array:
     with np.errstate(invalid="ignore"):
         whole = values.astype("int32")
     return pa.array(whole if ((whole == values) | is_blank).all() else values, mask=is_blank)
-
-
-def _extend_block(connection: Connection, kind: FilingKind, period: date, added: pa.Table) -> None:
-    earlier = read_blocks(connection, kind, [period])
-    table = _joined([*earlier, added]).combine_chunks() if earlier else added
-    write_block(connection, kind, period, table, replacing=bool(earlier))
 
 
 def write_block(
