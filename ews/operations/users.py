@@ -10,13 +10,14 @@ from functools import cache
 from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
 
+from ews.domain.assignments import name_key
 from ews.domain.vocabulary import Role
 from ews.errors import EwsError, NotFoundError
 from ews.language import tr
 from ews.language.catalogues import available_languages
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
-from ews.store import access
+from ews.store import access, assignments
 from ews.store.access import User
 from ews.store.database import Connection
 
@@ -44,6 +45,10 @@ def add_user(workspace: Workspace, name: str, role: Role | str, password: str) -
             raise EwsError(
                 tr("There is already a user {name}. Choose another name.", name=user.name)
             )
+        # The user would be given that team's banks.
+        for team in assignments.members_by_team(connection):
+            if name_key(team) == name_key(name):
+                raise EwsError(tr("There is already a team {team}.", team=team))
         access.insert_user(connection, user)
 
 
@@ -123,7 +128,7 @@ def revoke_token(workspace: Workspace, token_id: int, *, of: str | None = None) 
     with workspace.database.writing() as connection:
         if token_id not in {token.token_id for token in access.list_tokens(connection, now, of)}:
             raise NotFoundError(tr("No token {number} is in use.", number=token_id))
-        access.expire_token(connection, token_id, now)
+        access.revoke_token(connection, token_id)
 
 
 def list_tokens(workspace: Workspace, of: str | None = None) -> Listing:

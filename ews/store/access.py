@@ -1,13 +1,16 @@
 """Users and their API tokens."""
 
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 
 import sqlalchemy as sa
 
 from ews.domain.vocabulary import Role
 from ews.store.database import Connection, fetch, fetch_one
 from ews.store.tables.people import tokens, users
+
+# A revoked token must stay so, though the clock is put back.
+LONG_AGO = datetime(1970, 1, 2, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -70,5 +73,6 @@ def list_tokens(connection: Connection, now: datetime, name: str | None = None) 
     return fetch(connection, Token, query)
 
 
-def expire_token(connection: Connection, token_id: int, now: datetime) -> None:
-    connection.execute(tokens.update().where(tokens.c.token_id == token_id).values(expires_at=now))
+def revoke_token(connection: Connection, token_id: int) -> None:
+    revoked = tokens.update().where(tokens.c.token_id == token_id)
+    connection.execute(revoked.values(expires_at=LONG_AGO))

@@ -81,12 +81,14 @@ class Sessions:
         session, now = self.file.find(hash_secret(key)) if key else None, self._workspace.clock()
         if session is None:
             return None
-        if now >= min(session.began_at + self._longest, session.used_at + self._longest_idle):
+        # One that a clock set ahead has dated must not last until that day.
+        age, idle = abs(now - session.began_at), abs(now - session.used_at)
+        if age >= self._longest or idle >= self._longest_idle:
             return None
         user = users.find_user(self._workspace, session.name)
         if user is None or _password_mark(user) != session.password_mark:
             return None
-        if abs(now - session.used_at) >= SAME_USE:
+        if idle >= SAME_USE:
             self.file.mark_used(session.key_hash, now)
         return user
 

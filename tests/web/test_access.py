@@ -112,6 +112,8 @@ def test_a_token_issued_in_the_browser_is_shown_once_and_works_until_revoked(emp
     assert program.get("/api/v1/alerts").status_code == 200
     admin.submit("/tokens/2/revoke")
     assert program.get("/api/v1/alerts").status_code == 401
+    empty_site.workspace.clock.set("2025-01-14")
+    assert program.get("/api/v1/alerts").status_code == 401
 
 
 def test_a_session_does_not_open_the_api_nor_a_token_the_pages(empty_site):
@@ -127,8 +129,9 @@ def test_a_session_does_not_open_the_api_nor_a_token_the_pages(empty_site):
         lambda workspace: users.set_password(workspace, "viewer", PASSWORD),
         lambda workspace: users.remove_user(workspace, "viewer"),
         lambda workspace: workspace.clock.set("2025-01-15T13:00"),
+        lambda workspace: workspace.clock.set("2024-01-15"),
     ],
-    ids=["a new password", "removal", "an idle hour"],
+    ids=["a new password", "removal", "an idle hour", "a clock that is put right"],
 )
 def test_a_session_is_ended_by(empty_site, end):
     viewer = empty_site.visitor("viewer")

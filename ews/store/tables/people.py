@@ -25,7 +25,7 @@ tokens = sa.Table(
     sa.Column("name", sa.ForeignKey("users.name"), nullable=False),
     sa.Column("label", sa.Text, nullable=False),
     sa.Column("issued_at", Moment, nullable=False),
-    # Revoking a token brings this forward to that moment.
+    # Revoking a token puts this in the distant past.
     sa.Column("expires_at", Moment, nullable=False),
 )
 
