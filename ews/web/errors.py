@@ -25,7 +25,7 @@ from ews.web.forms.drafts import Draft
 from ews.web.forms.once import AlreadySent
 from ews.web.forms.submission import page_of, submission_of
 from ews.web.guards import SignInNeeded
-from ews.web.inputs import address
+from ews.web.inputs import address, day_asked
 from ews.web.responses import HEADERS, go_to, page
 from ews.web.which_bank import ask_which_bank
 
@@ -149,6 +149,7 @@ def _answer(
         request.app.state.drafts.keep(request, response, Draft(sent, message, status))
         return response
     shown: dict[str, Any] = {
+        "as_of": day_asked(request),
         "status": status,
         "message": message,
         "texts": sent.texts if sent else [],

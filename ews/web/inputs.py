@@ -7,7 +7,7 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 from urllib.parse import urlencode
 
 from fastapi import Path, Request
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from ews.domain.aggregates import Grouping
 from ews.domain.alerts import AlertFilter, Order
@@ -109,6 +109,14 @@ def is_local(address: str) -> bool:
 
 class LookBack(Input):
     as_of: Day | None = Field(None, description="As things stood on this day.")
+
+
+def day_asked(request: Request) -> date | None:
+    """Return the day to which a request looks back, though the rest of it may be at fault."""
+    try:
+        return LookBack.model_validate({"as_of": request.query_params.get("as_of")}).as_of
+    except ValidationError:
+        return None
 
 
 class AlertQuery(Paging, LookBack):

@@ -3,14 +3,13 @@
 from fastapi import Request, Response
 
 from ews.operations import browse
-from ews.web.inputs import ROWS_PER_PAGE, LookBack, address_with
+from ews.web.inputs import ROWS_PER_PAGE, address_with, day_asked
 from ews.web.responses import bank_address, page
 
 
 def ask_which_bank(request: Request, text: str) -> Response:
     """Each choice leads to the page that was asked for, with an id in place of the name."""
-    asked = request.query_params
-    as_of = LookBack.model_validate({"as_of": asked.get("as_of")}).as_of
+    asked, as_of = request.query_params, day_asked(request)
     found, total = browse.list_banks(request.app.state.workspace, text, as_of, limit=ROWS_PER_PAGE)
 
     def choice(bank_id: str) -> str:

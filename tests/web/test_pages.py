@@ -236,3 +236,11 @@ def test_trouble_stands_on_the_overview_until_an_examiner_dismisses_it(site):
     assert examiner.submit("/trouble/dismiss", **form).status_code == 303
 
     assert not any("1 row is set aside" in viewer.get(each).text for each in ("/", "/trouble"))
+
+
+@pytest.mark.parametrize("mistake", ["/banks/nobody?", "/watchlist?limit=x&", "/nowhere?"])
+def test_an_error_page_goes_on_looking_back(empty_site, mistake):
+    viewer = empty_site.visitor("viewer")
+
+    assert '<a href="/?as_of=2024-06-01">overview' in viewer.get(f"{mistake}as_of=2024-06-01").text
+    assert '<a href="/">overview' in viewer.get(f"{mistake}as_of=June").text
