@@ -10,8 +10,10 @@ from ews.domain.measures import MeasureState
 from ews.domain.reasons import (
     EvidenceCorrected,
     FellSilent,
+    FurtherMeasure,
     Improved,
     MeasuresInOrder,
+    NewId,
     Reason,
     Reopened,
     Replaced,
@@ -60,7 +62,7 @@ def decide_alerts(
     flagged_by_model = {bank_id for bank_id, kind in unmatched if kind == AlertKind.UNSOUND}
     standing = [alert for alert in alerts if alert.status != AlertStatus.CLOSED]
     critical = {alert.bank_id for alert in standing if alert.severity == Severity.CRITICAL}
-    changes: list[AlertChange] = []
+    changes = list(_concerns_under_new_ids(alerts, exits, as_of))
     for alert in alerts:
         finding = unmatched.pop((alert.bank_id, alert.kind), None)
         bank = (answerable if alert.kind == AlertKind.UNMET_MEASURE else banks).get(alert.bank_id)
@@ -88,6 +90,36 @@ def closing(ending: Ending, on: date) -> AlertFields:
     return {"status": AlertStatus.CLOSED, "closed_on": on, "closed_as": ending}
 
 
+def _concerns_under_new_ids(
+    alerts: Sequence[Episode], exits: Mapping[str, Exit], as_of: date
+) -> Iterator[AlertChange]:
+    """A run finds a bank's other problems again under its new id, but not a person's concern."""
+    manual = [alert for alert in alerts if alert.kind == AlertKind.MANUAL]
+    standing = [alert for alert in manual if alert.status != AlertStatus.CLOSED]
+    has_one = {e.bank_id for e in manual if e in standing or _is_up_for_review(e, as_of)}
+    for alert in sorted(standing, key=lambda each: -each.severity.level):
+        moved = exits[alert.bank_id].note if alert.bank_id in exits else None
+        if isinstance(moved, NewId) and moved.bank_id not in has_one:
+            has_one.add(moved.bank_id)
+            yield _opened_again(alert, moved.bank_id, alert.bank_name)
+
+
+def _is_up_for_review(alert: Episode, as_of: date) -> bool:
+    return alert.status == AlertStatus.CLOSED and (alert.review_on or date.max) <= as_of
+
+
+def _opened_again(
+    alert: Episode, bank_id: str, bank_name: str, note: Reason | None = None
+) -> AlertChange:
+    sets: AlertFields = {
+        "bank_name": bank_name,
+        "severity": alert.severity,
+        "status": AlertStatus.OPEN,
+        "reason": alert.reason,
+    }
+    return AlertChange(None, bank_id, alert.kind, Action.OPENED, sets, note)
+
+
 def _on_snooze_ending(alert: Episode, as_of: date) -> Iterator[AlertChange]:
     if alert.status == AlertStatus.SNOOZED and (alert.snoozed_until or as_of) <= as_of:
         yield _change(alert, Action.WOKEN, {"status": AlertStatus.OPEN}, SnoozeEnded())
@@ -97,15 +129,9 @@ def _on_review_of_manual(
     alert: Episode, bank: LiveBank | None, as_of: date
 ) -> Iterator[AlertChange]:
     """No run can tell whether a person's concern still holds, so it comes back to them."""
-    if alert.status == AlertStatus.CLOSED and alert.review_on and alert.review_on <= as_of:
-        sets: AlertFields = {
-            "bank_name": bank.bank_name if bank else alert.bank_name,
-            "severity": alert.severity,
-            "status": AlertStatus.OPEN,
-            "reason": alert.reason,
-        }
-        note = Reopened(alert.alert_id, "review")
-        yield AlertChange(None, alert.bank_id, alert.kind, Action.OPENED, sets, note)
+    if _is_up_for_review(alert, as_of):
+        name = bank.bank_name if bank else alert.bank_name
+        yield _opened_again(alert, alert.bank_id, name, Reopened(alert.alert_id, "review"))
 
 
 def _on_replacing(alert: Episode, as_of: date) -> Iterator[AlertChange]:
@@ -143,16 +169,26 @@ def _on_finding(alert: Episode, finding: Finding, bank: LiveBank) -> Iterator[Al
     sets, note = _fields_of(finding, bank), SeverityChanged(alert.severity, finding.severity)
     is_news = (finding.basis or finding.reason) != (alert.basis or alert.reason)
     is_news |= FilingId.among(finding.causes) != alert.other_filing
-    if finding.severity.level > alert.severity.level:
-        # Whoever took it up or snoozed it did so at the lower severity.
+    is_graver = finding.severity.level > alert.severity.level
+    if is_graver or _names_a_further_measure(alert, finding):
+        # Whoever took it up or snoozed it did so before it was this bad.
         if alert.status != AlertStatus.OPEN:
             sets["status"] = AlertStatus.OPEN
-        yield _change(alert, Action.ESCALATED, sets, note)
+        yield _change(alert, Action.ESCALATED, sets, note if is_graver else FurtherMeasure())
     elif finding.severity.level < alert.severity.level:
         if (known := _known_of(alert, bank)).is_assessed or known.is_changed:
             yield _change(alert, Action.EASED, sets, note)
     elif alert.sound_filings or is_news or sets["period"] != alert.period:
         yield _change(alert, Action.CONTINUED, sets)
+
+
+def _names_a_further_measure(alert: Episode, finding: Finding) -> bool:
+    """One that was missed, and is now only overdue, is no news."""
+    was_missed = {
+        cause.replace(MeasureState.MISSED, MeasureState.OVERDUE) for cause in alert.causes
+    }
+    is_known = set(finding.causes) <= {*alert.causes, *was_missed}
+    return alert.kind == AlertKind.UNMET_MEASURE and not is_known
 
 
 def _on_finding_after_closing(
@@ -164,7 +200,7 @@ def _on_finding_after_closing(
         yield _opening(finding, bank, Reopened(alert.alert_id, "severity"))
     elif not set(main) <= set(alert.causes):
         yield _opening(finding, bank, Reopened(alert.alert_id, "reason"))
-    elif alert.review_on and alert.review_on <= as_of:
+    elif _is_up_for_review(alert, as_of):
         yield _opening(finding, bank, Reopened(alert.alert_id, "review"))
     elif alert.sound_filings:
         period = _period_of(finding, bank)

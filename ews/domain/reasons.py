@@ -355,6 +355,10 @@ class SeverityChanged(Coded, frozen=True, tag="severity_changed"):
     now: Severity
 
 
+class FurtherMeasure(Coded, frozen=True, tag="further_measure"):
+    pass
+
+
 class Reopened(Coded, frozen=True, tag="reopened"):
     alert_id: int
     because: Literal["severity", "reason", "review"]
@@ -420,7 +424,7 @@ class RunVoided(Coded, frozen=True, tag="run_voided"):
 ClosingNote = ExitRecorded | EvidenceCorrected | NewId | StoppedFiling | Replaced
 EventNote = (
     SeverityChanged | Reopened | SoundFiling | AssignedTo | SnoozedUntil | SnoozeEnded | RunVoided
-    | NoteOnBank | ClosingNote
+    | NoteOnBank | FurtherMeasure | ClosingNote
 )  # fmt: skip
 
 OnKindOfBank = NotForBranch | TooFewPeers | NoCapitalOfItsOwn | ScoredThroughMembers

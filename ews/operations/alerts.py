@@ -28,6 +28,7 @@ from ews.output.listing import Listing
 from ews.output.words import number
 from ews.store import alert_queries as queries
 from ews.store import assignments, bank_facts, runs
+from ews.store.bank_ids import all_ids
 from ews.store.database import Connection
 from ews.store.filings import find_bank, search_banks
 from ews.store.filings.names import no_such_bank
@@ -80,7 +81,8 @@ def show_alert(workspace: Workspace, alert_id: int) -> tuple[Alert, Listing]:
 def timeline(workspace: Workspace, bank: str, as_of: date | None = None) -> Listing:
     """Return all that runs and people did about one bank, oldest first."""
     with workspace.database.reading() as connection:
-        events = queries.events(connection, bank_ids=[find_bank(connection, bank)], until=as_of)
+        bank_ids = all_ids(connection, [find_bank(connection, bank)])
+        events = queries.events(connection, bank_ids=bank_ids, until=as_of)
     return Listing.of(EVENT_COLUMNS, events)
 
 
@@ -136,8 +138,9 @@ def _banks_meant(connection: Connection, wanted: AlertFilter) -> list[str] | Non
 
 
 def banks_named(connection: Connection, asked: BanksAsked) -> set[str] | None:
-    """Return every bank that any of the texts matches, or None if none was asked for."""
-    return {bank_id for text in texts_of(asked) for bank_id in _named(connection, text)} or None
+    """Return the ids of every bank that any of the texts matches, or None if none was asked for."""
+    found = [bank_id for text in texts_of(asked) for bank_id in _named(connection, text)]
+    return set(all_ids(connection, found)) if found else None
 
 
 def _named(connection: Connection, text: str) -> list[str]:

@@ -14,7 +14,7 @@ from ews.operations.scenarios import SHIPPED, USUAL_SCENARIO
 from ews.operations.train import model_for_run, stored_model
 from ews.operations.workspace import Workspace
 from ews.sector.merge import KEY
-from ews.store import alert_queries, alerts, departures, filings, models, runs
+from ews.store import alert_queries, alerts, assignments, departures, filings, models, runs
 from ews.store.assessments import record_assessment
 from ews.store.database import Connection
 from ews.store.filings.columns import file_columns
@@ -70,6 +70,7 @@ def record(
     stressed = under_stress(assessment, Scenario.from_toml(SHIPPED / f"{USUAL_SCENARIO}.toml"))
     with workspace.database.writing() as connection:
         changes = assessment.alert_changes(alerts.standing_alerts(connection))
+        assignments.carry_over(connection, assessment.sector.present_ids, as_of, workspace.now())
         alerts.record_events(connection, changes, as_of, workspace.now(), run_id=run_id)
         challengers = {
             model_id: assessment.verdicts_of(stored_model(connection, model_id))

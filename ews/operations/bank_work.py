@@ -15,8 +15,8 @@ from ews.operations.teams import known_assignee
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
 from ews.store import alert_queries, assignments, departures, runs, scores
+from ews.store.bank_ids import all_ids, find_bank_on
 from ews.store.database import Connection
-from ews.store.filings import bank_name, find_bank
 
 
 def work_on(workspace: Workspace, bank: str, as_of: date | None = None) -> BankWork:
@@ -137,12 +137,14 @@ def list_own_banks(workspace: Workspace, name: str, as_of: date | None = None) -
 
 
 def _work_on(connection: Connection, bank: str, as_of: date | None = None) -> BankWork:
-    bank_id = find_bank(connection, bank)
+    bank_id = find_bank_on(connection, bank, as_of)
     return BankWork(
         bank_id,
-        bank_name(connection, bank_id),
+        scores.ranked_banks(connection, [bank_id], as_of)[0].bank_name,
         *_alerts_of(connection, [bank_id], as_of)[bank_id],
-        events=alert_queries.events(connection, bank_ids=[bank_id], until=as_of),
+        events=alert_queries.events(
+            connection, bank_ids=all_ids(connection, [bank_id]), until=as_of
+        ),
         assignments=assignments.by_bank(connection, [bank_id], as_of).get(bank_id, ()),
         assessed_on=_assessed_on(connection, as_of),
     )

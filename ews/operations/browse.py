@@ -24,8 +24,9 @@ from ews.reports.alert_history import title_of
 from ews.reports.backtests import backtest_of
 from ews.reports.dossier import Dossier
 from ews.store import alert_queries, departures, models, reports, runs, scores
+from ews.store.bank_ids import all_ids, find_bank_on, ids_on
 from ews.store.database import Connection
-from ews.store.filings.names import find_bank, look_up_banks
+from ews.store.filings.names import look_up_banks
 
 NEGLECTED_AFTER_DAYS = 30
 REPORTS_ON_BANK_PAGE = 5
@@ -116,7 +117,7 @@ def list_banks(
 ) -> tuple[list[RankedBank], int]:
     """Return some of the live banks, or of any that a search finds, and how many there are."""
     with workspace.database.reading() as connection:
-        found = look_up_banks(connection, search) if search else None
+        found = _found_on(connection, search, as_of) if search else None
         banks = scores.ranked_banks(connection, found, as_of, limit=limit, offset=offset)
         bank_ids = [bank.bank_id for bank in banks]
         severity = alert_queries.worst_severities(connection, AlertFilter(as_of=as_of), bank_ids)
@@ -134,19 +135,23 @@ def list_banks(
     return rows, assessment.banks if assessment else len(found or ())
 
 
+def _found_on(connection: Connection, search: str, as_of: date | None) -> dict[str, str | None]:
+    found = look_up_banks(connection, search)
+    return {then: found[now] for now, then in ids_on(connection, found, as_of).items()}
+
+
 def bank_file(workspace: Workspace, bank_id: str, as_of: date | None) -> BankFile:
     with workspace.database.reading() as connection:
-        found = scores.ranked_banks(connection, [bank_id], as_of)
-        if not found:
-            bank_id = find_bank(connection, bank_id)
-            found = scores.ranked_banks(connection, [bank_id], as_of)
+        bank_id = find_bank_on(connection, bank_id, as_of)
+        [bank] = scores.ranked_banks(connection, [bank_id], as_of)
         ranks = scores.scores_by_period(connection, ScoreSummary, bank_ids=[bank_id], until=as_of)
-        issued = reports.find_reports(connection, bank_id=bank_id, limit=REPORTS_ON_BANK_PAGE)
+        ids = all_ids(connection, [bank_id])
+        issued = reports.find_reports(connection, bank_id=ids, limit=REPORTS_ON_BANK_PAGE)
     try:
         dossier, why_not = load_dossier(workspace, bank_id, as_of), None
     except NotFoundError as error:
         dossier, why_not = None, str(error)
-    return BankFile(bank_id, found[0].bank_name, dossier, why_not, ranks, issued)
+    return BankFile(bank_id, bank.bank_name, dossier, why_not, ranks, issued)
 
 
 def kind_titles(workspace: Workspace) -> dict[str, str]:

@@ -9,6 +9,7 @@ from ews.operations.dossier import load_dossiers
 from ews.operations.workspace import Workspace
 from ews.reports.comparison import MOST_BANKS, Comparison
 from ews.store import runs
+from ews.store.bank_ids import ids_on
 from ews.store.filings import find_banks
 
 
@@ -18,7 +19,7 @@ def compare_banks(workspace: Workspace, banks: BanksAsked, as_of: date | None = 
     if not asked or len(asked) > MOST_BANKS:
         raise EwsError(tr("Choose from one to {most} banks to compare.", most=MOST_BANKS))
     with workspace.database.reading() as connection:
-        bank_ids = find_banks(connection, asked) or []
+        bank_ids = list(ids_on(connection, find_banks(connection, asked) or (), as_of).values())
         assessment = runs.assessment_on(connection, as_of)
         if assessment is None:
             raise NotFoundError(tr("No run had scored the banks, so there is nothing to compare."))

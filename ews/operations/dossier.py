@@ -15,8 +15,8 @@ from ews.reports.bank_record import NO_TRAIL
 from ews.reports.dossier import Dossier
 from ews.store import alert_queries, assignments, departures, runs
 from ews.store import scores as store
+from ews.store.bank_ids import find_bank_on
 from ews.store.database import Connection
-from ews.store.filings import find_bank
 from ews.store.measures import find_measures
 from ews.store.models import model_summary
 
@@ -24,7 +24,7 @@ from ews.store.models import model_summary
 def load_dossier(workspace: Workspace, bank_id: str, as_of: date | None = None) -> Dossier:
     """Return one bank's dossier, now or as it stood on a day."""
     with workspace.database.reading() as connection:
-        bank_id = find_bank(connection, bank_id)
+        bank_id = find_bank_on(connection, bank_id, as_of)
         assessment = runs.assessment_on(connection, as_of)
         if assessment is None:
             raise NotFoundError(f"No run has scored the banks{f' by {as_of}' if as_of else ''}.")

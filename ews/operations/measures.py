@@ -29,8 +29,8 @@ from ews.output import words
 from ews.output.listing import Listing
 from ews.reports.measures import USUAL_TYPES, history_listing, listing_of, name_of_term
 from ews.store import measures as store
+from ews.store.bank_ids import find_bank_on
 from ews.store.database import Connection
-from ews.store.filings import find_bank
 
 LONGEST: Final = {
     "type": LONGEST_NAME,
@@ -52,7 +52,7 @@ def add_measure(workspace: Workspace, bank: str, given: Mapping[str, Any], *, by
     terms = _checked(workspace, usual | {name: each for name, each in given.items() if each})
     now = workspace.now()
     with workspace.database.writing() as connection:
-        bank_id = find_bank(connection, bank)
+        bank_id = find_bank_on(connection, bank)
         for each in store.find_measures(connection, now.date(), bank_ids=[bank_id]):
             if each.state in IN_FORCE and not _differing(each, terms):
                 raise EwsError(

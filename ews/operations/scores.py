@@ -12,6 +12,7 @@ from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
 from ews.reports.reasons import say
 from ews.store import runs, scores
+from ews.store.bank_ids import all_ids, ids_on
 from ews.store.filings import find_banks
 
 COLUMNS = (
@@ -31,7 +32,12 @@ def list_scores(
 ) -> Listing:
     """Return each live bank's latest score, or the last one given for a period, or for "all"."""
     with workspace.database.reading() as connection:
-        bank_ids = find_banks(connection, bank)
+        if bank_ids := find_banks(connection, bank):
+            bank_ids = (
+                all_ids(connection, bank_ids)
+                if period
+                else list(ids_on(connection, bank_ids, as_of).values())
+            )
         found: list[ListedScore] = []
         by_period = partial(
             scores.scores_by_period, connection, ListedScore, bank_ids=bank_ids, until=as_of

@@ -15,7 +15,6 @@ from ews.store import alert_replay, runs, voiding
 from ews.store.alerts import record_events
 from ews.store.database import Connection
 from ews.store.filings.redating import redate_loads
-from ews.store.measures import redate_measures
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ def void_run(workspace: Workspace, run_id: int, *, reason: str, by: str) -> Void
         record_events(connection, closings, now.date(), now, actor=by)
         run_ids = [run.run_id for run in chosen]
         alert_replay.replay_alerts(connection, run_ids, now.date())
-        redate_measures(connection, now)
+        voiding.redate_peoples_work(connection, now)
         return Voided(run_ids, redate_loads(connection, now))
 
 

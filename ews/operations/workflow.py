@@ -13,14 +13,16 @@ from ews.domain.reasons import Reason, SnoozedUntil
 from ews.domain.vocabulary import Action, AlertKind, AlertStatus, Ending, Severity
 from ews.errors import EwsError, StaleError
 from ews.language import later, tr, trn
+from ews.language.recorded import recorded
 from ews.operations.alerts import existing_alert
 from ews.operations.workspace import Workspace
 from ews.output import words
 from ews.reports.alert_history import NIGHTLY_RUN, assigned_in_words, what_happened
 from ews.store import alert_queries, assignments
 from ews.store.alerts import record_events
+from ews.store.bank_ids import find_bank_on
 from ews.store.database import Connection
-from ews.store.filings import bank_name, find_bank
+from ews.store.filings import bank_name
 
 LONGEST_NOTE = 10_000
 LONGEST_NAME = 200
@@ -36,7 +38,7 @@ def open_alert(
     """Open an alert by hand, as on a tip-off, or raise the one that is open. Return its id."""
     reason, severity = checked_reason(reason), Severity(severity)
     with workspace.database.writing() as connection:
-        bank_id = find_bank(connection, bank)
+        bank_id = find_bank_on(connection, bank)
         manual = AlertFilter(kind=AlertKind.MANUAL)
         for alert in alert_queries.find_alerts(connection, manual, [bank_id]):
             if severity.level <= alert.severity.level:
@@ -47,19 +49,16 @@ def open_alert(
                         id=alert.alert_id,
                     )
                 )
-            return record(workspace, connection, [alert], _regrading(alert, severity, reason), by)[
-                0
-            ]
+            record(workspace, connection, [alert], _regrading(alert, severity, reason), by)
+            return alert.alert_id
         sets: AlertFields = {
             "bank_name": bank_name(connection, bank_id),
             "severity": severity,
             "status": AlertStatus.OPEN,
             "reason": reason,
         }
-        change, now = (
-            AlertChange(None, bank_id, AlertKind.MANUAL, Action.OPENED, sets),
-            workspace.now(),
-        )
+        change = AlertChange(None, bank_id, AlertKind.MANUAL, Action.OPENED, sets)
+        now = workspace.now()
         return record_events(connection, [change], now.date(), now, actor=checked_name(by))[0]
 
 
@@ -169,9 +168,9 @@ def _standing_alert(connection: Connection, alert_id: int, version: str | None) 
     check_unchanged(connection, alert.bank_id, version, alert_id)
     if alert.closed_on:
         raise EwsError(
-            tr(
+            recorded(
                 "Alert {id} was closed on {day}. Only notes can be added to it.",
-                id=alert_id,
+                id=str(alert_id),
                 day=alert.closed_on,
             )
         )

@@ -12,6 +12,7 @@ from ews.domain.alerts import AlertEvent
 from ews.domain.assignments import Assignment
 from ews.domain.reasons import (
     AgainstLimit,
+    FurtherMeasure,
     Improved,
     InDoubt,
     NoteOnBank,
@@ -169,7 +170,7 @@ def what_happened(event: AlertEvent) -> str:
         case Action.OPENED:
             return tr("Opened at {severity}", severity=severity)
         case Action.ESCALATED:
-            return tr("Raised to {severity}", severity=severity)
+            return _raised(event, severity)
         case Action.EASED:
             return tr("Lowered to {severity}", severity=severity)
         case Action.ASSIGNED | Action.UNASSIGNED:
@@ -193,6 +194,12 @@ def what_happened(event: AlertEvent) -> str:
 
 def assigned_in_words(assignee: str | None) -> str:
     return tr("Assigned to {assignee}", assignee=assignee) if assignee else tr("No longer assigned")
+
+
+def _raised(event: AlertEvent, severity: str) -> str:
+    if isinstance(event.coded_note, FurtherMeasure):
+        return tr("Raised for a further measure")
+    return tr("Raised to {severity}", severity=severity)
 
 
 def _closed(event: AlertEvent) -> str:

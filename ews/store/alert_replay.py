@@ -8,7 +8,6 @@ from typing import Any
 import sqlalchemy as sa
 
 from ews.domain.vocabulary import Action, AlertStatus
-from ews.store import assignments
 from ews.store.alerts import fields_set, part_for
 from ews.store.database import Connection, Values, records
 from ews.store.guards import keeping_in_step
@@ -50,7 +49,6 @@ def replay_alerts(connection: Connection, run_ids: Collection[int], today: date)
         redated = alert_events.update().where(is_misdated)
         connection.execute(redated.where(event.closed_on.is_not(None)).values(closed_on=today))
         connection.execute(redated.values(happened_on=today))
-        assignments.redate(connection, today)
         # Newest first, so that an alert is closed before the one that it followed is open again.
         for alert_id in sorted(events, reverse=True):
             states = list(_states(events[alert_id]))

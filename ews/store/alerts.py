@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ews.domain.alerts import AlertChange, Episode
 from ews.domain.assignments import Assignment, assignee_of, assigning
-from ews.domain.reasons import NewId, Reason
+from ews.domain.reasons import Reason
 from ews.domain.vocabulary import Action, AlertStatus, Ending
 from ews.language import in_english
 from ews.reports.reasons import say
@@ -76,10 +76,6 @@ def record_events(
     """
     if not changes:
         return []
-    for former, present in {
-        c.bank_id: c.note for c in changes if isinstance(c.note, NewId)
-    }.items():
-        assignments.carry_over(connection, former, present.bank_id, on, recorded_at)
     assigned = {} if all(c.alert_id for c in changes) else assignments.by_bank(connection)
     changes = [c if c.alert_id else _handed_on(c, assigned.get(c.bank_id, ()), on) for c in changes]
     who: Values = {"recorded_at": recorded_at, "run_id": run_id, "actor": actor}

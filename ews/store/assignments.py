@@ -1,6 +1,6 @@
 """The record of who was given each bank, and the teams."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from datetime import date, datetime
 
 import sqlalchemy as sa
@@ -39,21 +39,17 @@ def spellings(connection: Connection, names: Iterable[str]) -> tuple[str, ...]:
     return tuple(each for each in names_in_use(connection) if name_key(each) in keys)
 
 
-def carry_over(connection: Connection, former: str, present: str, on: date, now: datetime) -> None:
+def carry_over(
+    connection: Connection, present_ids: Mapping[str, str], on: date, now: datetime
+) -> None:
     """A bank that has a new id stays with whoever had it."""
-    logs = by_bank(connection, [former, present])
-    if present not in logs and (assignee := assignee_of(logs.get(former, ()))):
-        last = logs[former][-1]
-        row = {"bank_id": present, "assignee": assignee, "actor": last.actor, "recorded_at": now}
-        connection.execute(
-            assignments.insert().values(assigned_on=max(on, last.assigned_on), **row)
-        )
-
-
-def redate(connection: Connection, today: date) -> None:
-    """Put right what was assigned under a clock set ahead."""
-    ahead = assignments.update().where(assignments.c.assigned_on > today)
-    connection.execute(ahead.values(assigned_on=today))
+    logs = by_bank(connection) if present_ids else {}
+    for former, present in present_ids.items():
+        if present not in logs and (assignee := assignee_of(logs.get(former, ()))):
+            last = logs[former][-1]
+            row = {"bank_id": present, "assignee": assignee, "actor": last.actor}
+            day = max(on, last.assigned_on)
+            connection.execute(assignments.insert().values(assigned_on=day, recorded_at=now, **row))
 
 
 def members_by_team(connection: Connection) -> dict[str, list[str]]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
-from datetime import date, datetime
+from datetime import date
 from typing import Any
 
 import sqlalchemy as sa
@@ -19,9 +19,9 @@ from ews.domain.measures import (
     state_of,
 )
 from ews.store.alerts import in_words_and_code
+from ews.store.bank_ids import all_ids
 from ews.store.database import Connection, as_domain, fetch, records
 from ews.store.filings import known_aliases
-from ews.store.guards import keeping_in_step
 from ews.store.runs import assessment_id_on, made_by
 from ews.store.tables.filings import banks
 from ews.store.tables.measures import measure_checks as checks
@@ -45,13 +45,6 @@ def add_checks(connection: Connection, assessment_id: int, found: Iterable[Check
         connection.execute(checks.insert().values(assessment_id=assessment_id), rows)
 
 
-def redate_measures(connection: Connection, now: datetime) -> None:
-    """Date today what people recorded with the clock set ahead."""
-    ahead = revisions.update().where(revisions.c.happened_on > now.date())
-    with keeping_in_step(connection):
-        connection.execute(ahead.values(happened_on=now.date()))
-
-
 def find_measures(
     connection: Connection,
     day: date,
@@ -68,9 +61,7 @@ def find_measures(
     if measure_id is not None:
         query = query.where(revisions.c.measure_id == measure_id)
     if bank_ids is not None:
-        aliases = known_aliases(connection, "id").items()
-        former = [old for old, present in aliases if present in bank_ids]
-        query = query.where(banks.c.bank_id.in_([*bank_ids, *former]))
+        query = query.where(banks.c.bank_id.in_(all_ids(connection, bank_ids)))
     rows = records(connection, query)
     for row in rows:
         checked = {name: row[f"check_{name}"] for name in Check.__struct_fields__}

@@ -132,8 +132,9 @@ def ranked_banks(
     if bank_ids is None:
         query = sa.select(*scores.c["bank_id", "bank_name"], *standing).where(that_day)
     else:
+        name = sa.func.coalesce(scores.c.bank_name, banks.c.bank_name).label("bank_name")
         query = (
-            sa.select(*banks.c["bank_id", "bank_name"], *standing)
+            sa.select(banks.c.bank_id, name, *standing)
             .outerjoin_from(banks, scores, that_day & (scores.c.bank_id == banks.c.bank_id))
             .where(banks.c.bank_id.in_(bank_ids))
         )

@@ -8,8 +8,12 @@ import sqlalchemy as sa
 from ews.domain.runs import Run
 from ews.domain.trouble import Origin
 from ews.store.database import Connection
+from ews.store.guards import keeping_in_step
+from ews.store.moments import pull_back_moments
 from ews.store.runs import end_of_day
 from ews.store.tables.alerts import alert_events
+from ews.store.tables.assignments import assignments
+from ews.store.tables.measures import measure_revisions
 from ews.store.tables.models import backtests, model_activations, models
 from ews.store.tables.people import reports, troubles
 from ews.store.tables.runs import assessments, counts, runs, void_records
@@ -53,6 +57,15 @@ def void_run(connection: Connection, run: Run, now: datetime, by: str, reason: s
         rows = sa.select(sa.literal(column.name), column, sa.literal(run.run_id))
         new = rows.where(is_its, counts(column))
         connection.execute(void_records.insert().from_select(void_records.c.keys(), new))
+
+
+def redate_peoples_work(connection: Connection, now: datetime) -> None:
+    """Date today what was done with the clock set ahead, or it would be news until that day."""
+    today, tables = now.date(), (alert_events, assignments, measure_revisions)
+    with keeping_in_step(connection):
+        for day in (assignments.c.assigned_on, measure_revisions.c.happened_on):
+            connection.execute(day.table.update().where(day > today).values({day: today}))
+        pull_back_moments(connection, now, *(table.c.recorded_at for table in tables))
 
 
 def restore_trouble(connection: Connection, since: datetime, now: datetime) -> None:

@@ -4,7 +4,11 @@ from datetime import date
 
 import pytest
 
+from ews.domain.alerts import AlertFilter
+from ews.domain.vocabulary import Severity
+from ews.operations.changes import what_changed
 from ews.operations.nightly import rehearse_night
+from ews.reports.digest import worth_telling
 from tests.measures.conftest import KIND, capital
 from tests.operation.supervisor import DECEMBER, JUNE, MARCH, SEPTEMBER, SOUND
 from tests.web.conftest import one_database
@@ -198,6 +202,25 @@ def test_an_alert_closed_by_hand_opens_again_only_for_another_measure(desk):
     assert desk.state(KIND) == "watch"
 
 
+@one_database
+def test_each_further_measure_that_falls_overdue_is_news_and_wakes_the_alert(desk):
+    desk.require("2024-05-01", type="Remedial plan")
+    desk.require("2024-05-20", type="Additional reporting")
+    desk.run("2024-05-02")
+    desk.ews.snooze(desk.alert(KIND)["alert_id"], "2024-12-01", by="ana")
+
+    desk.run("2024-05-21")
+    news = what_changed(desk.workspace, AlertFilter())
+    [told] = worth_telling(news.banks, Severity.WATCH)
+    assert news.headline(told) == "Raised for a further measure: measure overdue or missed."
+    assert desk.alert(KIND)["status"] == "open"
+
+    desk.change(status="completed")
+    desk.run("2024-05-22")
+    since = AlertFilter(since=date(2024, 5, 22))
+    assert worth_telling(what_changed(desk.workspace, since).banks, Severity.WATCH) == []
+
+
 def test_a_measure_follows_its_bank_to_a_new_id_and_lapses_when_that_fails(desk):
     desk.require(MARCH, "R2 >= 12%")
     desk.require(MARCH, type="Fine", status="completed")
@@ -262,6 +285,9 @@ def test_a_void_run_takes_back_its_checks_and_redates_what_people_did(desk):
 
     desk.run_again()
     assert (desk.standing(), desk.measure()["outcome"]) == (("pending", None), "not_met")
+    desk.table([{"bank_id": "D", "date": "2024-05-01", "event": "merger"}], "2024-05-02")
+    desk.run_again()
+    assert desk.ews.changes()["measure_id"].isna().all()
 
 
 @one_database

@@ -137,15 +137,61 @@ def test_what_was_assigned_or_cleared_under_a_wrong_clock_survives_voiding(insol
         {"maria"},
     )
     assert own(workspace, "olena", date(2024, 6, 3)) == ["B20"]
+    insolvent.load("bank_id,date,event\nB19,2024-06-02,merger")
+    insolvent.run("2024-06-04")
+    assert "B20" not in set(Supervision(workspace).changes()["bank_id"])
 
 
 @one_database
-def test_a_bank_keeps_its_assignee_under_a_new_id(insolvent, workspace):
-    bank_work.assign(workspace, "B05", "maria", by="olena")
-    insolvent.load("bank_id,other_ids\nN05,B05")
+def test_a_bank_keeps_its_assignee_under_a_new_id_whether_or_not_it_is_on_alert(
+    insolvent, workspace
+):
+    for bank in ("B05", "B20"):
+        bank_work.assign(workspace, bank, "maria", by="olena")
+    insolvent.load("bank_id,other_ids\nN05,B05\nN20,B20")
     insolvent.run("2024-06-02")
 
-    assert (assignees(workspace, "N05"), own(workspace, "maria")) == ({"maria"}, ["N05"])
+    assert (assignees(workspace, "N05"), own(workspace, "maria")) == ({"maria"}, ["N05", "N20"])
+
+
+@one_database
+def test_a_tip_off_and_the_notes_follow_a_bank_to_its_new_id(insolvent, workspace):
+    workflow.open_alert(workspace, "B20", "A tip-off", "high", by="olena")
+    bank_work.add_note(workspace, "B20", "Rang the bank", by="olena")
+    insolvent.load("bank_id,other_ids\nN20,B20")
+    insolvent.run("2024-06-02")
+
+    [alert] = alerts(workspace, "N20")
+    assert (alert.bank_id, alert.severity, alert.reason) == ("N20", "high", "A tip-off")
+    assert "Rang the bank" in [each["note"] for each in timeline(workspace, "N20").records()]
+    assert "Rang the bank" in [each.note for each in bank_work.work_on(workspace, "N20").events]
+
+
+def test_a_new_id_changes_no_answer_about_the_days_before_a_run_saw_it(insolvent, workspace):
+    def answers(as_of):
+        ews = Supervision(workspace)
+        frames = (
+            ews.alerts(bank="B05", as_of=as_of),
+            ews.banks("B05", as_of=as_of),
+            ews.changes(bank="B05", as_of=as_of),
+            ews.compare("B05", as_of=as_of),
+            ews.scores(bank="B05", as_of=as_of),
+            ews.scores(bank="B05", period="all", as_of=as_of),
+        )
+        assert all(set(frame["bank_id"]) == {"B05"} for frame in frames)
+        work, dossier = (
+            read(workspace, "B05", as_of) for read in (bank_work.work_on, load_dossier)
+        )
+        return [frame.to_csv() for frame in frames], work, dossier.alerts, dossier.score
+
+    before = answers(None)
+    workspace.clock.set("2024-06-02")
+    insolvent.load("bank_id,other_ids\nN05,B05")
+    assert answers(None) == before
+
+    insolvent.run("2024-06-02")
+    assert answers(date(2024, 6, 1)) == before
+    assert bank_work.work_on(workspace, "B05").bank_id == "N05"
 
 
 def test_my_banks_are_mine_my_teams_and_those_that_the_register_gives_me(insolvent, workspace):
@@ -164,6 +210,8 @@ def test_my_banks_are_mine_my_teams_and_those_that_the_register_gives_me(insolve
 
 @one_database
 def test_a_team_has_a_name_of_its_own_and_users_as_members(workspace):
+    with pytest.raises(EwsError, match="already a team Team North"):
+        users.add_user(workspace, "team.north", "viewer", "")
     for team, members, refusal in [
         ("Maria", [], "is a user"),
         ("South", ["olna"], "Did you mean olena"),

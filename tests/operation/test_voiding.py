@@ -4,8 +4,10 @@ from datetime import date, datetime
 import pytest
 
 from ews.domain.alerts import AlertFilter
+from ews.domain.uploads import Step, Task
+from ews.domain.vocabulary import RunStatus
 from ews.errors import EwsError
-from ews.operations import workflow
+from ews.operations import tasks, workflow
 from ews.operations.alerts import list_alerts, timeline, watch_list
 from ews.operations.filings import list_filings
 from ews.operations.ingest import ingest
@@ -17,6 +19,7 @@ from ews.operations.status import status
 from ews.operations.trouble import standing_trouble
 from ews.operations.voiding import void_run
 from ews.store import runs
+from ews.store.documents import write_document
 from tests.web.conftest import Site
 
 TODAY, AHEAD = "2024-08-01", "2025-08-01"
@@ -212,3 +215,13 @@ def test_reports_made_under_the_wrong_clock_are_made_again(wrong_night):
     issued = list_reports(workspace).records()
     assert {each["bank_id"] for each in issued} == {each["bank_id"] for each in alerts(wrong_night)}
     assert files < set(workspace.reports.rglob("*.pdf"))
+
+
+def test_a_void_run_that_was_asked_for_in_the_browser_is_not_said_never_to_have_begun(insolvent):
+    workspace, run_id = insolvent.workspace, insolvent.run(AHEAD).run_id
+    asked = Task(Step.RUN, "ana", workspace.now(), RunStatus.DONE, run_id=run_id)
+    write_document(workspace.uploads / "run" / tasks.STATE, asked)
+    void(insolvent, run_id)
+
+    page = Site(workspace).visitor("viewer").get("/runs").text
+    assert ("Voided by ana" in page, "did not begin" in page) == (True, False)

@@ -2,6 +2,8 @@
 
 import pytest
 
+from ews.operations.ingest import ingest
+from ews.operations.nightly import run_night
 from tests.web.conftest import SCRIPT, one_database
 
 API = "/api/v1"
@@ -53,6 +55,17 @@ def test_a_form_clears_the_terms_that_it_sends_empty_and_no_others(site):
     assert "No bank has the id or name" in examiner.get("/measures?bank=nobody").text
     assert "B05" not in examiner.get("/measures.csv").text
     assert "B05" in examiner.get("/measures.csv?state=completed").text
+
+
+@one_database
+def test_no_measure_is_offered_for_a_bank_that_has_failed(site, tmp_path):
+    (tmp_path / "exits.csv").write_text("bank_id,date,event\nB05,2024-08-20,failure")
+    ingest(site.workspace, [tmp_path / "exits.csv"])
+    run_night(site.workspace, reports=False)
+    examiner = site.visitor("examiner")
+
+    assert "Record a measure" not in examiner.get("/banks/B05").text
+    assert "Record a measure" in examiner.get("/banks/B06").text
 
 
 @one_database

@@ -22,8 +22,8 @@ from ews.operations.workspace import Workspace
 from ews.reports.file_names import bank_report_name
 from ews.store import runs
 from ews.store.alert_queries import worst_severities
+from ews.store.bank_ids import find_bank_on
 from ews.store.database import Connection
-from ews.store.filings import find_bank
 from ews.store.scores import scores_in
 from ews.system.terminal import track
 
@@ -81,7 +81,7 @@ def report_on_banks(
     with workspace.database.reading() as connection:
         assessment = latest_assessment(connection)
         if banks:
-            bank_ids = list(dict.fromkeys(find_bank(connection, bank) for bank in banks))
+            bank_ids = list(dict.fromkeys(find_bank_on(connection, bank) for bank in banks))
         elif top or every_bank:
             scores = scores_in(connection, ScoreSummary, assessment.assessment_id, limit=top)
             bank_ids = [score.bank_id for score in scores]

@@ -9,6 +9,7 @@ from ews.operations.reports import archive
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
 from ews.store import reports as store
+from ews.store.bank_ids import all_ids
 from ews.store.filings import find_banks
 
 LISTED = (
@@ -34,6 +35,7 @@ def list_reports(
         )
     with workspace.database.reading() as connection:
         bank_ids = find_banks(connection, bank_id)
+        bank_ids = bank_ids and all_ids(connection, bank_ids)
         found = store.find_reports(
             connection, kind=kind or None, bank_id=bank_ids, limit=limit, offset=offset
         )

@@ -28,6 +28,8 @@ def on_event(note: codes.EventNote) -> str:
             if now.level > before.level:
                 return tr("Raised from {severity}.", severity=severity)
             return tr("Lowered from {severity}.", severity=severity)
+        case codes.FurtherMeasure():
+            return tr("A further measure is overdue or missed.")
         case codes.Reopened(alert_id, because):
             return tr(REOPENED_BECAUSE[because], number=alert_id)
         case codes.SoundFiling(period):

@@ -1,6 +1,6 @@
 """Putting right the days of loads that were made with the clock set ahead."""
 
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 
 import pyarrow as pa
 import sqlalchemy as sa
@@ -10,6 +10,7 @@ from ews.domain.filing_kinds import KIND_COLUMNS, FilingKind
 from ews.store.database import Connection
 from ews.store.filings.versions import DAY, read_blocks, write_block
 from ews.store.guards import keeping_in_step
+from ews.store.moments import pull_back_moments
 from ews.store.tables.filings import filings, load_periods, loads, set_aside
 
 
@@ -19,7 +20,7 @@ def redate_loads(connection: Connection, now: datetime) -> int:
     No filing becomes available before its period's end.
     """
     today = now.date()
-    _pull_back_moments(connection, now)
+    pull_back_moments(connection, now, loads.c.loaded_at, loads.c.modified_at)
     ahead = loads.c.loaded_on > today
     misdated = sa.select(loads.c.load_id).where(ahead)
     of_them = sa.select(*load_periods.c["period", *KIND_COLUMNS]).distinct()
@@ -40,16 +41,6 @@ def redate_loads(connection: Connection, now: datetime) -> int:
             day = sa.case((table.c.period > today, table.c.period), else_=today)
             connection.execute(table.update().where(column > day).values({column: day}))
         return connection.execute(loads.update().where(ahead).values(loaded_on=today)).rowcount
-
-
-def _pull_back_moments(connection: Connection, now: datetime) -> None:
-    """Keep the files in their order, but let any that comes from now on be the newer."""
-    columns = loads.c["loaded_at", "modified_at"]
-    ahead = {at for each in columns for at in connection.scalars(sa.select(each).where(each > now))}
-    for place, moment in enumerate(sorted(ahead, reverse=True), 1):
-        for column in columns:
-            change = loads.update().where(column == moment)
-            connection.execute(change.values({column: now - timedelta(microseconds=place)}))
 
 
 def _no_later(block: pa.Table, name: str, day: date) -> pa.Table:

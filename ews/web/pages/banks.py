@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from ews.domain.vocabulary import Severity
+from ews.domain.vocabulary import EXITS, Severity
 from ews.operations import alerts, bank_work, browse, measures, reports, scenarios, teams
 from ews.reports.alert_history import entries, title_of
 from ews.reports.names import named
@@ -58,14 +58,20 @@ def bank_report(workspace: TheWorkspace, bank_id: BankId, when: When) -> Respons
 @router.get("/banks/{bank_id:path}")
 def bank(request: Request, workspace: TheWorkspace, bank_id: BankId, when: When) -> Response:
     file = browse.bank_file(workspace, bank_id, when.as_of)
+    dossier = file.dossier
     # A bank that left before the first run has no dossier to say so.
-    gone = None if file.dossier else bank_work.departure_of(workspace, file.bank_id, when.as_of)
+    gone = (
+        dossier.departure
+        if dossier
+        else bank_work.departure_of(workspace, file.bank_id, when.as_of)
+    )
     return page(
         request,
         "bank",
         as_of=when.as_of,
         file=file,
         gone=gone and how_it_left(gone)[1],
+        has_exited=gone and gone.ending in EXITS,
         work=bank_work.work_on(workspace, file.bank_id, when.as_of),
         assignees=teams.assignees(workspace),
         severities=[(each, named(each)) for each in Severity],

@@ -22,6 +22,7 @@ def runs(request: Request, workspace: TheWorkspace, paging: Annotated[Paging, Qu
     is_running = bool(last and last.status == RunStatus.RUNNING)
     is_awaited = bool(task and task.is_going) or bool(last and is_running and last.started_by)
     has_run_since = task and last and task.started_at <= last.started_at <= workspace.now()
+    has_begun = has_run_since or (task and task.run_id)
     response = page(
         request,
         "runs",
@@ -29,7 +30,7 @@ def runs(request: Request, workspace: TheWorkspace, paging: Annotated[Paging, Qu
         status=health,
         is_running=is_running or is_awaited,
         is_awaited=is_awaited,
-        never_began=None if has_run_since else task,
+        never_began=None if has_begun else task,
     )
     return refreshing(response) if is_awaited else response
 
