@@ -36,7 +36,7 @@ class TemplateError(EwsError):
     """A template could not be filled. `place` names its file and line, and holds no data."""
 
     def __init__(self, place: str, explanation: str) -> None:
-        super().__init__(f"{place} cannot be filled: {explanation}")
+        super().__init__(place + f" cannot be filled: {explanation}")
         self.place = place
 
 

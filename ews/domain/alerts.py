@@ -1,6 +1,6 @@
 """Alerts: what a run finds, how that changes them, and how they are asked for and listed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime
 from typing import Final, Literal, NamedTuple, Self, TypedDict, TypeVar
 
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ews.domain.banks import BanksAsked
 from ews.domain.filing_kinds import FilingId
-from ews.domain.reasons import Reason
+from ews.domain.reasons import Improved, Reason
 from ews.domain.vocabulary import Action, AlertStatus, Ending, Severity
 
 Order = Literal["severity", "rank", "bank", "opened", "assets", "systemic"]
@@ -203,6 +203,13 @@ class Alert(BankFacts, frozen=True):
     review_on: date | None
     touched_on: date | None
     coded_reason: Reason
+
+
+def in_order_of_gravity(alerts: Iterable[Alert]) -> list[Alert]:
+    """At each severity the oldest leads, but one that is improving does not speak for its bank."""
+    return sorted(
+        alerts, key=lambda e: (-e.severity.level, isinstance(e.coded_reason, Improved), e.alert_id)
+    )
 
 
 def status_of(alerts: Sequence[Alert]) -> AlertStatus:

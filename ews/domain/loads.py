@@ -104,6 +104,12 @@ class MissingFiling(Struct, frozen=True):
     def kind(self) -> FilingKind:
         return FilingKind(self.basis, self.return_name)
 
+    def lacks(self, period: date) -> bool:
+        """A bank that has sent nothing since an earlier period lacks the later ones too."""
+        if self.status == Lateness.SET_ASIDE:
+            return self.period == period
+        return (self.period or date.max) <= period
+
 
 class Alias(NamedTuple):
     """A bank's former id, its id in another scheme (`rssd:37`), or another name for it."""

@@ -143,9 +143,18 @@ class FlawedReports(CodedTrouble, frozen=True, tag="flawed_reports"):
     files: tuple[str, ...] = ()
 
 
+class BrokenCatalogue(CodedTrouble, frozen=True, tag="broken_catalogue"):
+    topic = Topic.SETTINGS
+    details = ("error",)
+
+    file: str
+    error: str
+
+
+OfRuns = NeverRan | RunFailed | RunOverdue | RunAhead
 OfRecord = (
-    NeverRan | RunFailed | RunOverdue | RunAhead | Undelivered | NothingScored | StaleData
-    | FileRefused | RowsSetAside | FlawedReports
+    OfRuns | Undelivered | NothingScored | StaleData
+    | FileRefused | RowsSetAside | FlawedReports | BrokenCatalogue
 )  # fmt: skip
 
 # Raised by a step of the night

@@ -3,6 +3,7 @@
 import io
 from collections import ChainMap
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from gettext import GNUTranslations, NullTranslations, c2py
 from pathlib import Path
@@ -25,12 +26,14 @@ def available_languages(folder: Path | None = None) -> dict[str, str]:
     files = [*SHIPPED.glob("*.po"), *(folder.glob("*.po") if folder else ())]
     names = {}
     for code in [ENGLISH.code, *sorted({file.stem for file in files})]:
-        try:
-            name = locale_of(code).display_name or code
-        except EwsError:
-            continue
-        names[code] = name[:1].upper() + name[1:]
+        with suppress(EwsError):
+            names[code] = name_of_language(code)
     return names
+
+
+def name_of_language(code: str) -> str:
+    name = locale_of(code).display_name or code
+    return name[:1].upper() + name[1:]
 
 
 def load_language(

@@ -1,11 +1,11 @@
 """Working a bank as a whole: one action for all its alerts, and each person's own banks."""
 
-from collections import defaultdict
 from collections.abc import Collection
 from datetime import date
 
-from ews.domain.alerts import Alert, AlertFilter, Departure
+from ews.domain.alerts import Alert, AlertFilter, Departure, in_order_of_gravity
 from ews.domain.assignments import BankWork, OwnBank, assignee_of, name_key
+from ews.domain.banks import by_bank
 from ews.domain.reasons import NoteOnBank
 from ews.domain.vocabulary import EXITS, Action, AlertStatus, Ending
 from ews.errors import EwsError
@@ -162,12 +162,14 @@ def _alerts_of(
     connection: Connection, bank_ids: Collection[str], as_of: date | None
 ) -> dict[str, tuple[list[Alert], list[Alert]]]:
     """Return each bank's standing alerts, worst first, and its closed ones, newest first."""
-    found: dict[str, tuple[list[Alert], list[Alert]]] = defaultdict(lambda: ([], []))
-    closed = AlertFilter(as_of=as_of, status=AlertStatus.CLOSED, order="opened")
-    for part, wanted in enumerate([AlertFilter(as_of=as_of), closed]):
-        for alert in alert_queries.find_alerts(connection, wanted, bank_ids):
-            found[alert.bank_id][part].append(alert)
-    return found
+    standing, closed = (
+        by_bank(alert_queries.find_alerts(connection, wanted, bank_ids))
+        for wanted in (
+            AlertFilter(as_of=as_of),
+            AlertFilter(as_of=as_of, status=AlertStatus.CLOSED, order="opened"),
+        )
+    )
+    return {each: (in_order_of_gravity(standing[each]), closed[each]) for each in bank_ids}
 
 
 def _assessed_on(connection: Connection, as_of: date | None) -> date | None:

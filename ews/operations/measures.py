@@ -27,7 +27,8 @@ from ews.operations.workflow import LONGEST_NAME, LONGEST_NOTE, checked_name, ch
 from ews.operations.workspace import Workspace
 from ews.output import words
 from ews.output.listing import Listing
-from ews.reports.measures import USUAL_TYPES, history_listing, listing_of, name_of_term
+from ews.reports.measures import history_listing, listing_of, name_of_term
+from ews.reports.reasons.measures import USUAL_TYPES
 from ews.store import measures as store
 from ews.store.bank_ids import find_bank_on
 from ews.store.database import Connection

@@ -135,6 +135,15 @@ def _of_record(
     if rows := store.rows_set_aside(connection):
         yield rows
     yield from _of_reports(connection)
+    yield from _of_catalogues(workspace)
+
+
+def _of_catalogues(workspace: Workspace) -> Iterator[Trouble]:
+    for file in sorted(workspace.languages.glob("*.po")):
+        try:
+            workspace.language(file.stem)
+        except EwsError as error:
+            yield codes.BrokenCatalogue(file.name, str(error))
 
 
 def _of_reports(connection: Connection) -> Iterator[Trouble]:

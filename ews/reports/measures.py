@@ -23,6 +23,7 @@ from ews.output import words
 from ews.output.listing import Listing
 from ews.reports.names import named
 from ews.reports.reasons import say
+from ews.reports.reasons.measures import name_of_type
 from ews.reports.workbooks import Heading
 
 COLUMNS: Final = (
@@ -49,18 +50,6 @@ TONES: Final = {
     MeasureState.OVERDUE: "watch",
     MeasureState.MET: "sound",
 }
-# A form offers these beside the types in use. What a person picks is stored as their own text.
-USUAL_TYPES: Final = (
-    later("Capital increase"),
-    later("Liquidity requirement"),
-    later("Remedial plan"),
-    later("Restriction of business"),
-    later("Restriction of dividends"),
-    later("Change of management"),
-    later("Additional reporting"),
-    later("Written warning"),
-    later("Fine"),
-)
 
 
 class MeasureEntry(NamedTuple):
@@ -212,6 +201,7 @@ def _news(before: DatedCheck | None, now: DatedCheck) -> Iterator[str]:
 
 
 FILTERS: Final = {
+    "measure_type": name_of_type,
     "measure_term": name_of_term,
     "measure_tone": tone_of,
     "measure_tally": tally_of,

@@ -27,6 +27,7 @@ from ews.output.listing import Listing
 from ews.reports.alert_history import entries, title_of, what_happened
 from ews.reports.measures import revision_in_words
 from ews.reports.reasons import say
+from ews.reports.reasons.measures import name_of_type
 
 OF_A_BANK: Final = ("bank_id", "bank_name", "change", "severity_before", "severity_now")
 OF_A_CHANGE: Final = (
@@ -160,7 +161,9 @@ def _left(departure: DatedDeparture) -> str:
 
 def _measure(revised: Revised) -> str:
     return tr(
-        "Measure “{type}”: {what}", type=tr(revised.now.type), what=revision_in_words(*revised)
+        "Measure “{type}”: {what}",
+        type=name_of_type(revised.now.type),
+        what=revision_in_words(*revised),
     )
 
 

@@ -1,5 +1,6 @@
 """Filling the templates of reports, pages and mail."""
 
+import re
 import traceback
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -11,6 +12,7 @@ from markupsafe import Markup, escape
 from ews.domain.reasons import Reason
 from ews.errors import TemplateError
 from ews.language import current_language, later, plural_form, tr, trc
+from ews.language.recorded import recorded
 from ews.output import axes, charts, words
 from ews.output.stationery import Stationery, template_folders
 from ews.reports import measures
@@ -46,9 +48,19 @@ def environment(overrides: Path | None = None) -> jinja2.Environment:
         lstrip_blocks=True,
         finalize=_in_words,
     )
-    made.filters.update(words.FILTERS, say=say, say_trouble=say_trouble, account_of=account_of)
-    made.filters.update(measures.FILTERS)
-    made.filters.update(named=named, tr=tr, peer_group=say_peer_group, label_of_key=label_of_key)
+    filters: dict[str, Callable[..., object]] = {
+        **words.FILTERS,
+        **measures.FILTERS,
+        "say": say,
+        "say_trouble": say_trouble,
+        "account_of": account_of,
+        "named": named,
+        "tr": tr,
+        "label_of_key": label_of_key,
+        "peer_group": say_peer_group,
+        "with_commands": _with_commands,
+    }
+    made.filters.update({name: _for_each_reader(each) for name, each in filters.items()})
     made.globals.update(axes=axes, charts=charts, program_version=__version__)
     made.globals.update(tr=_tr, trn=_trn, trc=_trc, later=later, language=current_language)
     return made
@@ -81,13 +93,30 @@ def _explained(error: Exception, template: str, overrides: Path | None) -> Templ
         for file, line in reversed(places):
             if not Path(file).is_relative_to(folder):
                 continue
-            at = f"{Path(file).relative_to(folder).as_posix()}, line {line},"
+            name = Path(file).relative_to(folder).as_posix()
+            at = recorded("{file}, line {line},", file=name, line=str(line))
             if folder == overrides:
                 fix = "Mend or remove that file in the workspace's templates folder."
-                return TemplateError(f"The template {at}", f"{cause}. {fix}")
+                return TemplateError(recorded("The template {name}", name=at), f"{cause}. {fix}")
             fix = "This is a fault in ews, unless one of the workspace's templates led to it."
-            return TemplateError(f"The built-in template {at}", f"{cause}. {fix}")
-    return TemplateError(f"The template {template}", f"{cause}.")
+            return TemplateError(
+                recorded("The built-in template {name}", name=at), f"{cause}. {fix}"
+            )
+    return TemplateError(recorded("The template {name}", name=template), f"{cause}.")
+
+
+def _for_each_reader(write: Callable[..., object]) -> Callable[..., object]:
+    """Jinja would apply a plain filter to a literal only once, in its first reader's language."""
+    return jinja2.pass_context(lambda _, /, *values, **options: write(*values, **options))
+
+
+def _with_commands(text: str) -> Markup:
+    """Set what a message has between backticks as code."""
+    parts = re.split(r"`([^`]+)`", say(text))
+    return Markup().join(
+        Markup("<code>{}</code>").format(part) if place % 2 else part
+        for place, part in enumerate(parts)
+    )
 
 
 def _tr(message: str, /, **values: object) -> str:

@@ -248,7 +248,7 @@ def _vanished(trouble: codes.ColumnsVanishedForSome) -> str:
     )
 
 
-def _of_record(trouble: codes.OfRecord) -> str:
+def _of_runs(trouble: codes.OfRuns) -> str:
     match trouble:
         case codes.NeverRan():
             return recorded(
@@ -275,6 +275,16 @@ def _of_record(trouble: codes.OfRecord) -> str:
                 day=day,
                 today=today,
             )
+    assert_never(trouble)
+
+
+def _of_record(trouble: codes.OfRecord) -> str:
+    if isinstance(trouble, codes.OfRuns):
+        return _of_runs(trouble)
+    match trouble:
+        case codes.BrokenCatalogue(file, error):
+            fault = recorded("The translations in {file} cannot be used.", file=file)
+            return joined([fault, error])
         case codes.Undelivered(destination, error):
             return recorded(
                 "The digest for {destination} waits in the outbox: {error}.",

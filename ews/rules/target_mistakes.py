@@ -12,25 +12,24 @@ from ews.domain.indicator import Indicator, ShownAs
 from ews.domain.items import ITEMS
 from ews.errors import EwsError, nearest
 from ews.language import tr
+from ews.language.numbers import TYPED_NUMBER, DoubtfulNumberError, with_point
 from ews.ratios.catalogue import unknown_names
 from ews.ratios.compute import CAPITAL
 from ews.rules.mistakes import Clause, in_percent_instead, settled_by_logic, terms_in
 from ews.rules.ranges import settled_by_range
 
 SIGNS_AS_PRINTED: Final = str.maketrans({"≥": ">=", "≤": "<=", "−": "-"})
-DECIMAL_COMMA: Final = re.compile(r"[<>]=?\s*-?\d+,\d")
+LIMIT: Final = re.compile(rf"([<>]=?)\s*({TYPED_NUMBER})(?:\s*(%))?")
 # No supervisor asks for less, so `R2 >= 0.12%` meant 12%.
 LEAST_ASKED: Final = dict.fromkeys(CAPITAL, 0.01) | {"lcr": 0.05, "nsfr": 0.05}
 
 
 def parse_target(text: str) -> Condition:
     try:
-        target = parse_condition(text.translate(SIGNS_AS_PRINTED))
+        target = parse_condition(LIMIT.sub(_plain_limit, text.translate(SIGNS_AS_PRINTED)))
+    except DoubtfulNumberError as error:
+        raise EwsError(str(error)) from None
     except FormulaError as error:
-        if DECIMAL_COMMA.search(text.translate(SIGNS_AS_PRINTED)):
-            raise EwsError(
-                tr("Write the target's number with a point and no commas, as in R2 >= 12.5%.")
-            ) from error
         raise EwsError(
             tr(
                 "The target {target} cannot be read. Compare a ratio or an item with a number, by"
@@ -41,6 +40,11 @@ def parse_target(text: str) -> Condition:
     if not all(each.sign for each in target.comparisons):
         raise EwsError(tr("A target cannot be met by leaving a figure out."))
     return target
+
+
+def _plain_limit(limit: re.Match[str]) -> str:
+    sign, number, percent = limit.groups("")
+    return f"{sign} {with_point(number)}{percent}"
 
 
 def slips_in(

@@ -7,7 +7,14 @@ from typing import Any
 import sqlalchemy as sa
 from msgspec.structs import replace
 
-from ews.domain.alerts import Alert, AlertEvent, AlertFilter, Placing, WatchedBank
+from ews.domain.alerts import (
+    Alert,
+    AlertEvent,
+    AlertFilter,
+    Placing,
+    WatchedBank,
+    in_order_of_gravity,
+)
 from ews.domain.banks import by_bank
 from ews.domain.vocabulary import AlertStatus, Severity
 from ews.store.bank_facts import Query, with_facts
@@ -131,9 +138,8 @@ def watched_rows(
     """Give some placings their alerts."""
     bank_ids = [each.bank_id for each in placed]
     found = matching(_of_whole_banks(wanted), bank_ids)
-    worst_first = (_level_of(found.c.severity).desc(), found.c.alert_id)
     of_banks = by_bank(
-        fetch(connection, Alert, with_facts(found, wanted.as_of).order_by(*worst_first))
+        in_order_of_gravity(fetch(connection, Alert, with_facts(found, wanted.as_of)))
     )
     passing = matching(replace(wanted, severity=None), bank_ids, today)
     passed = set(connection.scalars(sa.select(passing.c.alert_id)))

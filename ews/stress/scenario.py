@@ -15,6 +15,7 @@ from pydantic import (
 
 from ews.domain.items import ITEMS
 from ews.language import figure, later, tr
+from ews.language.numbers import TYPED_NUMBER, with_point
 from ews.settings.section import Section
 
 MOST_WRITE_OFFS: Final = 50
@@ -41,16 +42,11 @@ def _can_be_lost(key: str) -> str:
 
 
 def _as_number(given: object) -> object:
-    """Read 25%, and a decimal point or comma. The reader's own mark settles 5,000 and 5.000."""
+    """Read 25%, and a number as the reader writes it."""
     if isinstance(given, bool):
         return None
-    typed = isinstance(given, str) and re.fullmatch(r"\s*([+-]?\d*[.,]?\d+)\s*(%?)\s*", given)
-    if not typed:
-        return given
-    in_thousands = re.fullmatch(r"[+-]?[1-9]\d{0,2}([.,])\d{3}", typed[1])
-    if in_thousands and in_thousands[1] not in figure(0.5, ".1f"):
-        return None
-    return float(typed[1].replace(",", ".") + "e-2" * bool(typed[2]))
+    typed = isinstance(given, str) and re.fullmatch(rf"\s*({TYPED_NUMBER})\s*(%?)\s*", given)
+    return float(with_point(typed[1]) + "e-2" * bool(typed[2])) if typed else given
 
 
 def _from(low: float, high: float, *, is_share: bool = True) -> WrapValidator:

@@ -78,13 +78,13 @@ class SetAsideFilters(Paging):
 
 class MissingFilters(Paging):
     status: Lateness | None = None
-    period: Day | None = None
+    period: Day | None = Field(None, description="With the banks that owe an earlier one too.")
 
     def keep(self, missing: list[MissingFiling]) -> list[MissingFiling]:
         return [
             each
             for each in missing
-            if self.status in (None, each.status) and self.period in (None, each.period)
+            if self.status in (None, each.status) and (not self.period or each.lacks(self.period))
         ]
 
 

@@ -11,12 +11,14 @@ from openpyxl import load_workbook
 from pypdf import PdfReader
 
 from ews.errors import EwsError
+from ews.language import reading_in
 from ews.library import Supervision
 from ews.operations import measures
 from ews.operations.backup import back_up, restore
 from ews.operations.reports import bank_pdf
 from ews.operations.reports.due import bases_of
 from ews.operations.reports.monthly import monthly_report
+from ews.reports.reasons.measures import name_of_type
 from ews.store import runs
 from tests.measures.conftest import capital
 from tests.operation.supervisor import JUNE, MARCH, SEPTEMBER
@@ -29,7 +31,7 @@ REFUSED = {
     "lcr >= 120": "Did you mean lcr >= 120%?",
     "total_equity / total_assets >= 8": "total_assets >= 8%?",
     "R1 >= 5% and R2 >= 12": "Did you mean R2 >= 12%?",
-    "R2 >= 12,5%": "with a point",
+    "total_equity >= 1,600": "no point or comma between thousands",
     "r2 >= 12%": "Did you mean R2?",
     "total_equty >= 100": "Did you mean total_equity?",
     "total_equity >= 12%": "an amount with a percentage",
@@ -65,6 +67,17 @@ def test_a_target_is_kept_in_one_spelling_and_may_name_any_filed_figure(desk):
     kept = [desk.measure(desk.require(JUNE, each))["target"] for each in written]
 
     assert kept == ["R2 >= 12.5%", "R9 > 0.5%", "R2 >= 0.13", "branches_open <= 10"]
+
+
+@one_database
+def test_a_target_is_read_as_its_writer_writes_numbers_and_a_type_stays_as_typed(desk):
+    with reading_in(desk.workspace.language("es")):
+        with pytest.raises(EwsError, match=r"Escriba 1\.600 sin"):
+            desk.require(JUNE, "total_equity >= 1.600")
+        desk.require(JUNE, "R2 >= 12,5 % and total_equity >= 1 600")
+        assert [name_of_type(each) for each in ("Fine", "Stress")] == ["Multa", "Stress"]
+
+    assert desk.measure()["target"] == "R2 >= 12.5% and total_equity >= 1600"
 
 
 @one_database

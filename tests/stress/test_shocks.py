@@ -144,6 +144,8 @@ def test_a_ratio_at_its_worst_case_is_shocked_without_a_numerical_warning():
         ("npl_increase", "0,125", ".", 0.125),
         ("capital_injection", "5.125", ".", 5.125),
         ("capital_injection", "5,125", ",", 5.125),
+        ("capital_injection", "50 000,5", ",", 50000.5),
+        ("capital_injection", "1.250.000", ",", None),
         ("capital_injection", "5,000", ".", None),
         ("capital_injection", "5.000", ",", None),
         ("npl_increase", True, ".", None),
@@ -155,7 +157,7 @@ def test_a_number_is_read_with_either_decimal_mark_unless_it_reads_two_ways(key,
         if read:
             assert getattr(Scenario().with_changes({key: typed}), key) == read
         else:
-            with pytest.raises(EwsError, match=f"{key}: give a"):
+            with pytest.raises(EwsError, match=f"{key}: (give a|Write)"):
                 Scenario().with_changes({key: typed})
 
 

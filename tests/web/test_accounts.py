@@ -155,3 +155,25 @@ def test_a_broken_translation_locks_nobody_out(empty_site, german, caplog):
 
     assert language_of(viewer.get("/account")) == "en"
     assert "de.po" in caplog.text
+
+
+def test_a_broken_correction_is_trouble_and_leaves_the_translation_that_ships(empty_site, german):
+    german.with_name("es.po").write_text(GERMAN.replace("Token {number}", "{numer}"), "utf-8")
+    viewer = empty_site.visitor("viewer")
+    viewer.submit("/account/language", language="es")
+
+    assert language_of(viewer.get("/account")) == "es"
+    problems = viewer.get("/api/v1/status").json()["problems"]
+    assert any("es.po cannot be used" in each for each in problems)
+
+
+def test_no_word_keeps_the_language_of_a_pages_first_reader(empty_site):
+    viewer = empty_site.visitor("viewer")
+    for code, word in (("ru", ">Критический<"), ("en", ">Critical<")):
+        viewer.submit("/account/language", language=code)
+        assert word in viewer.get("/watchlist").text
+
+
+def test_a_command_in_a_message_is_set_as_code(empty_site):
+    page = empty_site.visitor("viewer").get("/trouble").text
+    assert ("<code>ews run</code>" in page, "`" in page) == (True, False)

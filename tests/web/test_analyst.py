@@ -67,6 +67,8 @@ def test_who_has_not_filed_is_known_before_most_banks_have_and_without_a_run(wor
     days = (date(2024, 7, 10) - date.fromisoformat(late["due_on"])).days
     assert f"{days} days late" in viewer.get("/not-filed").text
     assert viewer.get("/not-filed?status=not+yet+due").text.count('class="bank typed"') == 16
+    of_june = viewer.get("/api/v1/not-filed?period=2024-06-30").json()["items"]
+    assert {each["bank_id"] for each in of_june} == set(missing) - {"B99"}
 
 
 def test_a_register_alone_shows_every_bank_as_yet_to_file(sqlite_workspace, tmp_path):

@@ -232,3 +232,12 @@ def test_a_bank_that_stopped_filing_and_then_proves_to_have_failed_is_news_twice
     # A systemic bank that falls silent while critical keeps its place.
     first = library.watch_list().iloc[0]
     assert (first.bank_id, first.systemic, first.total_assets) == ("B007", True, 7000)
+
+
+@one_database
+def test_an_alert_that_is_improving_does_not_speak_for_a_bank_with_a_new_one(sector):
+    workflow.open_alert(sector.workspace, "B003", "A tip-off", Severity.WATCH, by="maria")
+
+    [row] = watched_banks(sector.workspace, AlertFilter(bank="B003"))
+    assert (row.reasons[0], len(row.reasons)) == ("A tip-off", 4)
+    assert bank_work.work_on(sector.workspace, "B003").alerts[0].reason == "A tip-off"

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Form, Request, Response
 from ews.domain.vocabulary import Role
 from ews.errors import EwsError
 from ews.language import reading_in, tr
-from ews.language.catalogues import available_languages
+from ews.language.catalogues import available_languages, name_of_language
 from ews.operations import users
 from ews.reports.names import named
 from ews.web.guards import SignedIn, TheSessions, TheWorkspace
@@ -29,7 +29,7 @@ def account(request: Request, workspace: TheWorkspace, user: SignedIn) -> Respon
         "account",
         shortest=users.SHORTEST_PASSWORD,
         languages=available_languages(workspace.languages),
-        usual_language=workspace.settings.language,
+        usual_language=name_of_language(usable_language(workspace).code),
         tokens=users.list_tokens(workspace, of=user.name).records(),
     )
 
