@@ -15,6 +15,7 @@ from ews.filings.delivery import Rejection
 from ews.filings.reading.validation import balance_sheet_faults
 from ews.language.recorded import recorded
 from ews.sector import merge
+from ews.sector.bank_rows import among
 from ews.sector.files import FileHistory
 from ews.sector.merge import Submission
 
@@ -125,10 +126,10 @@ def merge_period(
     rows: pd.DataFrame, stored: StoredPeriod, load: Load, *, is_accepted: bool = False
 ) -> MergedPeriod:
     """Merge rows, given as first versions, with what is stored of the same banks and period."""
-    is_known = rows["bank_id"].isin(stored.firsts.index)
+    is_known = among(rows["bank_id"], stored.firsts.index)
     new, known = rows[~is_known], rows[is_known]
     is_repeat = _repeats(known, stored.firsts.loc[known["bank_id"]])
-    is_repeat &= ~known["bank_id"].isin(list(stored.later_submissions)).to_numpy()
+    is_repeat &= ~among(known["bank_id"], stored.later_submissions)
     offered = [] if is_repeat.all() else _amendments(known[~is_repeat], stored, load)
     amendments, rejections = _checked(offered, stored, is_accepted=is_accepted)
     restated = [

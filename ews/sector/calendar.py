@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from ews.domain.filing_kinds import CAPITAL_MEASURES
 from ews.domain.periods import MONTHS_PER_FILING, Calendar, Pace
+from ews.filings.cells import Mask
+from ews.sector.bank_rows import among, are_last, bank_numbers
 from ews.sector.solvency import negative_equity
 from ews.settings import Settings
 
@@ -34,7 +36,7 @@ FILINGS_SAMPLED: Final = 50
 
 def calendar_of(filings: pd.DataFrame, settings: Settings) -> Calendar:
     """Give the whole sector's filings, sorted by bank and period. There must be some."""
-    is_last = ~filings["bank_id"].duplicated(keep="last").to_numpy()
+    is_last = are_last(filings)
     latest = filings.loc[is_last, ["bank_id", "period"]]
     own = frequencies(filings)[is_last]
     recent = filings["period"].drop_duplicates().nlargest(PERIODS_POLLED)
@@ -57,14 +59,14 @@ def _paces(filings: pd.DataFrame, months: pd.Series) -> dict[str, Pace]:
     """`months` is by bank. One short gap, as after a new year-end, is no habit."""
     if months.empty:
         return {}
-    theirs = filings.loc[filings["bank_id"].isin(months.index), ["bank_id", "period"]]
+    theirs = filings.loc[among(filings["bank_id"], months.index), ["bank_id", "period"]]
     banks = theirs["bank_id"]
     gaps = pd.Series(month_numbers(theirs["period"]), theirs.index).groupby(banks).diff()
     is_short = (gaps == banks.map(months)).groupby(banks).tail(GAPS_COMPARED)
     months = months[is_short.groupby(banks).sum()[months.index] > 1]
     paces: dict[str, Pace] = {}
     for step, alike in months.groupby(months):
-        filed = theirs[banks.isin(alike.index)]
+        filed = theirs[among(banks, alike.index)]
         period = current_period(filed)
         is_enough = filed["period"].eq(pd.Timestamp(period)).sum() >= FEWEST_TO_SET_A_PACE
         paces |= dict.fromkeys(alike.index, Pace(int(step), period if is_enough else None))
@@ -86,7 +88,7 @@ def frequencies(filings: pd.DataFrame) -> Months:
 
     A gap of over a year is an absence, and says nothing of how often a bank files.
     """
-    months, banks = month_numbers(filings["period"]), pd.factorize(filings["bank_id"])[0]
+    months, banks = month_numbers(filings["period"]), bank_numbers(filings)
     gaps, shortest = np.diff(months), np.full(len(months), np.iinfo(np.int64).max)
     for back in range(1, min(GAPS_COMPARED + 1, len(months))):
         is_own = banks[back:] == banks[:-back]
@@ -95,7 +97,7 @@ def frequencies(filings: pd.DataFrame) -> Months:
     return np.select([shortest > 12, *(shortest % step == 0 for step in steps)], [UNKNOWN, *steps])
 
 
-def are_yearly(filings: pd.DataFrame) -> NDArray[np.bool_]:
+def are_yearly(filings: pd.DataFrame) -> Mask:
     """Mark the filings of banks that file once a year, in periods that mostly such banks file."""
     own = pd.Series(frequencies(filings), filings.index).replace(UNKNOWN, np.nan)
     # A bank's first filing is of the kind that its next one shows.
@@ -117,7 +119,7 @@ def split_thin_periods(filings: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFram
 def _are_thin_for_their_bank(filings: pd.DataFrame) -> pd.Series:
     """Mark those with no balance sheet and few figures, beside their bank's last that had one."""
     has_sheet = filings.filter(["total_assets", *CAPITAL_MEASURES]).notna().any(axis="columns")
-    theirs = filings[filings["bank_id"].isin(filings["bank_id"][~has_sheet])]
+    theirs = filings[among(filings["bank_id"], filings["bank_id"][~has_sheet])]
     figures = theirs.select_dtypes("float").count(axis="columns")
     usual = figures.where(has_sheet).groupby(theirs["bank_id"]).ffill()
     return (figures <= THINNEST_SHARE * usual).reindex(filings.index, fill_value=False)
@@ -125,7 +127,8 @@ def _are_thin_for_their_bank(filings: pd.DataFrame) -> pd.Series:
 
 def month_numbers(periods: pd.Series) -> Months:
     """Number the periods by month, counting from a January."""
-    return periods.to_numpy("datetime64[M]").astype(np.int64)
+    positions, distinct = pd.factorize(periods, use_na_sentinel=False)
+    return distinct.to_numpy("datetime64[M]").astype(np.int64)[positions]
 
 
 def thin_periods(filings: pd.DataFrame) -> pd.DatetimeIndex:

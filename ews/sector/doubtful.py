@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
+from functools import cache
 from typing import Final, NamedTuple
 
 import pandas as pd
@@ -15,6 +16,7 @@ from ews.domain.vocabulary import DATE_AT_FAULT, JUMP
 from ews.filings.reading.percent import PERCENT_ABOVE
 from ews.filings.reading.validation import NEVER_NEGATIVE, balance_sheet_faults
 from ews.language.recorded import wording_of
+from ews.sector.bank_rows import among
 from ews.sector.calendar import current_period
 from ews.sector.merge import KEY, figures_in
 from ews.sector.register import branches_in
@@ -62,13 +64,17 @@ def unusable_filings(
     One whose date is at fault stands for the period that was current when it came, or for that
     very day if it is not of the main return.
     """
+
+    @cache
+    def current_on(day: date) -> date | None:
+        known = filings["period"][filings["available_on"] <= pd.Timestamp(day)]
+        return current_period(known.to_frame()) if len(known) else None
+
     found = []
     for row in rows:
         period = row.period
         if not (is_dated := row.cause not in DATE_AT_FAULT):
-            known = filings["period"][filings["available_on"] <= pd.Timestamp(row.available_on)]
-            period = current_period(known.to_frame()) if len(known) else None
-            period = period if row.kind.is_main else row.available_on
+            period = current_on(row.available_on) if row.kind.is_main else row.available_on
         if row.bank_id and period and period <= as_of:
             bank_id = present_ids.get(row.bank_id, row.bank_id)
             reason = FilingSetAside(period, row.cause, wording_of(row.message))
@@ -116,7 +122,7 @@ def doubtful_by_kind(sector: Sector, live: pd.Index, since: date) -> list[Doubtf
 def doubtful_filings(unusable: Sequence[UnusableFiling], usable: pd.DataFrame) -> Doubtful:
     """Keep those that can be read. One that amends a `usable` filing has its other figures too."""
     kept, rows = list(filter(_is_legible, unusable)), []
-    theirs = usable[usable["bank_id"].isin({each.bank_id for each in kept})]
+    theirs = usable[among(usable["bank_id"], {each.bank_id for each in kept})]
     filed = dict(zip(theirs[KEY].itertuples(index=False), figures_in(theirs), strict=True))
     for each in kept:
         period = pd.Timestamp(each.reason.period)

@@ -14,9 +14,11 @@ from ews.domain.periods import Calendar
 from ews.domain.reasons import ExitRecorded, NewId
 from ews.domain.runs import StoppedBank
 from ews.domain.vocabulary import EXITS, Ending
+from ews.sector.bank_rows import among, are_last
 from ews.sector.calendar import Months, frequencies, month_numbers
 from ews.sector.doubtful import doubtful_filings
 from ews.sector.events import WINDING_DOWN
+from ews.sector.merge import KEY
 from ews.sector.returns import still_filed
 from ews.sector.sector import Sector
 from ews.sector.solvency import negative_equity
@@ -42,7 +44,8 @@ class Population:
 
     @property
     def last_main_periods(self) -> dict[str, date]:
-        return dict(self.live["period"][self.live["files_main"]].to_dict())
+        periods = self.live["period"][self.live["files_main"]]
+        return dict(zip(periods.index.tolist(), periods, strict=True))
 
     @property
     def with_usable_filing(self) -> pd.Index:
@@ -52,7 +55,7 @@ class Population:
 def population_of(sector: Sector, calendar: Calendar, settings: Settings) -> Population:
     """Any return keeps its bank live. A main one does so even if it was set aside."""
     exits, columns = exits_of(sector), ["bank_id", "bank_name", "period"]
-    filed = sector.filings[columns].drop_duplicates("bank_id", keep="last")
+    filed = sector.filings[columns][are_last(sector.filings)]
     with_usable = filed["bank_id"]
     heard = (each for each in sector.unusable if each.keeps_its_bank_live)
     if unusable := [(each.bank_id, each.bank_name, each.reason.period) for each in heard]:
@@ -60,8 +63,8 @@ def population_of(sector: Sector, calendar: Calendar, settings: Settings) -> Pop
     others, main = still_filed(sector, calendar), _last_of_each([filed])
     of_others = _last_of_each([filed[:0], *(each[columns] for each in others.values())])
     latest = pd.concat([main, of_others]).drop_duplicates("bank_id")
-    latest["usable"] = latest["bank_id"].isin(with_usable)
-    latest["files_main"] = latest["bank_id"].isin(main["bank_id"])
+    latest["usable"] = among(latest["bank_id"], with_usable)
+    latest["files_main"] = among(latest["bank_id"], main["bank_id"])
     latest = latest.set_index("bank_id").sort_index().drop(index=list(exits), errors="ignore")
 
     steps = np.array(
@@ -80,7 +83,7 @@ def population_of(sector: Sector, calendar: Calendar, settings: Settings) -> Pop
     lately = latest[is_lately].drop(index=list(exits), errors="ignore")
     insolvent = lately.index.isin(_last_seen_insolvent(sector, lately.index)).tolist()
     live = latest[months_stopped < 0]
-    of_live = {kind: each[each["bank_id"].isin(live.index)] for kind, each in others.items()}
+    of_live = {kind: each[among(each["bank_id"], live.index)] for kind, each in others.items()}
     return Population(
         live=live,
         stopped=stopped,
@@ -106,15 +109,15 @@ def live_until(sector: Sector, calendar: Calendar, settings: Settings) -> Months
     months = month_numbers(filings["period"])
     steps = np.maximum(frequencies(filings), calendar.months_per_filing)
     stopped = _month_of_stopping(_last_heard_of(sector, months), steps, settings)
-    is_last = ~filings["bank_id"].duplicated(keep="last").to_numpy()
-    has_left = is_last & filings["bank_id"].isin(list(exits_of(sector))).to_numpy()
+    is_last = are_last(filings)
+    has_left = is_last & among(filings["bank_id"], exits_of(sector))
     superseded = np.minimum(np.roll(months, -1), stopped)
     return np.select([has_left, is_last], [months + 1, stopped], superseded)
 
 
 def _last_seen_insolvent(sector: Sector, banks: pd.Index) -> pd.Index:
     """Go by each bank's last filing that shows its equity. One set aside counts if it is bad."""
-    usable = sector.filings[sector.filings["bank_id"].isin(banks)]
+    usable = sector.filings[among(sector.filings["bank_id"], banks)]
     doubtful = doubtful_filings([e for e in sector.unusable if e.bank_id in banks], usable).figures
     filings = pd.concat([usable, doubtful[negative_equity(doubtful) == 1]], ignore_index=True)
     filings = filings.sort_values("period", kind="stable")
@@ -125,8 +128,8 @@ def _last_seen_insolvent(sector: Sector, banks: pd.Index) -> pd.Index:
 def _last_heard_of(sector: Sector, months: Months) -> Months:
     """Return each filing's month, or that of the last one after it that was set aside."""
     heard, banks = months.copy(), {each.bank_id for each in sector.unusable}
-    theirs = np.flatnonzero(sector.filings["bank_id"].isin(banks))
-    rows_of = pd.Series(theirs).groupby(sector.filings["bank_id"].to_numpy()[theirs]).agg(list)
+    theirs = np.flatnonzero(among(sector.filings["bank_id"], banks))
+    rows_of = pd.Series(theirs).groupby(sector.filings["bank_id"].iloc[theirs].to_numpy()).agg(list)
     for each in (each for each in sector.unusable if each.keeps_its_bank_live):
         month = np.datetime64(each.reason.period, "M").astype(np.int64)
         if before := [row for row in rows_of.get(each.bank_id, ()) if months[row] <= month]:
@@ -140,7 +143,7 @@ def _month_of_stopping(filed: Months, steps: Months, settings: Settings) -> Mont
 
 def exits_of(sector: Sector) -> dict[str, Exit]:
     """A bank that files on after its failure has not left."""
-    last = sector.filings[["bank_id", "period"]].drop_duplicates("bank_id", keep="last")
+    last = sector.filings[KEY][are_last(sector.filings)]
     left = sector.events[sector.events["event"].isin(EXITS)].merge(last, "left", on="bank_id")
     return _as_exits(left[~(left["date"] < left["period"])]) | {
         former: Exit(Ending.NEW_ID, NewId(present))

@@ -25,8 +25,8 @@ from ews.sector.merge import WHOLE_KEY, filings_named
 from ews.sector.twins import corrected_twins
 from ews.settings import Settings
 
-# For each filing that a delivery has, whether it has the balance sheet.
-_Filed = dict[tuple[str, date, FilingKind], bool]
+# By bank, for each filing that a delivery has, whether it has the balance sheet.
+_Filed = dict[str, dict[tuple[date, FilingKind], bool]]
 
 
 def rows_to_set_aside(delivery: Delivery, load: Load, settings: Settings) -> list[SetAside]:
@@ -88,7 +88,9 @@ def after_delivery(
     ]
     filed = _filed(delivery) if any(row.bank_id or row.figures for row in candidates) else {}
     twins = corrected_twins(candidates, new_versions, filers)
-    made_good = [row for row in candidates if row in twins or _is_made_good(row, file, filed)]
+    made_good = [
+        row for row in candidates if row.set_aside_id in twins or _is_made_good(row, file, filed)
+    ]
     known = {
         _identity(row, row.sha256)
         for row in stored
@@ -175,13 +177,15 @@ def _filed(delivery: Delivery) -> _Filed:
     if delivery.kind != "filings" or delivery.rows.empty:
         return {}
     has_assets = delivery.rows.reindex(columns=["total_assets"])["total_assets"].notna()
-    return dict(zip(filings_named(delivery.rows), has_assets, strict=True))
+    filed: _Filed = {}
+    for (bank_id, day, kind), has in zip(filings_named(delivery.rows), has_assets, strict=True):
+        filed.setdefault(bank_id, {})[day, kind] = has
+    return filed
 
 
 def _is_of_another(row: SetAsideRow, filed: _Filed) -> bool:
     """Every bank may send its form under the same name. Only a twin then mends one with no id."""
-    banks = {bank_id for bank_id, _, _ in filed}
-    return len(banks) == 1 and bool(row.figures) and row.bank_id not in banks
+    return len(filed) == 1 and bool(row.figures) and row.bank_id not in filed
 
 
 def _is_made_good(row: SetAsideRow, file: InputFile, filed: _Filed) -> bool:
@@ -189,10 +193,9 @@ def _is_made_good(row: SetAsideRow, file: InputFile, filed: _Filed) -> bool:
         return True
     if row.bank_id is None or row.period is None:
         return row.cause != UNMAPPED and row.file == file.name and not _is_of_another(row, filed)
-    if (filing := (row.bank_id, row.period, row.kind)) not in filed:
-        of_bank = (
-            day for bank_id, day, kind in filed if (bank_id, kind) == (row.bank_id, row.kind)
-        )
-        return row.cause in DATE_AT_FAULT and any(is_slip_in_year(row.period, e) for e in of_bank)
+    of_bank = filed.get(row.bank_id, {})
+    if (has_assets := of_bank.get((row.period, row.kind))) is None:
+        days = (day for day, kind in of_bank if kind == row.kind)
+        return row.cause in DATE_AT_FAULT and any(is_slip_in_year(row.period, e) for e in days)
     # An income statement alone does not make good a balance sheet.
-    return filed[filing] or "total_assets" not in (row.figures or {})
+    return has_assets or "total_assets" not in (row.figures or {})

@@ -13,6 +13,7 @@ from ews.domain.filing_kinds import CONSOLIDATED_MAIN, FilingKind
 from ews.domain.periods import DAYS_PER_FILING, MONTHS_PER_FILING, Calendar, month_end, period_of
 from ews.domain.reasons import FilingOverdue
 from ews.domain.trouble import ReturnStale
+from ews.sector.bank_rows import among
 from ews.sector.calendar import frequencies, month_numbers
 from ews.sector.merge import KEY
 from ews.sector.sector import Sector
@@ -97,7 +98,7 @@ def _heard(kind: FilingKind, filings: pd.DataFrame, sector: Sector) -> pd.DataFr
     both = [filings[KEY], pd.DataFrame(aside, columns=KEY).astype(filings[KEY].dtypes)]
     heard = pd.concat(both)
     return (
-        heard[heard["bank_id"].isin(filings["bank_id"])]
+        heard[among(heard["bank_id"], filings["bank_id"])]
         .drop_duplicates()
         .sort_values(KEY, ignore_index=True)
     )

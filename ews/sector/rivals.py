@@ -53,7 +53,9 @@ def tied_rejections(rows: pd.DataFrame) -> list[Rejection]:
     ]
 
 
-def twins(chosen: Collection[SetAsideRow], still_open: Iterable[SetAsideRow]) -> list[SetAsideRow]:
+def beaten_by(
+    chosen: Collection[SetAsideRow], still_open: Iterable[SetAsideRow]
+) -> list[SetAsideRow]:
     """Return the rows that lose when their rivals are chosen."""
     settled = {row.filing for row in chosen if row.cause == TIED}
     return [row for row in still_open if row.filing in settled]

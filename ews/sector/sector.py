@@ -14,7 +14,7 @@ from ews.domain.reasons import FilingSetAside, ProfitRestated
 from ews.domain.trouble import UnitChanged, UnitContradicted
 from ews.sector.bases import members_of
 from ews.sector.merge import KEY
-from ews.sector.solvency import negative_equity
+from ews.sector.solvency import shows_negative_equity
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class UnusableFiling:
     @property
     def keeps_its_bank_live(self) -> bool:
         """An undated row may be of any age, but an insolvent bank must not go unseen for that."""
-        return self.is_dated or negative_equity(pd.DataFrame([self.figures]))[0] == 1
+        return self.is_dated or shows_negative_equity(self.figures)
 
 
 @dataclass(frozen=True)

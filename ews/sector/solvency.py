@@ -1,11 +1,10 @@
 """Who is insolvent: a bank whose equity is negative, whichever figures show it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Final
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ews.domain.formula import parse_formula
 from ews.domain.items import (
@@ -14,11 +13,10 @@ from ews.domain.items import (
     ROUNDING_SHARE_OF_ASSETS,
     UNBALANCED_SHARE_OF_ASSETS,
 )
+from ews.filings.cells import Floats, Mask
 
 # Its column beside the indicators. No formula can name it, so it clashes with none.
 NEGATIVE_EQUITY: Final = "equity:negative"
-
-Floats = NDArray[np.float64]
 
 
 def equity_shown(filed: Callable[[str], Floats]) -> Floats:
@@ -40,7 +38,7 @@ def with_branches_marked(filings: pd.DataFrame, branches: pd.Index) -> pd.DataFr
     return filings.assign(**{NO_CAPITAL: is_branch.astype(float)})
 
 
-def has_no_capital(figures: pd.DataFrame) -> NDArray[np.bool_]:
+def has_no_capital(figures: pd.DataFrame) -> Mask:
     """Mark the rows of branches."""
     if NO_CAPITAL not in figures:
         return np.zeros(len(figures), bool)
@@ -51,19 +49,30 @@ def negative_equity(figures: pd.DataFrame) -> Floats:
     """Return 1 for each row of items or ratios that shows it, 0 if not, NaN if none can tell.
 
     A branch is never insolvent by itself.
-
-    Equity and R1 state it outright. R4 and R5 have its sign too, but count only where the amount
-    is missing: an amendment of it may have left them out of date.
     """
 
     def column(name: str) -> Floats:
         return figures[name].to_numpy(float) if name in figures else np.full(len(figures), np.nan)
 
-    amount, gearing = equity_shown(column), column("R5")
+    return _negative_equity(column)
+
+
+def shows_negative_equity(figures: Mapping[str, float]) -> bool:
+    """Tell the same of one filing."""
+    return bool(_negative_equity(lambda name: np.array([figures.get(name, np.nan)], float))[0] == 1)
+
+
+def _negative_equity(filed: Callable[[str], Floats]) -> Floats:
+    """Equity and R1 state it outright.
+
+    R4 and R5 have its sign too, but count only where the amount is missing: an amendment of it may
+    have left them out of date.
+    """
+    amount, gearing = equity_shown(filed), filed("R5")
     # R5 divides by equity, so its worst case is infinite.
-    implied = np.fmin(column("R4"), np.where(np.isinf(gearing), -1, gearing))
-    signed = np.fmin(np.where(np.isnan(amount), implied, amount), column("R1"))
-    return np.where(np.isnan(signed) | has_no_capital(figures), np.nan, signed < 0)
+    implied = np.fmin(filed("R4"), np.where(np.isinf(gearing), -1, gearing))
+    signed = np.fmin(np.where(np.isnan(amount), implied, amount), filed("R1"))
+    return np.where(np.isnan(signed) | (filed(NO_CAPITAL) == 1), np.nan, signed < 0)
 
 
 def when_last_filed(negative: Floats, banks: pd.Series) -> Floats:
@@ -73,6 +82,6 @@ def when_last_filed(negative: Floats, banks: pd.Series) -> Floats:
     return pd.Series(negative, banks.index).groupby(banks).ffill().to_numpy()
 
 
-def is_insolvent(values: pd.DataFrame) -> NDArray[np.bool_]:
+def is_insolvent(values: pd.DataFrame) -> Mask:
     """Read the answer from indicators that have it beside them."""
     return values[NEGATIVE_EQUITY].to_numpy() == 1

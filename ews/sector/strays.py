@@ -13,6 +13,7 @@ from ews.filings.reading.periods import rare_periods
 from ews.language.recorded import recorded
 from ews.sector import merge
 from ews.sector.amendments import StoredPeriod
+from ews.sector.bank_rows import among
 
 
 class Strays:
@@ -33,7 +34,7 @@ class Strays:
         """Give one period's rows. An amendment changes few figures, and another year's row most."""
         if stored.period not in self._rare:
             return
-        rows = rows[rows["bank_id"].isin(stored.firsts.index)]
+        rows = rows[among(rows["bank_id"], stored.firsts.index)]
         said, given = stored.submissions(rows["bank_id"]), merge.submissions_in(rows, stored.ranks)
         for bank_id, row, new in zip(rows["bank_id"], rows["row"], given, strict=True):
             old = merge.merged(said[bank_id]).figures

@@ -15,6 +15,7 @@ from ews.domain.built_in import CORE_RATIOS
 from ews.domain.filing_kinds import INTERIM_RETURN, FilingKind
 from ews.domain.items import IDENTITIES, KEY_ITEMS
 from ews.domain.trouble import ColumnsVanished, ColumnsVanishedForSome, LostColumn
+from ews.sector.bank_rows import among, are_first, are_last, bank_numbers
 from ews.sector.calendar import month_numbers
 from ews.sector.merge import KEY, figure_columns
 from ews.sector.sector import Sector
@@ -46,8 +47,8 @@ def vanished_columns(
     A missing figure is an ordinary blank unless its file had no such column, nearly every bank
     of its source lacks it too, or a new column has taken its place.
     """
-    filings = sector.filings[sector.filings["bank_id"].isin(live)]
-    latest = filings.drop_duplicates("bank_id", keep="last").set_index("bank_id")
+    filings = sector.filings[among(sector.filings["bank_id"], live)]
+    latest = filings[are_last(filings)].set_index("bank_id")
     figures = figure_columns(filings)
     needed = [key for key in figures if key in used and not _follows_from_others(key, latest)]
     lapses = dict(_lapses(filings, latest, needed))
@@ -96,9 +97,8 @@ def _follows_from_others(key: str, latest: pd.DataFrame) -> bool:
 def _lapses(
     filings: pd.DataFrame, latest: pd.DataFrame, keys: list[str]
 ) -> Iterator[tuple[str, pd.DataFrame]]:
-    is_first = ~filings["bank_id"].duplicated()
-    dated = filings.filter([*KEY, "fiscal_year_end_month"]).assign(is_first=is_first)
-    banks = is_first.cumsum().to_numpy() - 1
+    dated = filings.filter([*KEY, "fiscal_year_end_month"]).assign(is_first=are_first(filings))
+    banks = bank_numbers(filings)
     for key in keys:
         if (was_given := filings[key].notna() & latest[key].isna().to_numpy()[banks]).any():
             given = dated[was_given].assign(value=filings[key])

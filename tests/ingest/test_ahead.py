@@ -11,7 +11,7 @@ from ews.operations.ingest.receiver import FileReceiver
 
 @pytest.fixture
 def files(sqlite_desk, monkeypatch):
-    monkeypatch.setattr(batches, "FILES_READ_AT_HOME", 1)
+    monkeypatch.setattr(batches, "FILES_READ_MEANWHILE", 1)
     monkeypatch.setattr(batches, "FEWEST_FOR_A_READER", 2)
     return [sqlite_desk.write(sqlite_desk.filing(bank=f"B{number}")) for number in range(8)]
 

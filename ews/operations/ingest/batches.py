@@ -51,7 +51,7 @@ def load_files(
     )  # fmt: skip
     with workspace.database.reading() as connection:
         load_id_before, odd_before = last_load_id(connection), _oddities(connection)
-    summary = IngestSummary()
+    summary, came_along = IngestSummary(), set[str | None]()
     with closing(read_ahead(receiver, paths)) as being_read:
         files = track(being_read, "Loading", len(paths))
         for first in files:
@@ -60,7 +60,8 @@ def load_files(
             with workspace.database.writing() as connection:
                 writer = LoadWriter(workspace, connection)
                 for received in batch:
-                    outcome = _store(writer, received, {each.sha256 for each in summary.files})
+                    outcome = _store(writer, received, came_along)
+                    came_along.add(outcome.sha256)
                     raise_trouble(connection, Origin.LOAD, outcome.trouble, writer.now)
                     if dry_run and received.delivery:
                         _note_contents(outcome, received.delivery)
@@ -126,7 +127,7 @@ def _oddities(connection: Connection) -> set[Oddity]:
 # Fewer files are read sooner than a second process can start and be of use.
 FEWEST_FOR_A_READER = 30
 # These keep the first process busy while the second starts.
-FILES_READ_AT_HOME = 6
+FILES_READ_MEANWHILE = 6
 # Enough that the reader goes on while a transaction commits.
 FILES_AHEAD = 6
 
@@ -135,7 +136,7 @@ def read_ahead(
     receiver: FileReceiver, paths: Sequence[Path]
 ) -> Generator[ReceivedFile, None, None]:
     """Yield the files in order."""
-    first, others = paths[:FILES_READ_AT_HOME], paths[FILES_READ_AT_HOME:]
+    first, others = paths[:FILES_READ_MEANWHILE], paths[FILES_READ_MEANWHILE:]
     if len(paths) < FEWEST_FOR_A_READER:
         yield from map(receiver.receive, paths)
         return

@@ -24,7 +24,7 @@ from ews.settings import Settings
 from ews.store.database import Connection
 from ews.store.filings import loads, versions
 from ews.store.filings.files import file_history
-from ews.store.filings.register import read_register
+from ews.store.filings.register import last_periods_ever, read_register
 from ews.store.filings.set_aside import change_set_aside, list_set_aside
 
 SUMMARISED = ["bank_id", "period", "bank_name", "total_assets"]
@@ -50,6 +50,8 @@ class FilingWriter:
         self.files = file_history(connection)
         self._periods = versions.periods_stored(connection)
         self._new_versions: list[pd.DataFrame] = []
+        self._filers: set[str] = set()
+        self._versions_in_filers = 0
         self._voided_banks: set[str] = set()
         self._last_change: Load | None = None
 
@@ -80,17 +82,17 @@ class FilingWriter:
         load: Load,
         rows: pd.DataFrame,
         *,
-        equally_new: Collection[int] = (),
+        came_along: Collection[str | None] = (),
         is_accepted: bool = False,
     ) -> StoredFilings:
-        """`equally_new` has the ids of the files that this one may not contradict."""
+        """It may not contradict an equally new file among those whose hashes `came_along`."""
         done = StoredFilings()
         for kind, period, filed, strays in _by_kind_and_period(rows):
             new = admission.as_first_versions(filed, load.source)
             bank_ids = new["bank_id"].tolist() if (kind, period) in self._periods else []
             if bank_ids and versions.may_have_filed(self.connection, kind, period, bank_ids):
                 stored = self._read(kind, period, bank_ids)
-                if tied := [] if is_accepted else self._tied(load, new, stored, equally_new):
+                if tied := [] if is_accepted else self._tied(load, new, stored, came_along):
                     new = new[~new["bank_id"].isin([each.bank_id for each in tied])]
                     done.conflicts += tied
                 if slipped := [] if is_accepted else list(strays.among(new, stored)):
@@ -122,9 +124,13 @@ class FilingWriter:
         self._rebuild(decision, remaining)
         return sum(map(len, remaining.values()))
 
-    def new_filers(self) -> set[str]:
-        """Return the banks that have filed in this transaction."""
-        return {bank_id for each in self._new_versions for bank_id in each["bank_id"].tolist()}
+    def filers(self) -> set[str]:
+        """Return the banks that have filed, in this transaction or before."""
+        self._filers = self._filers or set(last_periods_ever(self.connection))
+        for added in self._new_versions[self._versions_in_filers :]:
+            self._filers.update(added["bank_id"].tolist())
+        self._versions_in_filers = len(self._new_versions)
+        return self._filers
 
     def summarise_anew(self, load: Load, bank_ids: Collection[str]) -> None:
         """Have `finish` work out some banks' names, bounds and jumps from all that is in use."""
@@ -136,8 +142,9 @@ class FilingWriter:
         if self._last_change is None or not (self._new_versions or self._voided_banks):
             return
         connection, anew = self.connection, self._voided_banks
-        changed = [each[~each["bank_id"].isin(anew)] for each in self._new_versions]
+        changed = self._new_versions
         if anew:
+            changed = [each[~each["bank_id"].isin(anew)] for each in changed]
             standing = pd.concat(map(self._summarised_anew, {*MAIN_KINDS, *dict(self._periods)}))
             loads.forget_summaries(connection, anew)
             # A bank of which nothing is left keeps its name, for the sake of its past alerts.
@@ -192,14 +199,19 @@ class FilingWriter:
         self._last_change = decision
 
     def _tied(
-        self, load: Load, rows: pd.DataFrame, stored: StoredPeriod, equally_new: Collection[int]
+        self,
+        load: Load,
+        rows: pd.DataFrame,
+        stored: StoredPeriod,
+        came_along: Collection[str | None],
     ) -> list[Rejection]:
         """Return the rows that an equally new file contradicts, and take its rows out of use."""
+        equally_new = self.files.equally_new(load, came_along)
         tied_before = {
             row.bank_id
             for row in list_set_aside(self.connection, cause=TIED)
             if (row.kind, row.period) == (stored.kind, stored.period)
-            and self.files.loads[row.file_load_id].file_id in (load.file_id, *equally_new)
+            and self.files.loads[row.file_load_id].file_id in equally_new | {load.file_id}
         }
         found = rivals.tied_submissions(rows, stored, equally_new) if equally_new else {}
         if found:

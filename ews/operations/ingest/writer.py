@@ -27,7 +27,6 @@ from ews.store.filings.register import (
     add_aliases,
     add_events,
     add_register_entries,
-    last_periods_ever,
     read_register,
 )
 from ews.store.filings.set_aside import change_set_aside, list_set_aside
@@ -62,9 +61,8 @@ class LoadWriter:
             delivery = admission.under_own_ids(delivery, known_aliases(connection, "scheme_id"))
         if delivery.kind == "filings":
             record_columns(connection, load, delivery.columns)
-            equally_new = () if first else self.files.equally_new(load, came_along)
             self._know_banks(delivery.rows["bank_id"].unique().tolist())
-            done = self._filings.store(load, delivery.rows, equally_new=equally_new)
+            done = self._filings.store(load, delivery.rows, came_along=() if first else came_along)
             delivery = admission.with_rejections(delivery, done.conflicts)
         else:
             done = StoredFilings(self._store_events_or_register(load, delivery))
@@ -115,7 +113,7 @@ class LoadWriter:
             self._filings.store(load, filings, is_accepted=True)
             closings = [row.closing(status, by=by, reason=reason) for row in of_one_file]
             change_set_aside(self.connection, load, closings)
-            beaten = rivals.twins(of_one_file, self._open_rows(TIED))
+            beaten = rivals.beaten_by(of_one_file, self._open_rows(TIED))
             closings = [row.closing(SetAsideStatus.SUPERSEDED) for row in beaten]
             change_set_aside(self.connection, load, closings)
 
@@ -188,9 +186,6 @@ class LoadWriter:
             loads.name_banks(self.connection, names.assign(ever=pd.Timestamp(date.min)), "ever")
         # Closed rows matter only for telling whether a rejected one is new.
         stored = list_set_aside(self.connection, status=None if rejected else SetAsideStatus.OPEN)
-        filers = (
-            {*last_periods_ever(self.connection), *self._filings.new_filers()} if stored else ()
-        )
         changes = rejections.after_delivery(
             delivery,
             load,
@@ -198,7 +193,7 @@ class LoadWriter:
             stored,
             self.files,
             new_versions=done.new_versions,
-            filers=filers,
+            filers=self._filings.filers() if stored else (),
         )
         change_set_aside(self.connection, load, changes)
         return changes

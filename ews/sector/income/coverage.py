@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from ews.domain.income import IN_DOUBT, IncomeBasis
 from ews.domain.loads import Source
+from ews.filings.cells import Mask
+from ews.sector.bank_rows import bank_numbers
 from ews.sector.calendar import Months, are_yearly, month_numbers
 from ews.sector.income.settle import (
     BANK_PROOF,
@@ -27,7 +29,6 @@ from ews.sector.income.settle import (
 from ews.sector.income.steps import (
     PROFITS,
     RUNNING_TOTALS,
-    Mask,
     Steps,
     steps_of_banks,
     steps_of_sector,
@@ -125,7 +126,7 @@ def _inferred(
     for item in figures:
         figures[item] = figures[item].mask(is_in_other_unit(item, filings))
     has_income = figures.filter([*RUNNING_TOTALS, *PROFITS]).notna().any(axis="columns").to_numpy()
-    banks, is_evidence = pd.factorize(filings["bank_id"])[0], is_open & has_income
+    banks, is_evidence = bank_numbers(filings), is_open & has_income
     steps = steps_of_banks(figures[is_evidence], banks[is_evidence])
     if not len(steps):
         return

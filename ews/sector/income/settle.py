@@ -7,8 +7,9 @@ from typing import Any, Final, NamedTuple, Self
 import numpy as np
 
 from ews.domain.income import STARTS_AGAIN_EVERY, IncomeBasis
+from ews.filings.cells import Floats, Mask
 from ews.sector.calendar import Months
-from ews.sector.income.steps import USUAL_CHANGE, Floats, Mask, Steps
+from ews.sector.income.steps import USUAL_CHANGE, Steps
 
 BASES: Final = list(IncomeBasis)
 # A scheme is a basis with the last month of its fiscal year, and goes by its place in this list.

@@ -7,10 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ews.filings.cells import Floats, Mask
 from ews.sector.calendar import Months, month_numbers
-
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 
 # These only grow until income starts again. Profit can do anything, and so proves less.
 RUNNING_TOTALS: Final = ["interest_income", "interest_expense", "salaries", "noninterest_expense"]

@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 
 from ews.domain.items import ESTIMATED_UNIT, ITEMS, SURE_AMOUNTS, ItemKind
 from ews.domain.trouble import UnitChanged, UnitContradicted
-from ews.sector.calendar import month_numbers
+from ews.filings.cells import Floats
+from ews.sector.bank_rows import are_last, bank_numbers
+from ews.sector.calendar import Months, month_numbers
 from ews.sector.factors import UNIT_FREE
 from ews.sector.merge import figure_columns
 from ews.sector.units import of_bank
@@ -30,7 +32,7 @@ from ews.settings import Settings
 from ews.settings.units import UnitChangeSettings
 
 # For each filing, the two parts of a `Step`.
-Steps = NDArray[np.float64]
+Steps = Floats
 
 # The first of these that most filings have measures a bank's size.
 SIZES: Final = (
@@ -125,7 +127,7 @@ class _UnitHistory:
         shifts: Steps = (units[-1] - units[self._periods] - offsets).round(DECIMALS)
         return shifts
 
-    def moves_with(self, key: str, shifts: NDArray[np.float64]) -> bool:
+    def moves_with(self, key: str, shifts: Floats) -> bool:
         """Tell whether a figure of the supervisor's own is an amount, by whether it moved too."""
         logs = _logs(self.filings[key].abs().to_numpy(float))
         earlier, later = self._pairs_in(logs)
@@ -211,28 +213,27 @@ class _UnitHistory:
         return self.sector.steps.cumsum(axis=0)
 
     @cached_property
-    def _balances(self) -> dict[str, NDArray[np.float64]]:
+    def _balances(self) -> dict[str, Floats]:
         keys = (key for key in (self.size_item, *BALANCES) if key in self.filings)
         return {key: self.filings[key].to_numpy(float) for key in keys}
 
     @cached_property
-    def _sizes(self) -> NDArray[np.float64]:
+    def _sizes(self) -> Floats:
         return _logs(self._balances[self.size_item])
 
     @cached_property
     def _banks(self) -> NDArray[np.intp]:
-        ids = self.filings["bank_id"]
-        return np.cumsum(ids.ne(ids.shift()).to_numpy())
+        return bank_numbers(self.filings)
 
     @cached_property
     def _last_rows(self) -> NDArray[np.intp]:
-        return np.flatnonzero(np.diff(self._banks, append=0))
+        return np.flatnonzero(are_last(self.filings))
 
     @cached_property
     def _pairs(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         return self._pairs_in(self._sizes)
 
-    def _pairs_in(self, values: NDArray[np.float64]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    def _pairs_in(self, values: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Return the rows of each two values of a bank that follow one another."""
         rows = np.flatnonzero(~np.isnan(values))
         follows = np.diff(self._banks[rows]) == 0
@@ -258,9 +259,9 @@ class _UnitHistory:
         return list(self._calendar[1].date)
 
     @cached_property
-    def _months(self) -> NDArray[np.int64]:
+    def _months(self) -> Months:
         return month_numbers(self._calendar[1].to_series())
 
 
-def _logs(values: NDArray[np.float64]) -> NDArray[np.float64]:
+def _logs(values: Floats) -> Floats:
     return np.log10(np.where(values > 0, values, np.nan))

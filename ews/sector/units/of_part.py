@@ -8,11 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ews.domain.items import PARTS_IN_DOUBT
+from ews.filings.cells import Floats, Mask
 from ews.sector.jumps import UNIT_STEP
 from ews.sector.merge import INCOME
-
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 
 # A part is ordinary within this many times its usual share, and absurd beyond the second.
 ORDINARY, ABSURD = 30, 250

@@ -62,7 +62,7 @@ def _withdrawn_events(connection: Connection, load_id: int | None) -> set[BankEv
 def last_periods_ever(connection: Connection) -> dict[str, date]:
     """Return the latest period stored for each bank that has filed, known yet or not."""
     query = sa.select(banks.c.bank_id, banks.c.last_period).where(banks.c.last_period.is_not(None))
-    return {row.bank_id: row.last_period for row in connection.execute(query)}
+    return dict(map(tuple, connection.execute(query).all()))
 
 
 def add_register_entries(connection: Connection, load: Load, entries: pd.DataFrame) -> None:
