@@ -12,8 +12,8 @@ from pydantic import BaseModel, JsonValue, ValidationError
 
 from ews.domain.periods import month_end, months_between
 from ews.errors import EwsError
+from ews.filings.limits import MAX_ROWS
 from ews.filings.profiles.lookup import built_in_profile
-from ews.filings.sheet import MAX_ROWS
 from ews.settings.running import FetchSettings
 from ews.system.connections import cause_of, refused_certificate, system_trust
 

@@ -71,6 +71,17 @@ def read_text(cells: pa.Array) -> pa.Array:
     )
 
 
+def distinct_texts(cells: pa.Array) -> tuple[list[str], Integers]:
+    """Return a column's different cells as tidy text, and which of them each row has."""
+    distinct = cells.dictionary_encode(null_encoding="encode")
+    return read_text(distinct.dictionary).fill_null("").to_pylist(), distinct.indices.to_numpy()
+
+
+def value_numbers(cells: pa.Array) -> Integers:
+    """Give equal cells one number, counting in order of appearance."""
+    return cells.dictionary_encode(null_encoding="encode").indices.to_numpy().astype(np.int64)
+
+
 def map_distinct(cells: pa.Array, change: Callable[[str], str | None]) -> pa.Array:
     """Apply a function to a column of text, once for each different value."""
     distinct = cells.dictionary_encode()

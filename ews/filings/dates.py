@@ -10,7 +10,7 @@ import numpy as np
 from ews.domain.periods import month_end, period_of
 from ews.errors import EwsError
 from ews.filings.captions import quoted
-from ews.filings.cells import DateOrder, Days, read_text
+from ews.filings.cells import DateOrder, Days, distinct_texts
 from ews.filings.table import Table
 from ews.language.recorded import recorded
 
@@ -87,15 +87,14 @@ def is_period(day: date | None) -> bool:
 
 def read_dates(table: Table, key: str, order: DateOrder | None, parse: Parser = parse_day) -> Days:
     """Read a column of dates, NaT where one is missing or unreadable."""
-    distinct = table.columns[key].dictionary_encode(null_encoding="encode")
-    texts = [text or "" for text in read_text(distinct.dictionary).to_pylist()]
+    texts, which = distinct_texts(table.columns[key])
     if order:
         days = [parse(text, order) for text in texts]
     else:
         readings = {text: (parse(text, "dmy"), parse(text, "mdy")) for text in texts}
         side = _settle_order(readings, table.captions[key], periods=parse is not parse_day)
         days = [readings[text][side] or readings[text][1 - side] for text in texts]
-    return np.array(days, "datetime64[D]")[distinct.indices.to_numpy()]
+    return np.array(days, "datetime64[D]")[which]
 
 
 def _settle_order(

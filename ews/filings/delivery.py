@@ -11,8 +11,8 @@ from ews.domain.filing_kinds import INTERIM_RETURN, SOLO_MAIN, FilingKind
 from ews.domain.loads import FileKind, Source
 from ews.filings.cells import DateOrder, DecimalMark
 
-# The roles that every filing has, and how each is given for a file that does not say.
-FLAG_BY_ROLE = {"bank_id": "--bank", "period": "--period"}
+# What every filing has, and what can be given for a file that does not say.
+ROLES_NEEDED = ("bank_id", "period")
 
 
 @dataclass(frozen=True, kw_only=True)

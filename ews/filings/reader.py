@@ -12,13 +12,14 @@ from ews.filings.captions import quoted
 from ews.filings.delivery import Delivery, ReadOptions
 from ews.filings.formats.containers import Member, unpacked
 from ews.filings.formats.detect import EncodingError, read_sheets
+from ews.filings.limits import check_shape
 from ews.filings.profiles.lookup import candidate_profiles
 from ews.filings.profiles.profile import Profile
 from ews.filings.reading.events import read_events
 from ews.filings.reading.filings import read_filings, units_in_table
 from ews.filings.reading.register import read_register
 from ews.filings.recognise import Fit, Recognised, best_of, fits_of, read_tables
-from ews.filings.sheet import Sheet, check_shape
+from ews.filings.sheet import Sheet
 from ews.filings.table import stack
 from ews.filings.uncalculated import check_calculated
 from ews.filings.unrecognised import UnrecognisedFileError, unrecognised

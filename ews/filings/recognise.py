@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ews.errors import EwsError
 from ews.filings.captions import FIGURE_BY_CAPTION_KEY, caption_key, quoted, snake_case
-from ews.filings.delivery import ReadOptions
+from ews.filings.delivery import ROLES_NEEDED, ReadOptions
 from ews.filings.layout.block import Block
 from ews.filings.layout.finding import blocks_on
 from ews.filings.layout.long import long_table
@@ -138,7 +138,7 @@ def columns_needed(profile: Profile, options: ReadOptions) -> dict[str, Sequence
         f"item {number}" if number > 1 else "item": choices
         for number, choices in enumerate(profile.row_keys, 1)
     }
-    for role in ("bank_id", "period"):
+    for role in ROLES_NEEDED:
         is_given = profile.kind == "filings" and options.given(role)
         if not (is_given or getattr(profile.cells, role)):
             inside = profile.bank_id_inside if role == "bank_id" else ()

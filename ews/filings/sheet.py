@@ -1,31 +1,24 @@
-"""A sheet: the cells of a file before anything is known of their meaning, and how many can be."""
+"""A sheet: the cells of a file before anything is known of their meaning."""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import zip_longest
-from pathlib import Path
 from typing import Final, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 
-from ews.errors import EwsError
 from ews.filings.cells import MORE_THAN_DIGITS, NUMBER, DecimalMark, Integers, matches, text_column
+from ews.filings.limits import (
+    MAX_COLUMNS,
+    check_shape,
+)
 from ews.filings.places import SEPARATOR, Labels, Part
-from ews.language.recorded import recorded, recorded_n
 
-# Thirty years of every US bank are 220 MB and 943,615 rows.
-MAX_FILE_BYTES: Final = 1_000_000_000
-MAX_UNPACKED_BYTES: Final = 1_000_000_000
-MAX_XML_BYTES: Final = 20_000_000
-MAX_ROWS: Final = 5_000_000
-MAX_COLUMNS: Final = 5_000
-MAX_CELLS: Final = 150_000_000
-MAX_SET_ASIDE_ROWS: Final = 50_000
 # A sheet is sparse if it spans more cells than this, and many times more than it fills.
 SMALL_SHEET_CELLS: Final = 200_000
 SPANNED_PER_FILLED: Final = 20
@@ -37,7 +30,6 @@ TOP_ROWS: Final = 50
 Cell = tuple[int, int, object]
 # Rows are turned into text this many at a time.
 ROWS_A_PAGE: Final = 64
-ADDRESS: Final = re.compile(r"\$?([A-Za-z]{1,3})\$?([1-9]\d{0,6})")
 
 
 class Span(NamedTuple):
@@ -186,80 +178,9 @@ def _spans(
     return [span for span in spans if span.top <= span.bottom and span.left <= span.right]
 
 
-def cell_at(address: str) -> tuple[int, int]:
-    """Return the row and column, from 0, of an address such as B3."""
-    if not (found := ADDRESS.fullmatch(address.strip())):
-        raise ValueError(f"{address!r} is not the address of a cell, such as B3.")
-    return int(found[2]) - 1, column_number(found[1].upper().encode()) - 1
-
-
-def column_at(text: str) -> int | None:
-    """Return the column, from 0, of a profile's `=C`. None if the text is a caption."""
-    found = re.fullmatch(r"\s*=([A-Z]{1,3})\s*", text)
-    return column_number(found[1].encode()) - 1 if found else None
-
-
-def column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-
-
-def column_letters(index: int) -> str:
-    before, last = divmod(index, 26)
-    return (column_letters(before - 1) if before else "") + chr(65 + last)
-
-
 def is_sparse(rows: int, columns: int, filled: int) -> bool:
     return rows * columns > max(SMALL_SHEET_CELLS, SPANNED_PER_FILLED * filled)
 
 
 def _with_first(count: int, filled: Collection[int]) -> list[int]:
     return sorted({*range(min(count, max(filled, default=0))), *filled})
-
-
-def check_limit(count: int, limit: int, counted: Callable[[int], str]) -> None:
-    if count > limit:
-        raise EwsError(
-            recorded(
-                "It has {so_many}, and the limit is {limit}. Split it up.",
-                so_many=counted(count),
-                limit=limit,
-            )
-        )
-
-
-def check_file_size(path: Path) -> None:
-    check_limit(
-        path.stat().st_size,
-        MAX_FILE_BYTES,
-        lambda count: recorded_n("{count} byte", "{count} bytes", count),
-    )
-
-
-def check_unpacked(size: int) -> None:
-    check_limit(
-        size,
-        MAX_UNPACKED_BYTES,
-        lambda count: recorded_n(
-            "{count} byte when unpacked", "{count} bytes when unpacked", count
-        ),
-    )
-
-
-def check_rows(rows: int) -> None:
-    check_limit(rows, MAX_ROWS, count_rows)
-
-
-def check_shape(rows: int, columns: int) -> None:
-    check_rows(rows)
-    check_limit(columns, MAX_COLUMNS, count_columns)
-    check_limit(
-        rows * columns, MAX_CELLS, lambda count: recorded_n("{count} cell", "{count} cells", count)
-    )
-
-
-def count_rows(count: int) -> str:
-    return recorded_n("{count} row", "{count} rows", count)
-
-
-def count_columns(count: int) -> str:
-    return recorded_n("{count} column", "{count} columns", count)

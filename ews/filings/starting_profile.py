@@ -13,6 +13,7 @@ from functools import lru_cache
 from typing import Final
 
 from ews.domain.items import ITEMS
+from ews.filings.addresses import column_letters
 from ews.filings.captions import (
     EXPONENT,
     FIGURE_BY_CAPTION_KEY,
@@ -21,10 +22,10 @@ from ews.filings.captions import (
     snake_case,
 )
 from ews.filings.cells import read_text
-from ews.filings.delivery import FLAG_BY_ROLE
+from ews.filings.delivery import ROLES_NEEDED
 from ews.filings.layout.header import count_words, has_numbers, read_header
 from ews.filings.places import SEPARATOR, part_of
-from ews.filings.sheet import Sheet, column_letters
+from ews.filings.sheet import Sheet
 
 ROWS_SAMPLED: Final = 500
 WORD: Final = re.compile(r"[^\W\d]{3}")
@@ -89,7 +90,7 @@ def starting_profile(sheets: Sequence[Sheet]) -> str:
     if has_only_names:
         named = guess.columns if "bank_name" in guess.columns else guess.cells
         located["bank_id"] = named["bank_id"] = named.pop("bank_name")
-    lacking = [] if guess.has_banks_in_columns else [x for x in FLAG_BY_ROLE if x not in located]
+    lacking = [] if guess.has_banks_in_columns else [x for x in ROLES_NEEDED if x not in located]
     figures = list(_figure_lines(guess.figures))
     ratios = [line for key, line in figures if key in READY_RATIOS]
     lines = [
@@ -138,7 +139,7 @@ def _guess_layout(sheets: Sequence[Sheet]) -> _Guess:
         return _Guess(columns, cells, _column_figures(sheet, main, roles.values()))
     value = _hinted({n: text for n, text in captions.items() if n != key}, VALUE_HINTS)
     is_across = not captions[key] or (value is None and len(captions) > 2)
-    if is_across and not is_one_bank and not {"bank_id", "period"} <= columns.keys():
+    if is_across and not is_one_bank and not {*ROLES_NEEDED} <= columns.keys():
         figures = list(_line_figures(sheets, sheet, main, key))
         return _Guess({}, cells, figures, has_banks_in_columns=True)
     value = _filled(sheet, main)[-1] if value is None else value
@@ -196,7 +197,7 @@ def _line_column(sheet: Sheet, main: int, roles: dict[str, int]) -> int | None:
             codes = sample.get(column - 1)
             is_coded = codes and len(set(codes)) == len(codes) and column - 1 not in roles.values()
             return column - 1 if is_coded else column
-    if not {"bank_id", "period"} <= roles.keys():
+    if not {*ROLES_NEEDED} <= roles.keys():
         return None
     # In a ledger each filing has many rows, which the first column that varies tells apart.
     banks, days = (_below(sheet, main, roles[role]) for role in ("bank_id", "period"))

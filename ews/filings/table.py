@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from ews.filings.captions import caption_key
 from ews.filings.cells import DecimalMark, Integers, Mask, read_text
+from ews.filings.limits import check_shape
 from ews.filings.places import Place, place_of
-from ews.filings.sheet import check_shape
 from ews.language.recorded import joined
 
 

@@ -17,8 +17,9 @@ from ews.filings.formats.containers import unpacked
 from ews.filings.formats.detect import read_sheets
 from ews.filings.layout.header import count_words
 from ews.filings.layout.wide import plain_table
+from ews.filings.limits import check_limit, count_columns, count_rows
 from ews.filings.numbers import MISSING, Numbers, read_numbers
-from ews.filings.sheet import Sheet, check_limit, count_columns, count_rows
+from ews.filings.sheet import Sheet
 from ews.filings.table import MISALIGNED, Table
 from ews.language.recorded import recorded
 

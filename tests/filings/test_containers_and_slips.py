@@ -64,7 +64,7 @@ def test_a_zip_is_refused_whole(read, zipped, other, complaint):
 
 
 def test_the_limit_on_unpacking_counts_all_that_is_inside(read, zipped, monkeypatch):
-    monkeypatch.setattr("ews.filings.sheet.MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr("ews.filings.limits.MAX_UNPACKED_BYTES", 1000)
     book = zipped({"xl/workbook.xml": "0" * 600})
 
     for content in (gzip.compress(b"0" * 1001), zipped({"a.xlsx": book, "b.xlsx": book})):

@@ -226,7 +226,7 @@ def test_too_many_rows_are_refused(read):
 
 
 def test_a_zip_that_unpacks_past_the_limit_is_refused(read, zipped, monkeypatch):
-    monkeypatch.setattr("ews.filings.sheet.MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr("ews.filings.limits.MAX_UNPACKED_BYTES", 1000)
 
     with pytest.raises(EwsError, match="1,001 bytes when unpacked"):
         read(zipped({"xl/workbook.xml": "0" * 1001}))

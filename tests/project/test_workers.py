@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from ews.errors import EwsError
-from ews.filings.sheet import check_file_size
+from ews.filings.limits import check_file_size
 from ews.system.workers import Failure, Job, Pool, Worker
 
 

@@ -10,7 +10,8 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from ews.errors import EwsError
 from ews.filings.cells import text_column
-from ews.filings.sheet import MAX_XML_BYTES, Sheet, check_limit
+from ews.filings.limits import MAX_XML_BYTES, check_limit
+from ews.filings.sheet import Sheet
 from ews.language.recorded import recorded, recorded_n
 
 PANEL_OF_REPORTERS = re.compile(r"Call Bulk POR (\d\d)(\d\d)(\d{4})\.txt$")

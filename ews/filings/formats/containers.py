@@ -15,7 +15,7 @@ from ews.errors import EwsError
 from ews.filings.folders import is_clutter
 from ews.filings.formats.call_reports import is_call_reports
 from ews.filings.formats.workbook import is_zipped_workbook
-from ews.filings.sheet import check_file_size, check_limit, check_unpacked
+from ews.filings.limits import check_file_size, check_limit, check_unpacked
 from ews.language.recorded import recorded, recorded_n
 
 ZIP, GZIP = b"PK\x03\x04", b"\x1f\x8b\x08"

@@ -10,7 +10,8 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from ews.errors import EwsError
-from ews.filings.sheet import Sheet, check_rows, check_shape
+from ews.filings.limits import check_rows, check_shape
+from ews.filings.sheet import Sheet
 from ews.language.recorded import recorded
 
 DELIMITERS = "\t;,|^~¦"

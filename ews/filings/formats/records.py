@@ -10,7 +10,8 @@ from pyarrow import parquet
 
 from ews.errors import EwsError
 from ews.filings.cells import text_column
-from ews.filings.sheet import Sheet, check_shape, check_unpacked
+from ews.filings.limits import check_shape, check_unpacked
+from ews.filings.sheet import Sheet
 from ews.language.recorded import recorded
 
 # Whatever the file holds: its shape is what this module finds out.

@@ -13,16 +13,12 @@ from typing import Any, Final
 from defusedxml import ElementTree
 
 from ews.errors import EwsError
+from ews.filings.addresses import cell_at, column_number
 from ews.filings.cells import UNCALCULATED
 from ews.filings.formats.calamine import DAMAGED_WORKBOOK
 from ews.filings.formats.shown import Merged, as_shown, padded_width
-from ews.filings.sheet import (
-    Sheet,
-    cell_at,
-    check_rows,
-    column_number,
-    is_sparse,
-)
+from ews.filings.limits import check_rows
+from ews.filings.sheet import Sheet, is_sparse
 
 WORKBOOK_PART: Final = "xl/workbook.xml"
 LINKS_PART: Final = "xl/_rels/workbook.xml.rels"

@@ -8,13 +8,14 @@ import numpy as np
 import pyarrow as pa
 
 from ews.errors import EwsError
+from ews.filings.addresses import column_at, column_letters
 from ews.filings.captions import quoted
 from ews.filings.cells import Integers, Mask, is_empty, matches
 from ews.filings.layout.header import Header
 from ews.filings.layout.lines import Lines
 from ews.filings.places import Labels, Part, Place, place_of
 from ews.filings.profiles.profile import Profile
-from ews.filings.sheet import Sheet, column_at, column_letters
+from ews.filings.sheet import Sheet
 from ews.language.recorded import joined, recorded, remarked
 
 

@@ -7,12 +7,14 @@ from typing import Final
 
 import pyarrow.compute as pc
 
+from ews.filings.addresses import column_letters
 from ews.filings.captions import FIGURE_BY_CAPTION_KEY
 from ews.filings.layout.block import Block
 from ews.filings.layout.header import Header, Heading, has_numbers, read_header
+from ews.filings.limits import check_limit
 from ews.filings.places import SEPARATOR, Labels, Part, place_of
 from ews.filings.profiles.profile import Profile
-from ews.filings.sheet import TOP_ROWS, Sheet, check_limit, column_letters
+from ews.filings.sheet import TOP_ROWS, Sheet
 from ews.language.recorded import recorded_n
 
 MAX_TABLES_ON_A_SHEET: Final = 5_000

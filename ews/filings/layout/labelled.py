@@ -10,6 +10,7 @@ from typing import Final, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ews.filings.addresses import cell_at
 from ews.filings.captions import caption_key
 from ews.filings.cells import MORE_THAN_DIGITS, matches, tidy
 from ews.filings.delivery import ReadOptions
@@ -17,7 +18,7 @@ from ews.filings.layout.block import Block
 from ews.filings.layout.titles import days_in
 from ews.filings.places import Labels, Part, Place, place_of
 from ews.filings.profiles.profile import Profile
-from ews.filings.sheet import Sheet, cell_at
+from ews.filings.sheet import Sheet
 
 FILE_NAME: Final = "file name"
 SHEET_NAME: Final = "sheet name"

@@ -11,13 +11,13 @@ import pyarrow as pa
 
 from ews.errors import EwsError
 from ews.filings.captions import caption_key, quoted
-from ews.filings.cells import Integers, flags, is_empty, read_text
+from ews.filings.cells import Integers, flags, is_empty, read_text, value_numbers
 from ews.filings.layout.block import Block
 from ews.filings.layout.lines import numbered
 from ews.filings.layout.particulars import Particulars
 from ews.filings.layout.wide import check_no_term_holds_another, key_columns, table_of
+from ews.filings.limits import check_shape
 from ews.filings.places import Place, place_of
-from ews.filings.sheet import check_shape
 from ews.filings.table import BANK, MISALIGNED, NAME, PERIOD, Table, stack, term_key
 from ews.language.recorded import recorded
 
@@ -40,8 +40,7 @@ def long_table(blocks: Sequence[Block], particulars: Particulars) -> Table:
     records = stack([table_of(block, key_columns(block), particulars) for block in blocks])
     offsets = np.cumsum([0, *map(len, blocks)])
     identity = [cells for key, cells in records.columns.items() if key not in (NAME, MISALIGNED)]
-    codes = [each.dictionary_encode(null_encoding="encode").indices.to_numpy() for each in identity]
-    filing = numbered(codes or [np.zeros(len(records), np.int64)])
+    filing = numbered([*map(value_numbers, identity)] or [np.zeros(len(records), np.int64)])
 
     runs: defaultdict[str, list[tuple[_Run, Integers]]] = defaultdict(list)
     for block, offset in zip(blocks, offsets, strict=False):
@@ -170,7 +169,9 @@ def _describe(run: _Run, row: int) -> str:
 
 def _remarks(block: Block) -> list[str]:
     """Return the text of the rows with one cell, such as a footnote."""
+    if block.sheet.captions is not None:
+        return []
     columns = [block.cells(column) for column in range(len(block.sheet.columns))]
     alone = np.flatnonzero(np.sum([~is_empty(cells) for cells in columns], axis=0) == 1)
     rows = (block.sheet.row(block.header.end + row) for row in alone[:REMARKS_READ].tolist())
-    return [cell for row in rows for cell in row if cell] if block.sheet.captions is None else []
+    return [cell for row in rows for cell in row if cell]

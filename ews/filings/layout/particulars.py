@@ -13,7 +13,7 @@ from ews.domain.periods import period_of
 from ews.errors import EwsError
 from ews.filings.captions import quoted
 from ews.filings.dates import is_period
-from ews.filings.delivery import ReadOptions
+from ews.filings.delivery import ROLES_NEEDED, ReadOptions
 from ews.filings.layout.block import Block
 from ews.filings.layout.labelled import LabelledCells
 from ews.filings.layout.titles import days_in, titles_of
@@ -42,7 +42,7 @@ class Particulars:
         columns = dict(self.profile.columns)
         return [
             role
-            for role in ("bank_id", "period")
+            for role in ROLES_NEEDED
             if role in self._labelled
             and not (any(self._labelled[role].values()) or self.options.given(role))
             and not all(block.has_column(columns[role]) for block in self.blocks)
@@ -70,7 +70,7 @@ class Particulars:
 
     def check_agreement(self) -> None:
         """Refuse a form in which one part was left with the last period's date, or another bank."""
-        for role in ("bank_id", "period"):
+        for role in ROLES_NEEDED:
             parts: defaultdict[tuple[str | None, ...], list[Block]] = defaultdict(list)
             for block in self.blocks if role in self._labelled else ():
                 roles = (role, "basis", "return_name")

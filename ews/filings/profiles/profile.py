@@ -15,11 +15,11 @@ from ews.domain.formula import parse_formula
 from ews.domain.income import IncomeBasis
 from ews.domain.items import ITEMS, SHOCK_INPUTS
 from ews.domain.loads import FileKind, Source
+from ews.filings.addresses import cell_at, column_at
 from ews.filings.captions import caption_key
 from ews.filings.cells import DateOrder, DecimalMark
 from ews.filings.places import AFTER, SEPARATOR, Place, part_of
 from ews.filings.profiles.formulas import CellFormula, cell_formula
-from ews.filings.sheet import cell_at, column_at
 from ews.settings.section import Section
 
 OWN_RANK = 50

@@ -11,20 +11,26 @@ import pyarrow as pa
 from ews.domain.periods import month_end, period_of
 from ews.errors import EwsError
 from ews.filings.captions import quoted
-from ews.filings.cells import Days, Floats, Integers, Mask, as_strings, is_empty, matches
+from ews.filings.cells import (
+    Days,
+    Floats,
+    Integers,
+    Mask,
+    as_strings,
+    is_empty,
+    matches,
+    value_numbers,
+)
 from ews.filings.delivery import Delivery, ReadOptions
 from ews.filings.profiles.profile import Profile
 from ews.filings.reading.banks import Banks, id_from_name, read_banks
+from ews.filings.reading.column_notes import notes_on_columns
 from ews.filings.reading.figures import (
     NumberColumns,
     basis_figures,
     compute_figures,
-    in_units_of_columns,
-    notes_on_columns,
-    notes_on_units,
     ratios_with_unit,
     read_number_columns,
-    units_of_amounts,
 )
 from ews.filings.reading.kinds import Kinds, read_kinds
 from ews.filings.reading.percent import check_fractions
@@ -32,6 +38,7 @@ from ews.filings.reading.periods import read_periods
 from ews.filings.reading.sums import check_sums, notes_on_sums
 from ews.filings.reading.totals import totals_among
 from ews.filings.reading.triage import REPEATED_ROWS, TOTALS, Triage
+from ews.filings.reading.units import in_units_of_columns, notes_on_units, units_of_amounts
 from ews.filings.reading.validation import validate
 from ews.filings.table import BANK, PART, PERIOD, Table
 from ews.language.recorded import recorded
@@ -195,7 +202,8 @@ def _merge_duplicates(
     ids: pa.Array, days: Days, kinds: Kinds, columns: dict[str, Floats], triage: Triage
 ) -> dict[str, Floats]:
     """Make one row of those that agree or complete each other; set aside those that conflict."""
-    keys = _bank_and_day(ids, days) * len(kinds.distinct) + kinds.codes
+    filing = (value_numbers(ids) << 32) + _days_as_numbers(days)
+    keys = filing * len(kinds.distinct) + kinds.codes
     repeated = triage.kept.copy()
     repeated[triage.kept] = pd.Index(keys[triage.kept]).duplicated(keep=False)
     if not repeated.any():
@@ -222,11 +230,6 @@ def _merge_duplicates(
     triage.leave_out(_spread(repeated, again), REPEATED_ROWS)
     triage.leave_out(_spread(repeated, groups.cumcount() > 0), None)
     return merged
-
-
-def _bank_and_day(ids: pa.Array, days: Days) -> np.typing.NDArray[np.int64]:
-    banks = ids.dictionary_encode(null_encoding="encode").indices.to_numpy().astype(np.int64)
-    return (banks << 32) + _days_as_numbers(days)
 
 
 def _days_as_numbers(days: Days) -> Integers:

@@ -17,7 +17,7 @@ from ews.domain.filing_kinds import (
 )
 from ews.domain.items import ITEMS, ItemKind
 from ews.filings.captions import quoted
-from ews.filings.cells import Days, Integers, Mask
+from ews.filings.cells import Days, Integers, Mask, distinct_texts
 from ews.filings.profiles.profile import Profile
 from ews.filings.reading.triage import Triage
 from ews.filings.table import BASIS, RETURN, Table
@@ -68,8 +68,7 @@ def read_kinds(table: Table, profile: Profile, triage: Triage) -> Kinds:
     ) -> tuple[list[str], Integers]:
         if key not in table.columns:
             return [usual], np.zeros(len(table), np.int64)
-        cells = table.text(key).fill_null("").dictionary_encode()
-        words, which = cells.dictionary.to_pylist(), cells.indices.to_numpy()
+        words, which = distinct_texts(table.columns[key])
         meant = [meaning(return_name(word)) if word else usual for word in words]
         triage.set_aside(
             np.array([each is None for each in meant], bool)[which],

@@ -14,7 +14,7 @@ from ews.domain.filing_kinds import SOLO_MAIN, FilingKind
 from ews.errors import EwsError
 from ews.filings.cells import Days, Floats, Mask, is_empty
 from ews.filings.delivery import Rejection
-from ews.filings.sheet import MAX_SET_ASIDE_ROWS
+from ews.filings.limits import MAX_SET_ASIDE_ROWS
 from ews.filings.table import MISALIGNED, PART, Table
 from ews.language.recorded import introduced, recorded, recorded_n
 

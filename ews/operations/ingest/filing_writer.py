@@ -22,7 +22,7 @@ from ews.sector.merge import Submission
 from ews.sector.strays import Strays
 from ews.settings import Settings
 from ews.store.database import Connection
-from ews.store.filings import loads, versions
+from ews.store.filings import banks, loads, versions
 from ews.store.filings.files import file_history
 from ews.store.filings.register import last_periods_ever, read_register
 from ews.store.filings.set_aside import change_set_aside, list_set_aside
@@ -146,17 +146,17 @@ class FilingWriter:
         if anew:
             changed = [each[~each["bank_id"].isin(anew)] for each in changed]
             standing = pd.concat(map(self._summarised_anew, {*MAIN_KINDS, *dict(self._periods)}))
-            loads.forget_summaries(connection, anew)
+            banks.forget_summaries(connection, anew)
             # A bank of which nothing is left keeps its name, for the sake of its past alerts.
             unnamed = standing.assign(bank_name=standing["bank_id"], ever=pd.Timestamp(date.min))
-            loads.name_banks(connection, unnamed, "ever")
+            banks.name_banks(connection, unnamed, "ever")
             entries = read_register(connection, date.max, None)
-            loads.name_banks(connection, entries[entries["bank_id"].isin(anew)], "valid_from")
+            banks.name_banks(connection, entries[entries["bank_id"].isin(anew)], "valid_from")
             changed.append(standing)
         new = pd.concat(changed, ignore_index=True)
-        loads.name_banks(connection, new, "period")
-        loads.widen_bounds(connection, new)
-        self._review_jumps(self._last_change, loads.banks_spanning(connection, SMALLEST_JUMP))
+        banks.name_banks(connection, new, "period")
+        banks.widen_bounds(connection, new)
+        self._review_jumps(self._last_change, banks.banks_spanning(connection, SMALLEST_JUMP))
 
     def _summarised_anew(self, kind: FilingKind) -> pd.DataFrame:
         periods = sorted(period for each, period in self._periods if each == kind)
@@ -186,10 +186,10 @@ class FilingWriter:
     ) -> None:
         """Void some filings, and store what remains of them as on the days when it came."""
         by_load = defaultdict(list)
-        for (kind, period), banks in remaining.items():
-            versions.void_filings(self.connection, decision, kind, period, banks)
-            self.summarise_anew(decision, banks)
-            for bank_id, said in banks.items():
+        for (kind, period), of_banks in remaining.items():
+            versions.void_filings(self.connection, decision, kind, period, of_banks)
+            self.summarise_anew(decision, of_banks)
+            for bank_id, said in of_banks.items():
                 for each in said:
                     by_load[each.load_id].append((bank_id, period, kind, each))
         for load_id in sorted(by_load):
@@ -257,7 +257,7 @@ class FilingWriter:
             ]
             change_set_aside(self.connection, load, changes)
             histories += sizes.values()
-        loads.set_bounds(self.connection, asset_ranges(histories))
+        banks.set_bounds(self.connection, asset_ranges(histories))
 
 
 def _by_kind_and_period(

@@ -24,7 +24,7 @@ from ews.operations.workspace import Workspace
 from ews.reports.trouble import say_trouble
 from ews.store import alerts, filings
 from ews.store.database import Connection
-from ews.store.filings.loads import stored_bank_ids
+from ews.store.filings.banks import stored_bank_ids
 
 # `load_files`, with its files and options given.
 Loader = Callable[..., IngestSummary]

@@ -13,9 +13,9 @@ from ews.domain.loads import InputFile
 from ews.errors import EwsError
 from ews.filings.delivery import Delivery, ReadOptions
 from ews.filings.folders import Stamp, stamp_of
+from ews.filings.limits import check_file_size
 from ews.filings.profiles.lookup import candidate_profiles
 from ews.filings.reader import read_file
-from ews.filings.sheet import check_file_size
 from ews.filings.unrecognised import UnrecognisedFileError
 from ews.language.recorded import joined, recorded
 from ews.operations.workspace import Workspace

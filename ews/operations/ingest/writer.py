@@ -20,7 +20,7 @@ from ews.sector.events import BankEvent
 from ews.sector.register import dated_entries, unlike_the_last
 from ews.store import trouble
 from ews.store.database import Connection
-from ews.store.filings import jurisdiction_loaded, known_aliases, loads, periods_available
+from ews.store.filings import banks, jurisdiction_loaded, known_aliases, loads, periods_available
 from ews.store.filings.columns import record_columns
 from ews.store.filings.files import add_withdrawals
 from ews.store.filings.register import (
@@ -173,7 +173,7 @@ class LoadWriter:
         if not new.empty:
             in_order = read_register(self.connection, date.max, None)
             named = in_order[in_order["bank_id"].isin(new["bank_id"])]
-            loads.name_banks(self.connection, named, "valid_from")
+            banks.name_banks(self.connection, named, "valid_from")
         return len(new)
 
     def _set_aside(
@@ -183,7 +183,7 @@ class LoadWriter:
         if named := [(row.bank_id, row.bank_name) for row in rejected if row.bank_id]:
             names = pd.DataFrame(named, columns=["bank_id", "bank_name"])
             self._know_banks(names["bank_id"])
-            loads.name_banks(self.connection, names.assign(ever=pd.Timestamp(date.min)), "ever")
+            banks.name_banks(self.connection, names.assign(ever=pd.Timestamp(date.min)), "ever")
         # Closed rows matter only for telling whether a rejected one is new.
         stored = list_set_aside(self.connection, status=None if rejected else SetAsideStatus.OPEN)
         changes = rejections.after_delivery(
@@ -206,9 +206,9 @@ class LoadWriter:
 
     @cached_property
     def _bank_ids(self) -> set[str]:
-        return loads.stored_bank_ids(self.connection)
+        return banks.stored_bank_ids(self.connection)
 
     def _know_banks(self, bank_ids: Iterable[str]) -> None:
         if new := set(bank_ids) - self._bank_ids:
-            loads.add_banks(self.connection, sorted(new))
+            banks.add_banks(self.connection, sorted(new))
             self._bank_ids.update(new)

@@ -8,7 +8,7 @@ from pyarrow import compute
 
 from ews.domain.filing_kinds import KIND_COLUMNS, FilingKind
 from ews.store.database import Connection
-from ews.store.filings.versions import DAY, read_blocks, write_block
+from ews.store.filings.blocks import DAY, read_blocks, write_block
 from ews.store.guards import keeping_in_step
 from ews.store.moments import pull_back_moments
 from ews.store.tables.filings import filings, load_periods, loads, set_aside

@@ -9,23 +9,28 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import sqlalchemy as sa
-from pyarrow import compute, ipc
+from pyarrow import compute
 
 from ews.domain.filing_kinds import KIND_COLUMNS, FilingKind
-from ews.domain.items import ITEMS
 from ews.domain.loads import Load
 from ews.sector.amendments import MergedPeriod, RestatedProfit, StoredPeriod
 from ews.sector.files import FileHistory
 from ews.sector.jump_review import VersionSize
-from ews.sector.merge import DESCRIPTIVE, KEY, Submission, figure_columns, figures_in
-from ews.store.bulk import insert_columns, insert_frame, read_blobs, read_frame
+from ews.sector.merge import DESCRIPTIVE, KEY, Submission, figures_in
+from ews.store.bulk import insert_columns, insert_frame, read_frame
 from ews.store.database import Connection, fetch, json_text
+from ews.store.filings.blocks import (
+    DESCRIPTION,
+    as_columns,
+    joined_blocks,
+    read_blocks,
+    sorted_frame,
+    write_block,
+)
 from ews.store.filings.loads import source_ranks
 from ews.store.filings.queries import in_use, loaded_by, not_void, of_kind, periods_available
-from ews.store.guards import keeping_in_step
 from ews.store.tables.filings import (
     FIGURE_COLUMNS,
-    filing_blocks,
     filings,
     later_supplies,
     load_periods,
@@ -39,20 +44,6 @@ from ews.store.tables.filings import (
 # Up to this many banks, looking up their rows beats reading every bank's columns.
 FEW_BANKS = 100
 ITS_LOAD = loads.c.load_id == filings.c.load_id
-DAY = pa.timestamp("us")
-DESCRIPTION = pa.schema(
-    {
-        "bank_id": pa.large_string(),
-        "period": DAY,
-        "bank_name": pa.large_string(),
-        "version": pa.int64(),
-        "source": pa.large_string(),
-        "available_on": DAY,
-        "caveat": pa.large_string(),
-        "load_id": pa.int64(),
-        "loaded_on": DAY,
-    }
-)
 
 
 def write_versions(
@@ -70,9 +61,9 @@ def write_versions(
         versions = versions.assign(version=np.maximum(versions["version"], after_those))
     shared = _keys(load, kind, period) | {"available_on": available_on}
     connection.execute(load_periods.insert(), shared)
-    added = _as_columns(versions, shared | {"loaded_on": load.loaded_on}).sort_by("bank_id")
+    added = as_columns(versions, shared | {"loaded_on": load.loaded_on}).sort_by("bank_id")
     block = added.drop_columns("row")
-    block = _joined([*earlier, block]).combine_chunks() if earlier else block
+    block = joined_blocks([*earlier, block]).combine_chunks() if earlier else block
     write_block(connection, kind, period, block, replacing=bool(earlier))
     _write_rows(connection, added, shared)
 
@@ -108,7 +99,7 @@ def read_versions(
     if bank_ids is not None and len(bank_ids) <= FEW_BANKS:
         table = _from_rows(connection, kind, periods, bank_ids)
     else:
-        table = _joined(read_blocks(connection, kind, periods))
+        table = joined_blocks(read_blocks(connection, kind, periods))
     is_wanted = compute.less_equal(table["available_on"].cast(pa.date32()), as_of)
     if load_id is not None:
         is_wanted = compute.and_(is_wanted, compute.less_equal(table["load_id"], load_id))
@@ -118,7 +109,7 @@ def read_versions(
     wanted_rows = np.flatnonzero(is_wanted)
     if len(void := _voided(connection, kind, periods, load_id)):
         wanted_rows = np.setdiff1d(wanted_rows, _void_rows(table, void), assume_unique=True)
-    return _sorted_frame(table, wanted_rows)
+    return sorted_frame(table, wanted_rows)
 
 
 def read_sizes(
@@ -280,60 +271,6 @@ def _last_void_versions(connection: Connection, kind: FilingKind, period: date) 
     return {row.bank_id: row.version for row in connection.execute(query)}
 
 
-def _as_columns(versions: pd.DataFrame, shared: dict[str, Any]) -> pa.Table:
-    """Return the columns of a block, and each version's row in its file."""
-    columns = {
-        field.name: (
-            pa.repeat(pa.scalar(shared[field.name]).cast(field.type), len(versions))
-            if field.name in shared
-            else pa.array(versions[field.name]).cast(field.type)
-        )
-        for field in DESCRIPTION
-    }
-    keys = figure_columns(versions)
-    for key, values in zip(keys, versions[keys].to_numpy("float64").T, strict=True):
-        if (column := _compact(values)).null_count < len(column):
-            columns[key] = column
-    return pa.table(columns | {"row": pa.array(versions["row"]).cast(pa.int32())})
-
-
-def _compact(values: np.ndarray) -> pa.Array:
-    """Keep whole amounts in half the space, which makes both writing and reading quicker."""
-    is_blank = np.isnan(values)
-    with np.errstate(invalid="ignore"):
-        whole = values.astype("int32")
-    return pa.array(whole if ((whole == values) | is_blank).all() else values, mask=is_blank)
-
-
-def write_block(
-    connection: Connection, kind: FilingKind, period: date, table: pa.Table, *, replacing: bool
-) -> None:
-    content = pa.BufferOutputStream()
-    options = ipc.IpcWriteOptions(compression="lz4", use_threads=False)
-    with ipc.new_stream(content, table.schema, options=options) as stream:
-        stream.write_table(table)
-    if replacing:
-        with keeping_in_step(connection):
-            this = (filing_blocks.c.period == period) & of_kind(filing_blocks, kind)
-            connection.execute(filing_blocks.delete().where(this))
-    block = {"period": period, **kind._asdict(), "content": content.getvalue()}
-    connection.execute(filing_blocks.insert(), block)
-
-
-def _joined(tables: Iterable[pa.Table]) -> pa.Table:
-    return pa.concat_tables([DESCRIPTION.empty_table(), *tables], promote_options="permissive")
-
-
-def read_blocks(
-    connection: Connection, kind: FilingKind, periods: Sequence[date]
-) -> list[pa.Table]:
-    query = sa.select(filing_blocks.c.content).where(
-        filing_blocks.c.period.in_(periods), of_kind(filing_blocks, kind)
-    )
-    blobs = read_blobs(connection, query.order_by(filing_blocks.c.period))
-    return [ipc.open_stream(blob).read_all() for blob in blobs]
-
-
 def _from_rows(
     connection: Connection, kind: FilingKind, periods: Sequence[date], bank_ids: Collection[str]
 ) -> pa.Table:
@@ -349,17 +286,3 @@ def _from_rows(
     }
     columns = {field.name: pa.array(rows[field.name]).cast(field.type) for field in DESCRIPTION}
     return pa.table(columns | figures)
-
-
-def _sorted_frame(table: pa.Table, wanted_rows: np.ndarray) -> pd.DataFrame:
-    """Sort by bank, keeping each bank's rows in order, and leave out figures that nobody has."""
-    bank_numbers, _ = pd.factorize(table["bank_id"].to_pandas(), sort=True)
-    order = wanted_rows[np.argsort(bank_numbers[wanted_rows], kind="stable")]
-    columns = dict(table.select(DESCRIPTION.names).take(order).to_pandas().items())
-    present = set(table.column_names)
-    others = sorted(present - {*ITEMS, *DESCRIPTION.names})
-    for key in [*filter(present.__contains__, ITEMS), *others]:
-        values = table[key].to_numpy()[order].astype("float64", copy=False)
-        if not np.isnan(values).all():
-            columns[key] = values
-    return pd.DataFrame(columns, copy=False)
