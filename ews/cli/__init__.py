@@ -49,7 +49,7 @@ COMMANDS = {
     "backtest": "backtest",
     "study": "study",
     "serve": "serve",
-    "users": "serve",
+    "users": "users",
     "teams": "banks",
     "notify": "notify",
     "backup": "workspaces",

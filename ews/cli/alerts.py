@@ -9,11 +9,14 @@ import typer
 
 from ews.cli.options import (
     AsOfOption,
+    BankArgument,
     BankOption,
     ByOption,
     Format,
     FormatOption,
+    NoteOption,
     OutOption,
+    ReasonOption,
     WorkspaceOption,
     actor,
     date_option,
@@ -43,9 +46,6 @@ class StatusFilter(StrEnum):
 
 
 AlertId = Annotated[int, typer.Argument(metavar="ID", help="As `ews alerts list` gives it.")]
-BankArgument = Annotated[str, typer.Argument(help="A bank's id, or part of its name.")]
-Note = Annotated[str | None, typer.Option(metavar="TEXT", help="A remark for the record.")]
-Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the record.")]
 SeverityOption = Annotated[Severity | None, typer.Option(case_sensitive=False, help="Only this.")]
 Examiner = Annotated[str | None, typer.Option(metavar="NAME", help="As in the bank register.")]
 Region = Annotated[str | None, typer.Option(metavar="NAME", help="As in the bank register.")]
@@ -223,7 +223,7 @@ def show_(
 @alerts.command("open", epilog='Example: ews alerts open 24735 --reason "Tip-off on withdrawals"')
 def open_(
     bank: BankArgument,
-    reason: Reason,
+    reason: ReasonOption,
     severity: Annotated[Severity, typer.Option(help="How serious it is.")] = Severity.WATCH,
     by: ByOption = None,
     workspace: WorkspaceOption = None,
@@ -241,7 +241,7 @@ def severity(
     severity: Annotated[
         Severity, typer.Argument(metavar="SEVERITY", case_sensitive=False, help="The new one.")
     ],
-    reason: Reason,
+    reason: ReasonOption,
     by: ByOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:
@@ -254,7 +254,10 @@ def severity(
 
 @alerts.command(epilog="Example: ews alerts acknowledge 12")
 def acknowledge(
-    alert_id: AlertId, note: Note = None, by: ByOption = None, workspace: WorkspaceOption = None
+    alert_id: AlertId,
+    note: NoteOption = None,
+    by: ByOption = None,
+    workspace: WorkspaceOption = None,
 ) -> None:
     """Record that you have taken an alert up."""
     from ews.operations.workflow import acknowledge
@@ -302,7 +305,7 @@ def note(
 def snooze(
     alert_id: AlertId,
     until: Annotated[date, date_option(help="The day it wakes.")],
-    note: Note = None,
+    note: NoteOption = None,
     by: ByOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:
@@ -316,7 +319,7 @@ def snooze(
 @alerts.command(epilog='Example: ews alerts close 12 --reason "Recapitalised in May"')
 def close(
     alert_id: AlertId,
-    reason: Reason,
+    reason: ReasonOption,
     review_on: Annotated[date | None, date_option(help="Reopen then, if still found.")] = None,
     by: ByOption = None,
     workspace: WorkspaceOption = None,

@@ -5,11 +5,13 @@ from typing import Annotated
 
 import typer
 
-from ews.cli.alerts import BankArgument, Nobody, Note, To, assignee
+from ews.cli.alerts import Nobody, To, assignee
 from ews.cli.options import (
     AsOfOption,
+    BankArgument,
     ByOption,
     FormatOption,
+    NoteOption,
     OutOption,
     WorkspaceOption,
     actor,
@@ -51,7 +53,7 @@ def mine(
 @banks.command("take-up", epilog='Example: ews banks take-up "first republic"')
 def take_up(
     bank: BankArgument,
-    note: Note = None,
+    note: NoteOption = None,
     wake: Annotated[bool, typer.Option("--wake", help="Its snoozed alerts too.")] = False,
     by: ByOption = None,
     workspace: WorkspaceOption = None,
@@ -82,7 +84,7 @@ def assign(
 def snooze(
     bank: BankArgument,
     until: Annotated[date, date_option(help="The day its alerts wake.")],
-    note: Note = None,
+    note: NoteOption = None,
     by: ByOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ews.cli.options import (
+    BankArgument,
     BankOption,
     ByOption,
     FormatOption,
@@ -115,7 +116,7 @@ def list_all(
 
 @events.command(epilog='Example: ews events withdraw 025 --date 2024-08-16 --reason "Wrong bank"')
 def withdraw(
-    bank: Annotated[str, typer.Argument(help="A bank's id, or part of its name.")],
+    bank: BankArgument,
     day: Annotated[date, date_option("--date", help="The event's date.")],
     reason: ReasonOption,
     event: Annotated[

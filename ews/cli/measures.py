@@ -7,10 +7,12 @@ import typer
 
 from ews.cli.options import (
     AsOfOption,
+    BankArgument,
     BankOption,
     ByOption,
     Format,
     FormatOption,
+    NoteOption,
     OutOption,
     WorkspaceOption,
     actor,
@@ -54,7 +56,7 @@ TABLE = dict.fromkeys(
     ' --target "R2 >= 12%"'
 )
 def add(
-    bank: Annotated[str, typer.Argument(help="A bank's id, or part of its name.")],
+    bank: BankArgument,
     type: Annotated[str, TYPE],
     deadline: Annotated[date, DEADLINE],
     requirement: Requirement = None,
@@ -119,9 +121,7 @@ def update(
     status: Annotated[
         MeasureStatus | None, typer.Option(case_sensitive=False, help="Runs check only open ones.")
     ] = None,
-    note: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="A remark for the record.")
-    ] = None,
+    note: NoteOption = None,
     type: Annotated[str | None, TYPE] = None,
     deadline: Annotated[date | None, DEADLINE] = None,
     requirement: Requirement = None,

@@ -10,6 +10,7 @@ from ews.cli.options import (
     ByOption,
     FormatOption,
     OutOption,
+    ReasonOption,
     WorkspaceOption,
     actor,
     workspace_at,
@@ -104,7 +105,7 @@ def show_(
 @models.command(epilog='Example: ews models activate 2 --reason "Approved by the model committee"')
 def activate(
     model_id: Annotated[int, typer.Argument(metavar="ID", help="As `ews models list` gives it.")],
-    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why, for the record.")],
+    reason: ReasonOption,
     by: ByOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:

@@ -75,7 +75,9 @@ ReturnOption = Annotated[
 ByOption = Annotated[
     str | None, typer.Option("--by", metavar="NAME", help="Who acts. Default: your login.")
 ]
-ReasonOption = Annotated[str, typer.Option("--reason", help="Why. It stays on record.")]
+ReasonOption = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why, for the record.")]
+NoteOption = Annotated[str | None, typer.Option(metavar="TEXT", help="A remark for the record.")]
+BankArgument = Annotated[str, typer.Argument(help="A bank's id, or part of its name.")]
 PeriodOption = Annotated[str | None, period_option("each bank's latest")]
 ScenarioArgument = Annotated[
     str | None,

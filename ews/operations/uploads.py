@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 
 SENT, PREVIEW, LOADED, FILES = "upload.json", "preview.json", "loaded.json", "files"
 KEPT_FOR: Final = timedelta(days=30)
-LONGEST_NAME: Final = 200
+LONGEST_FILE_NAME: Final = 200
 # No upload is ever used as one of these. Refusing them by name only says so sooner.
 NOT_DATA: Final = (".toml", ".example", ".html", ".htm", ".css", ".svg", ".js", ".py", ".po")
 
@@ -261,4 +261,4 @@ def _keep(content: BinaryIO, path: Path) -> int:
 def _plain_name(given: str) -> str:
     """It is shown, and may hold the file's date, but is never a path."""
     name = "".join(each if each.isprintable() else " " for each in PureWindowsPath(given).name)
-    return name.strip()[-LONGEST_NAME:] or "?"
+    return name.strip()[-LONGEST_FILE_NAME:] or "?"

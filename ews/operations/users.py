@@ -24,7 +24,7 @@ from ews.store.database import Connection
 NAME = re.compile(r"\w[\w.@-]{0,63}")
 SHORTEST_PASSWORD, LONGEST_PASSWORD = 12, 256
 LONGEST_LABEL = 100
-LONGEST_TOKEN_DAYS = 3650
+USUAL_TOKEN_DAYS, LONGEST_TOKEN_DAYS = 365, 3650
 
 _hasher = PasswordHasher()
 

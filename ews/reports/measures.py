@@ -1,7 +1,7 @@
 """What pages and reports say of supervisory measures."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from typing import Final, NamedTuple
 
@@ -200,7 +200,7 @@ def _news(before: DatedCheck | None, now: DatedCheck) -> Iterator[str]:
         yield _result(now)
 
 
-FILTERS: Final = {
+FILTERS: Final[dict[str, Callable[..., object]]] = {
     "measure_type": name_of_type,
     "measure_term": name_of_term,
     "measure_tone": tone_of,

@@ -21,6 +21,7 @@ from ews.web.api import filings as filings_api
 from ews.web.api import measures as measures_api
 from ews.web.api import reports as reports_api
 from ews.web.api import stress as stress_api
+from ews.web.api import trouble as trouble_api
 from ews.web.api.shapes import Problem
 from ews.web.body_limit import BodyLimit, allow_upload
 from ews.web.errors import handle_errors
@@ -30,13 +31,12 @@ from ews.web.forms.submission import receive_text
 from ews.web.languages import InReadersLanguage
 from ews.web.pages import (
     accounts,
-    aggregates,
     banks,
     comparison,
     loads,
     measures,
+    models,
     public,
-    records,
     reports,
     runs,
     sector,
@@ -45,6 +45,7 @@ from ews.web.pages import (
     teams,
     trouble,
     uploads,
+    watching,
     workflow,
 )
 from ews.web.repeats import each_filter_once
@@ -97,12 +98,12 @@ def _pages() -> APIRouter:
     router.include_router(public.router, dependencies=[form])
     for readable in (
         sector.router,
-        aggregates.router,
+        watching.router,
         stress.router,
         banks.router,
         comparison.router,
         measures.router,
-        records.router,
+        models.router,
         reports.router,
         runs.router,
         loads.router,
@@ -111,34 +112,39 @@ def _pages() -> APIRouter:
         accounts.own,
     ):
         router.include_router(readable, dependencies=[Depends(guards.signed_in), form])
-    router.include_router(measures.forms, dependencies=[Depends(guards.examiner), form])
-    router.include_router(workflow.router, dependencies=[Depends(guards.examiner), form])
-    analyst = Depends(guards.analyst)
+    router.include_router(measures.forms, dependencies=[guards.EXAMINER, form])
+    router.include_router(workflow.router, dependencies=[guards.EXAMINER, form])
+    analyst = guards.ANALYST
     router.include_router(uploads.router, dependencies=[analyst, form])
     router.include_router(
         uploads.upload_router, dependencies=[analyst, Depends(allow_upload), form]
     )
-    router.include_router(teams.router, dependencies=[Depends(guards.admin), form])
-    router.include_router(accounts.everyones, dependencies=[Depends(guards.admin), form])
+    router.include_router(teams.router, dependencies=[guards.ADMIN, form])
+    router.include_router(accounts.everyones, dependencies=[guards.ADMIN, form])
     return router
 
 
 def _api() -> APIRouter:
     router = APIRouter(responses={"4XX": {"model": Problem, "description": "Refused"}})
-    # Before the queries, where "monthly.pdf" would be taken for a report's id.
-    router.include_router(reports_api.router, dependencies=[Depends(guards.token_holder)])
-    router.include_router(queries.router, dependencies=[Depends(guards.token_holder)])
-    router.include_router(accounts_api.router, dependencies=[Depends(guards.token_holder)])
-    router.include_router(comparison_api.router, dependencies=[Depends(guards.token_holder)])
-    router.include_router(measures_api.queries, dependencies=[Depends(guards.token_holder)])
-    router.include_router(measures_api.actions, dependencies=[Depends(guards.examiner_by_token)])
-    router.include_router(stress_api.router, dependencies=[Depends(guards.token_holder)])
-    router.include_router(filings_api.readable, dependencies=[Depends(guards.token_holder)])
-    analyst = Depends(guards.analyst_by_token)
+    # The reports come before the queries, where "monthly.pdf" would be taken for a report's id.
+    for readable in (
+        reports_api.router,
+        queries.router,
+        accounts_api.own,
+        comparison_api.router,
+        measures_api.queries,
+        stress_api.router,
+        filings_api.readable,
+        trouble_api.router,
+        work.router,
+    ):
+        router.include_router(readable, dependencies=[Depends(guards.token_holder)])
+    router.include_router(measures_api.actions, dependencies=[guards.EXAMINER_BY_TOKEN])
+    router.include_router(actions.router, dependencies=[guards.EXAMINER_BY_TOKEN])
+    analyst = guards.ANALYST_BY_TOKEN
     router.include_router(filings_api.router, dependencies=[analyst])
     router.include_router(filings_api.upload_router, dependencies=[analyst, Depends(allow_upload)])
-    router.include_router(work.router, dependencies=[Depends(guards.token_holder)])
-    router.include_router(actions.router, dependencies=[Depends(guards.examiner_by_token)])
+    router.include_router(accounts_api.everyones, dependencies=[guards.ADMIN_BY_TOKEN])
     return router
 
 

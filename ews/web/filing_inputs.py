@@ -49,10 +49,6 @@ class Loading(Input):
     run: bool = Field(True, description="Whether a run as of today follows.")
 
 
-class Withdrawal(Input):
-    reason: LongText
-
-
 class Decision(Input):
     ids: list[Annotated[int, Field(ge=1, le=LARGEST_ID)]] = Field([], description="Of rows.")
     file: FileName | None = Field(None, description="All that is set aside from a file so named.")

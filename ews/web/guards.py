@@ -4,12 +4,13 @@ from http import HTTPStatus
 from typing import Annotated
 
 import wtforms
-from fastapi import Depends, HTTPException, Request
+from fastapi import Depends, HTTPException, Request, params
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.datastructures import FormData
 from wtforms.csrf.session import SessionCSRF
 
 from ews.domain.vocabulary import Role
+from ews.errors import EwsError
 from ews.language import tr
 from ews.operations import users
 from ews.operations.users import User
@@ -63,36 +64,30 @@ SignedIn = Annotated[User, Depends(signed_in)]
 TokenHolder = Annotated[User, Depends(token_holder)]
 
 
-def _in_role(user: User, role: Role) -> User:
-    if not user.role.includes(role):
-        needed, held = (named(each).lower() for each in (role, user.role))
-        message = tr("This needs the role {needed}, and yours is {held}.", needed=needed, held=held)
-        raise HTTPException(HTTPStatus.FORBIDDEN, message)
-    return user
+def in_role(*roles: Role, by_token: bool = False) -> params.Depends:
+    """Return a guard that lets through a user in any of some roles."""
+
+    def guard(user: Annotated[User, Depends(token_holder if by_token else signed_in)]) -> None:
+        if not any(map(user.role.includes, roles)):
+            needed, held = (named(each).lower() for each in (roles[0], user.role))
+            message = tr(
+                "This needs the role {needed}, and yours is {held}.", needed=needed, held=held
+            )
+            raise HTTPException(HTTPStatus.FORBIDDEN, message)
+
+    return Depends(guard)
 
 
-def examiner(user: SignedIn) -> User:
-    return _in_role(user, Role.EXAMINER)
+EXAMINER, EXAMINER_BY_TOKEN = in_role(Role.EXAMINER), in_role(Role.EXAMINER, by_token=True)
+ANALYST, ANALYST_BY_TOKEN = in_role(Role.ANALYST), in_role(Role.ANALYST, by_token=True)
+ADMIN, ADMIN_BY_TOKEN = in_role(Role.ADMIN), in_role(Role.ADMIN, by_token=True)
 
 
-def analyst(user: SignedIn) -> User:
-    return _in_role(user, Role.ANALYST)
-
-
-def analyst_by_token(user: TokenHolder) -> User:
-    return _in_role(user, Role.ANALYST)
-
-
-def admin(user: SignedIn) -> User:
-    return _in_role(user, Role.ADMIN)
-
-
-def admin_by_token(user: TokenHolder) -> User:
-    return _in_role(user, Role.ADMIN)
-
-
-def examiner_by_token(user: TokenHolder) -> User:
-    return _in_role(user, Role.EXAMINER)
+def someone_else(name: str, admin: User) -> str:
+    """This keeps the last admin from locking everyone out."""
+    if name.lower() == admin.name:
+        raise EwsError(tr("Ask another admin to change your own account."))
+    return name
 
 
 def csrf_form(request: Request, sent: FormData | None = None) -> wtforms.Form:

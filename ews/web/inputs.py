@@ -81,7 +81,11 @@ class Paging(Input):
         """Ask for one row more than is shown: it tells whether another page follows."""
         return {"limit": self.limit + 1, "offset": self.offset}
 
+    def part_of(self, every_row: Sequence[Row], request: Request) -> Page[Row]:
+        return self.page_of(every_row[self.offset :], request)
+
     def page_of(self, rows: Sequence[Row], request: Request) -> Page[Row]:
+        """`rows` are those of the `window`."""
         before, after = max(0, self.offset - self.limit), self.offset + self.limit
         return Page(
             items=list(rows[: self.limit]),
@@ -185,6 +189,9 @@ class ReportFilters(Paging):
     bank: Text | None = Field(None, description="A bank's id, or part of its name.")
 
 
-class Dismissal(Input):
-    trouble_id: Text
+class WithReason(Input):
     reason: LongText
+
+
+class Dismissal(WithReason):
+    trouble_id: Text

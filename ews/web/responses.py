@@ -105,7 +105,9 @@ def refreshing(response: Response) -> Response:
     return response
 
 
-def exported(listing: Listing, title: str, day: date, format: Literal["csv", "xlsx"]) -> Response:
+def exported(
+    listing: Listing, title: str, day: date | str, format: Literal["csv", "xlsx"]
+) -> Response:
     """Send a listing as a file that is named after its English title and its day."""
     content = listing.to_csv() if format == "csv" else listing.to_xlsx(title)
     return download(f"{title.lower().replace(' ', '-')}-{day}.{format}", content)

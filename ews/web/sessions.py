@@ -10,7 +10,8 @@ from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 
-from ews.language import trn
+from ews.errors import EwsError
+from ews.language import tr, trn
 from ews.operations import users
 from ews.operations.users import User, hash_secret
 from ews.operations.workspace import Workspace
@@ -36,13 +37,13 @@ class Sessions:
     def secret(self, purpose: str) -> str:
         return self.file.secret(purpose)
 
-    def check_password(self, name: str, password: str, address: str) -> User | None:
+    def check_password(self, request: Request, name: str, password: str) -> User | None:
         """Return the user whose password this is. Refuse to look after too many wrong ones."""
         # Guesses count against one password, so a reset from anywhere lifts the lockout.
         guessed = users.find_user(self._workspace, name)
         limits = [
             (GUESSES_PER_NAME, _password_mark(guessed) if guessed else f"nobody {name.lower()}"),
-            (GUESSES_PER_ADDRESS, address),
+            (GUESSES_PER_ADDRESS, request.client.host if request.client else ""),
         ]
         with self._one_guess_at_a_time:
             if not all(self._guesses.test(*limit) for limit in limits):
@@ -60,6 +61,11 @@ class Sessions:
                 for limit in limits:
                     self._guesses.hit(*limit)
         return user
+
+    def change_password(self, request: Request, user: User, current: str, new: str) -> None:
+        if not self.check_password(request, user.name, current):
+            raise EwsError(tr("That is not your current password."))
+        users.set_password(self._workspace, user.name, new)
 
     def begin(self, user: User) -> str:
         key, now = secrets.token_urlsafe(), self._workspace.clock()

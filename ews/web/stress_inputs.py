@@ -1,13 +1,16 @@
 """What a request may say of a stress test: a scenario's name and bounded numbers, never a path."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
-from fastapi import Request
+from fastapi import Request, Response
 from pydantic import Field, create_model
 
 from ews.operations.stress import stress
 from ews.stress.scenario import LOANS, OTHER_ASSETS, Scenario
 from ews.web.inputs import LookBack, Paging, Text
+from ews.web.report_inputs import LanguageCode
+from ews.web.responses import download
 
 if TYPE_CHECKING:
     from ews.reports.stress import StressReview
@@ -49,3 +52,13 @@ class StressQuery(Paging, Numbers):
             state.workspace, self.scenario, self.changes,
             bank=self.bank, as_of=self.as_of, baselines=state.baselines,
         )  # fmt: skip
+
+    def report(self, request: Request, ending: str) -> Response:
+        from ews.operations.reports.stress import stress_file
+
+        subject, content = stress_file(request.app.state.workspace, self.review(request), ending)
+        return download(Path(subject.series).name, content)
+
+
+class StressReportQuery(StressQuery):
+    language: LanguageCode = None

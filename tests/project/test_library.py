@@ -49,3 +49,32 @@ def test_mistakes_raise_the_documented_error(supervision):
         supervision.open_alert("007", "Tip-off", "grave", by="ana")
     with pytest.raises(ews.EwsError):
         supervision.train()
+
+
+def test_users_and_their_tokens_are_managed_and_no_hash_is_shown(supervision):
+    supervision.add_user("ana", "correct horse battery")
+    supervision.set_role("ana", "examiner")
+    supervision.set_language("ana", "es")
+
+    assert supervision.issue_token("ana", label="Dashboard").startswith("ews_")
+    assert list(supervision.users()) == ["name", "role", "added_on"]
+    assert supervision.users()["role"].tolist() == ["examiner"]
+    with pytest.raises(ews.EwsError, match="no role"):
+        supervision.set_role("ana", "chief")
+    with pytest.raises(ews.EwsError, match="A password has"):
+        supervision.set_password("ana", "short")
+    supervision.remove_user("ana")
+    assert supervision.tokens().empty
+
+
+def test_what_the_pages_show_and_offer_is_there_too(supervision, tmp_path):
+    assert supervision.watch_list(bank="thin", kind="negative_equity")["bank_id"].item() == "007"
+    assert supervision.timeline("thin", as_of="2024-05-31").empty
+    assert supervision.filings(as_of="2024-03-30").empty
+    assert supervision.status().banks == 2
+    assert "adverse" in set(supervision.scenarios()["scenario"])
+
+    assert supervision.bank_report("thin", language="es").startswith(b"%PDF")
+    made = supervision.stress_report(out=tmp_path / "board", as_of="2024-06-01")
+    assert [path.suffix for path in made] == [".pdf", ".xlsx"]
+    assert supervision.reports().empty

@@ -177,3 +177,33 @@ def test_no_word_keeps_the_language_of_a_pages_first_reader(empty_site):
 def test_a_command_in_a_message_is_set_as_code(empty_site):
     page = empty_site.visitor("viewer").get("/trouble").text
     assert ("<code>ews run</code>" in page, "`" in page) == (True, False)
+
+
+def test_an_admin_manages_users_and_tokens_by_the_api_and_sees_no_hash(empty_site):
+    admin, api = empty_site.visitor("admin"), "/api/v1"
+    added = admin.post(f"{api}/users", json={"name": "Olena", "password": PASSWORD})
+    assert added.json() == {"name": "olena", "role": "viewer", "added_on": "2025-01-15"}
+    admin.post(f"{api}/users/olena/role", json={"role": "analyst"})
+    admin.post(f"{api}/users/olena/password", json={"password": "a different password"})
+    issued = admin.post(f"{api}/tokens", json={"name": "olena", "label": "Dashboard"}).json()
+    olena = Visitor(empty_site.app, headers={"Authorization": f"Bearer {issued['secret']}"})
+
+    assert olena.sign_in("olena", "a different password").status_code == 303
+    assert olena.get(f"{api}/account").json()["role"] == "analyst"
+    for listing in ("users", "tokens"):
+        assert olena.get(f"{api}/{listing}").status_code == 403
+        assert not re.search("argon|hash|ews_", admin.get(f"{api}/{listing}").text)
+    assert admin.delete(f"{api}/users/admin").status_code == 400
+    assert admin.delete(f"{api}/users/olena").status_code == 204
+    assert olena.get(f"{api}/account").status_code == 401
+
+
+def test_a_user_changes_their_own_language_and_password_by_the_api(empty_site):
+    viewer, new = empty_site.visitor("viewer"), {"password": "a different password"}
+
+    viewer.post("/api/v1/account/language", json={"language": "es"})
+    assert language_of(viewer.get("/account")) == "es"
+    for current, status in (("a guess", 400), (PASSWORD, 204)):
+        answer = viewer.post("/api/v1/account/password", json=new | {"current": current})
+        assert answer.status_code == status
+    assert not viewer.is_signed_in

@@ -1,5 +1,7 @@
+import io
 import json
 
+import openpyxl
 import pytest
 import sqlalchemy as sa
 
@@ -132,3 +134,24 @@ def test_filings_and_ratios_are_given_by_basis_and_return(site, tmp_path):
         assert listed["lcr"].tolist() == [0.9]
     assert viewer.get("/api/v1/filings", params={"return": "daily"}).status_code == 404
     assert viewer.get("/api/v1/ratios", params={"limit": 3}).json()["next"]
+
+
+@pytest.mark.parametrize("role", ["examiner", "analyst"])
+def test_trouble_is_listed_and_dismissed(empty_site, role):
+    user = empty_site.visitor(role)
+    [trouble] = user.get("/api/v1/trouble").json()["items"]
+    assert trouble["message"].startswith("No run is on record.")
+
+    user.post(f"/api/v1/trouble/{trouble['trouble_id']}/dismiss", json={"reason": "It is new"})
+
+    assert user.get("/api/v1/trouble").json()["items"] == []
+
+
+@one_database
+def test_a_stress_test_comes_as_a_workbook_in_the_language_asked_for(site):
+    viewer = site.visitor("viewer")
+
+    answer = viewer.get("/api/v1/stress.xlsx?loan_losses.gross_loans=1%25&language=ru")
+
+    assert not openpyxl.load_workbook(io.BytesIO(answer.content)).sheetnames[0].isascii()
+    assert viewer.get("/api/v1/backtest").status_code == 404

@@ -27,10 +27,9 @@ from ews.web.filing_inputs import (
     Recheck,
     Sent,
     SetAsideFilters,
-    Withdrawal,
 )
 from ews.web.guards import TheWorkspace, TokenHolder
-from ews.web.inputs import Id, Input, Page, Paging
+from ews.web.inputs import Id, Input, Page, Paging, WithReason
 
 Paged = Annotated[Paging, Query()]
 
@@ -42,7 +41,7 @@ upload_router = APIRouter(tags=["Filings"])
 @readable.get("/loads", response_model=Page[Load])
 def list_loads(request: Request, workspace: TheWorkspace, paging: Paged) -> Page[object]:
     """The files that were taken in or refused, the latest first."""
-    return paging.page_of(loads.list_loads(workspace).records()[paging.offset :], request)
+    return paging.part_of(loads.list_loads(workspace).records(), request)
 
 
 @readable.get("/not-filed", response_model=Page[MissingFiling])
@@ -50,7 +49,7 @@ def not_filed(
     request: Request, workspace: TheWorkspace, filters: Annotated[MissingFilters, Query()]
 ) -> Page[object]:
     """The banks that have not filed for a period that has ended, by what is loaded now."""
-    return filters.page_of(filters.keep(loads.not_filed(workspace))[filters.offset :], request)
+    return filters.part_of(filters.keep(loads.not_filed(workspace)), request)
 
 
 @readable.get("/set-aside", response_model=Page[SetAside])
@@ -89,7 +88,7 @@ def dismiss(workspace: TheWorkspace, user: TokenHolder, body: Decision) -> Decid
 
 
 @router.post("/loads/{load_id}/withdraw", response_model=WithdrawnFile)
-def withdraw(workspace: TheWorkspace, user: TokenHolder, load_id: Id, body: Withdrawal) -> Any:
+def withdraw(workspace: TheWorkspace, user: TokenHolder, load_id: Id, body: WithReason) -> Any:
     """Take a mistaken file out of use. Past runs stay as they were."""
     return loads.withdraw_load(workspace, load_id, reason=body.reason, by=user.name)
 
@@ -111,8 +110,7 @@ def upload(workspace: TheWorkspace, user: TokenHolder, sent: Sent) -> UploadInFu
 @router.get("/uploads", response_model=Page[Upload])
 def list_uploads(request: Request, workspace: TheWorkspace, paging: Paged) -> Page[object]:
     """The uploads of the last month, the latest first."""
-    states = uploads.list_uploads(workspace)[paging.offset :]
-    return paging.page_of(list(map(_fields_of, states)), request)
+    return paging.part_of(list(map(_fields_of, uploads.list_uploads(workspace))), request)
 
 
 @router.get("/uploads/{upload_id}")

@@ -55,7 +55,7 @@ def list_measures(
 ) -> Page[object]:
     """Measures, the missed and overdue ones first."""
     found = measures.list_measures(workspace, **filters.wanted)
-    return filters.page_of(found.records()[filters.offset :], request)
+    return filters.part_of(found.records(), request)
 
 
 @queries.get("/{measure_id}")

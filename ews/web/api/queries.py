@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 from msgspec import structs
 
+from ews.errors import NotFoundError
 from ews.operations import alerts, browse, models, reports, scores
 from ews.operations.changes import what_changed
 from ews.operations.status import recent_runs, status
@@ -79,7 +80,7 @@ def timeline(
 ) -> Page[object]:
     """All that runs and people did about one bank, oldest first."""
     events = alerts.timeline(workspace, filters.bank, filters.as_of).records()
-    return filters.page_of(events[filters.offset :], request)
+    return filters.part_of(events, request)
 
 
 @router.get("/banks", response_model=Page[shapes.Bank])
@@ -150,7 +151,7 @@ def sector(
     from ews.operations.sector import list_sector
 
     found = list_sector(workspace, filters.period_text, filters.by, filters.as_of)
-    return filters.page_of(found.records()[filters.offset :], request)
+    return filters.part_of(found.records(), request)
 
 
 @router.get("/reports", response_model=Page[shapes.Report])
@@ -179,13 +180,21 @@ def list_runs(request: Request, workspace: TheWorkspace, paging: Paged) -> Page[
 @router.get("/models", response_model=Page[shapes.ModelVersion])
 def list_models(request: Request, workspace: TheWorkspace, paging: Paged) -> Page[object]:
     """Model versions, newest first."""
-    return paging.page_of(models.list_models(workspace).records()[paging.offset :], request)
+    return paging.part_of(models.list_models(workspace).records(), request)
 
 
 @router.get("/models/{model_id}")
 def get_model(workspace: TheWorkspace, model_id: Id) -> dict[str, Any]:
     """A version's equations, cut-offs and statistics."""
     return asdict(browse.model_summary(workspace, model_id))
+
+
+@router.get("/backtest")
+def get_backtest(workspace: TheWorkspace) -> dict[str, Any]:
+    """The latest backtest of the active model's method."""
+    if found := browse.active_backtest(workspace):
+        return dict(found)
+    raise NotFoundError("None has been run with the active model's method. See `ews backtest`.")
 
 
 @router.get("/status", response_model=shapes.Health)

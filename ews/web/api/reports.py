@@ -3,10 +3,10 @@
 from http import HTTPStatus
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import APIRouter, Query, Response
 
 from ews.operations.reports.on_request import monthly_file
-from ews.web.guards import TheWorkspace, analyst_by_token
+from ews.web.guards import ANALYST_BY_TOKEN, TheWorkspace
 from ews.web.report_inputs import MonthlyChoice, MonthlyReportChoice, in_chosen_language
 from ews.web.responses import download
 
@@ -24,9 +24,7 @@ def monthly_download(
         return download(*monthly_file(workspace, format, **choice.scope))
 
 
-@router.post(
-    "/monthly", status_code=HTTPStatus.NO_CONTENT, dependencies=[Depends(analyst_by_token)]
-)
+@router.post("/monthly", status_code=HTTPStatus.NO_CONTENT, dependencies=[ANALYST_BY_TOKEN])
 def issue_monthly_report(workspace: TheWorkspace, body: MonthlyChoice | None = None) -> None:
     """Issue both for the record, in the workspace's language. `GET /reports` then lists them."""
     from ews.operations.reports.monthly import monthly_report

@@ -4,7 +4,7 @@ from datetime import date, datetime
 from http import HTTPStatus
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Path, Query, Request
+from fastapi import APIRouter, Path, Query, Request
 from msgspec.structs import fields
 from pydantic import Field, create_model
 
@@ -13,10 +13,9 @@ from ews.domain.vocabulary import AlertStatus, Severity
 from ews.operations import bank_work, teams
 from ews.web import work_inputs as inputs
 from ews.web.api.shapes import Alert, Shape
-from ews.web.guards import TheWorkspace, TokenHolder, admin_by_token, examiner_by_token
+from ews.web.guards import ADMIN_BY_TOKEN, EXAMINER_BY_TOKEN, TheWorkspace, TokenHolder
 from ews.web.inputs import NO_NUL, BankId, LookBack, Page, Paging
 
-EXAMINERS, ADMINS = [Depends(examiner_by_token)], [Depends(admin_by_token)]
 TeamName = Annotated[str, Path(pattern=NO_NUL)]
 
 router = APIRouter(tags=["Working a bank"])
@@ -61,7 +60,7 @@ def my_banks(
 ) -> Page[object]:
     """The banks that are assigned to you or your teams, or yours in the register."""
     found = bank_work.own_banks(workspace, user.name, filters.as_of)
-    return filters.page_of(found[filters.offset :], request)
+    return filters.part_of(found, request)
 
 
 @router.get("/banks/{bank_id:path}/work")
@@ -72,7 +71,7 @@ def get_work(
     return BankWork.model_validate(bank_work.work_on(workspace, bank_id, when.as_of))
 
 
-@router.post("/banks/{bank_id:path}/take-up", dependencies=EXAMINERS)
+@router.post("/banks/{bank_id:path}/take-up", dependencies=[EXAMINER_BY_TOKEN])
 def take_up_bank(
     workspace: TheWorkspace, user: TokenHolder, bank_id: BankId, body: inputs.TakingUp | None = None
 ) -> BankWork:
@@ -81,7 +80,7 @@ def take_up_bank(
     return get_work(workspace, bank_id, LookBack())
 
 
-@router.post("/banks/{bank_id:path}/assign", dependencies=EXAMINERS)
+@router.post("/banks/{bank_id:path}/assign", dependencies=[EXAMINER_BY_TOKEN])
 def assign_bank(
     workspace: TheWorkspace, user: TokenHolder, bank_id: BankId, body: inputs.Assignment
 ) -> BankWork:
@@ -90,7 +89,7 @@ def assign_bank(
     return get_work(workspace, bank_id, LookBack())
 
 
-@router.post("/banks/{bank_id:path}/snooze", dependencies=EXAMINERS)
+@router.post("/banks/{bank_id:path}/snooze", dependencies=[EXAMINER_BY_TOKEN])
 def snooze_bank(
     workspace: TheWorkspace, user: TokenHolder, bank_id: BankId, body: inputs.Snooze
 ) -> BankWork:
@@ -99,7 +98,7 @@ def snooze_bank(
     return get_work(workspace, bank_id, LookBack())
 
 
-@router.post("/banks/{bank_id:path}/note", dependencies=EXAMINERS)
+@router.post("/banks/{bank_id:path}/note", dependencies=[EXAMINER_BY_TOKEN])
 def add_note_on_bank(
     workspace: TheWorkspace, user: TokenHolder, bank_id: BankId, body: inputs.Note
 ) -> BankWork:
@@ -111,15 +110,17 @@ def add_note_on_bank(
 def list_teams(
     request: Request, workspace: TheWorkspace, paging: Annotated[Paging, Query()]
 ) -> Page[object]:
-    return paging.page_of(teams.list_teams(workspace).records()[paging.offset :], request)
+    return paging.part_of(teams.list_teams(workspace).records(), request)
 
 
-@router.put("/teams/{team:path}", dependencies=ADMINS, status_code=HTTPStatus.NO_CONTENT)
+@router.put("/teams/{team:path}", dependencies=[ADMIN_BY_TOKEN], status_code=HTTPStatus.NO_CONTENT)
 def set_team(workspace: TheWorkspace, team: TeamName, body: inputs.Members) -> None:
     """Make a team, or replace its members."""
     teams.set_team(workspace, team, body.members)
 
 
-@router.delete("/teams/{team:path}", dependencies=ADMINS, status_code=HTTPStatus.NO_CONTENT)
+@router.delete(
+    "/teams/{team:path}", dependencies=[ADMIN_BY_TOKEN], status_code=HTTPStatus.NO_CONTENT
+)
 def remove_team(workspace: TheWorkspace, team: TeamName) -> None:
     teams.remove_team(workspace, team)

@@ -10,10 +10,10 @@ from ews.language import reading_in, tr
 from ews.language.catalogues import available_languages, name_of_language
 from ews.operations import users
 from ews.reports.names import named
-from ews.web.guards import SignedIn, TheSessions, TheWorkspace
+from ews.web.guards import SignedIn, TheSessions, TheWorkspace, someone_else
 from ews.web.inputs import Id
 from ews.web.languages import usable_language
-from ews.web.pages.public import FormText, client_address
+from ews.web.pages.public import FormText
 from ews.web.responses import go_to, page
 
 FormRole = Annotated[Role, Form()]
@@ -61,11 +61,9 @@ def change_own_password(
     password: FormText,
     again: FormText,
 ) -> Response:
-    if not sessions.check_password(user.name, current, client_address(request)):
-        raise EwsError(tr("That is not your current password."))
     if password != again:
         raise EwsError(tr("The new password was typed in two different ways."))
-    users.set_password(workspace, user.name, password)
+    sessions.change_password(request, user, current, password)
     with reading_in(usable_language(workspace)):
         return go_to(request, "/login", tr("Your password has changed. Sign in with the new one."))
 
@@ -89,7 +87,7 @@ def add_user(
 def set_role(
     request: Request, workspace: TheWorkspace, admin: SignedIn, name: str, role: FormRole
 ) -> Response:
-    users.set_role(workspace, _someone_else(name, admin), role)
+    users.set_role(workspace, someone_else(name, admin), role)
     return go_to(
         request, "/users", tr("The role of {name} is now {role}.", name=name, role=named(role))
     )
@@ -99,13 +97,13 @@ def set_role(
 def set_password(
     request: Request, workspace: TheWorkspace, admin: SignedIn, name: str, password: FormText
 ) -> Response:
-    users.set_password(workspace, _someone_else(name, admin), password)
+    users.set_password(workspace, someone_else(name, admin), password)
     return go_to(request, "/users", tr("Changed the password of {name}.", name=name))
 
 
 @everyones.post("/users/{name}/remove")
 def remove_user(request: Request, workspace: TheWorkspace, admin: SignedIn, name: str) -> Response:
-    users.remove_user(workspace, _someone_else(name, admin))
+    users.remove_user(workspace, someone_else(name, admin))
     return go_to(request, "/users", tr("Removed {name}.", name=name))
 
 
@@ -137,13 +135,7 @@ def _users_page(
         users=users.list_users(workspace).records(),
         tokens=users.list_tokens(workspace).records(),
         issued=issued,
+        usual_days=users.USUAL_TOKEN_DAYS,
         roles=[(role, named(role)) for role in Role],
         shortest=users.SHORTEST_PASSWORD,
     )
-
-
-def _someone_else(name: str, admin: users.User) -> str:
-    """This keeps the last admin from locking everyone out."""
-    if name.lower() == admin.name:
-        raise EwsError(tr("Ask another admin to change your own account."))
-    return name

@@ -45,7 +45,7 @@ def my_banks(
         request,
         "my_banks",
         as_of=filters.as_of,
-        rows=filters.page_of(found[filters.offset :], request),
+        rows=filters.part_of(found, request),
         kinds=browse.kind_titles(workspace),
     )
 

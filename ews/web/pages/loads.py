@@ -3,15 +3,15 @@
 from collections import Counter
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Form, Query, Request, Response
+from fastapi import APIRouter, Form, Query, Request, Response
 
 from ews.language import tr
 from ews.operations import loads, uploads
 from ews.operations.status import status
 from ews.reports.filing_kinds import say_kind
-from ews.web.filing_inputs import MissingFilters, Withdrawal
-from ews.web.guards import SignedIn, TheWorkspace, analyst
-from ews.web.inputs import Id, Paging
+from ews.web.filing_inputs import MissingFilters
+from ews.web.guards import ANALYST, SignedIn, TheWorkspace
+from ews.web.inputs import Id, Paging, WithReason
 from ews.web.responses import go_to, page
 
 router = APIRouter()
@@ -24,20 +24,20 @@ def list_loads(
     return page(
         request,
         "loads",
-        rows=paging.page_of(loads.list_loads(workspace).records()[paging.offset :], request),
+        rows=paging.part_of(loads.list_loads(workspace).records(), request),
         in_hand=[e for e in uploads.list_uploads(workspace) if e.is_going or e.is_waiting],
         status=status(workspace),
         megabytes=workspace.settings.web.upload_megabytes,
     )
 
 
-@router.post("/loads/{load_id}/withdraw", dependencies=[Depends(analyst)])
+@router.post("/loads/{load_id}/withdraw", dependencies=[ANALYST])
 def withdraw(
     request: Request,
     workspace: TheWorkspace,
     user: SignedIn,
     load_id: Id,
-    form: Annotated[Withdrawal, Form()],
+    form: Annotated[WithReason, Form()],
 ) -> Response:
     gone = loads.withdraw_load(workspace, load_id, reason=form.reason, by=user.name)
     return go_to(request, "/loads", tr("{file} is withdrawn.", file=gone.file))
@@ -53,7 +53,7 @@ def not_filed(
         request,
         "not_filed",
         filters=filters,
-        rows=filters.page_of(filters.keep(missing)[filters.offset :], request),
+        rows=filters.part_of(filters.keep(missing), request),
         counts=Counter(each.status for each in of_period),
         periods=sorted({each.period for each in missing if each.period}, reverse=True),
         status=status(workspace),

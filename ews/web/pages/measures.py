@@ -32,7 +32,7 @@ def all_measures(request: Request, workspace: TheWorkspace, filters: Filters) ->
         found=found,
         no_such_bank=no_such_bank,
         all_states=list(MeasureState),
-        rows=filters.page_of(found[filters.offset :], request),
+        rows=filters.part_of(found, request),
         used=measures.terms_in_use(workspace),
     )
 

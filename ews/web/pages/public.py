@@ -34,7 +34,7 @@ def sign_in(
     password: FormText = "",
     next: FormText = "",
 ) -> Response:
-    user = sessions.check_password(name.strip(), password, client_address(request))
+    user = sessions.check_password(request, name.strip(), password)
     if user is None:
         response = page(request, "login", next=next, name=name, was_wrong=True)
         response.status_code = HTTPStatus.UNAUTHORIZED
@@ -48,10 +48,6 @@ def sign_in(
 def sign_out(request: Request, sessions: TheSessions) -> Response:
     _forget_session(request, sessions)
     return go_to(request, "/login", tr("You have signed out."))
-
-
-def client_address(request: Request) -> str:
-    return request.client.host if request.client else ""
 
 
 def _forget_session(request: Request, sessions: TheSessions) -> None:

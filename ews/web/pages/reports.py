@@ -2,12 +2,12 @@
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, Form, Query, Request, Response
+from fastapi import APIRouter, Form, Query, Request, Response
 
 from ews.language import tr
 from ews.operations import reports
 from ews.operations.reports import on_request
-from ews.web.guards import TheWorkspace, analyst
+from ews.web.guards import ANALYST, TheWorkspace
 from ews.web.inputs import Id, ReportFilters
 from ews.web.report_inputs import MonthlyChoice
 from ews.web.responses import download, go_to, page
@@ -41,7 +41,7 @@ def monthly_download(
     return download(*on_request.monthly_file(workspace, format, **choice.scope))
 
 
-@router.post("/monthly", dependencies=[Depends(analyst)])
+@router.post("/monthly", dependencies=[ANALYST])
 def issue_monthly_report(
     request: Request, workspace: TheWorkspace, choice: Annotated[MonthlyChoice, Form()]
 ) -> Response:

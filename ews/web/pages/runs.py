@@ -2,12 +2,12 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 
 from ews.domain.vocabulary import RunStatus
 from ews.operations import tasks
 from ews.operations.status import recent_runs, status
-from ews.web.guards import SignedIn, TheWorkspace, analyst
+from ews.web.guards import ANALYST, SignedIn, TheWorkspace
 from ews.web.inputs import Paging
 from ews.web.responses import go_to, page, refreshing
 
@@ -35,7 +35,7 @@ def runs(request: Request, workspace: TheWorkspace, paging: Annotated[Paging, Qu
     return refreshing(response) if is_awaited else response
 
 
-@router.post("", dependencies=[Depends(analyst)])
+@router.post("", dependencies=[ANALYST])
 def start_run(request: Request, workspace: TheWorkspace, user: SignedIn) -> Response:
     tasks.start_run(workspace, by=user.name)
     return go_to(request, "/runs")

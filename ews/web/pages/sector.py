@@ -1,93 +1,46 @@
-"""The sector as a whole: the overview, what changed and the watch list."""
+"""The page of the sector's own amounts and ratios."""
 
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 
-from ews.domain.alerts import AlertFilter
-from ews.errors import DatabaseError, EwsError, NotFoundError
-from ews.operations import alerts, browse
-from ews.operations.changes import what_changed
-from ews.operations.status import status
+from ews.errors import NotGroupedError
+from ews.language import tr, trc
+from ews.output import words
 from ews.web.guards import TheWorkspace
-from ews.web.inputs import AlertQuery, ChangeQuery, LookBack
+from ews.web.inputs import SectorChoice
 from ews.web.responses import exported, page
 
-Changes = Annotated[ChangeQuery, Query()]
-Filters = Annotated[AlertQuery, Query()]
+Choice = Annotated[SectorChoice, Query()]
 
 router = APIRouter()
 
 
-@router.get("/")
-def overview(
-    request: Request, workspace: TheWorkspace, when: Annotated[LookBack, Query()]
-) -> Response:
-    return page(
-        request,
-        "overview",
-        as_of=when.as_of,
-        sector=browse.sector_overview(workspace, when.as_of),
-        news=what_changed(workspace, AlertFilter(as_of=when.as_of, limit=browse.ROWS_IN_OVERVIEW)),
-        scored_on=alerts.scored_on(workspace, when.as_of),
-        status=None if when.as_of else status(workspace),
-        kinds=browse.kind_titles(workspace),
-        neglected_after=browse.NEGLECTED_AFTER_DAYS,
-    )
+@router.get("/sector")
+def sector(request: Request, workspace: TheWorkspace, filters: Choice) -> Response:
+    from ews.operations.sector import figures_of_sector, periods_filed
+    from ews.reports.sector import SectorReview
 
-
-@router.get("/changes")
-def changes(request: Request, workspace: TheWorkspace, filters: Changes) -> Response:
-    """A mistake is shown beside the form, which keeps what was typed."""
-    news, problem = None, None
+    period, problem = filters.period_text, None
     try:
-        news = what_changed(workspace, filters.as_filter(), filters.change)
-    except DatabaseError:
-        raise
-    except EwsError as error:
-        problem = str(error)
+        figures = figures_of_sector(workspace, period, filters.by, filters.as_of)
+    except NotGroupedError as error:
+        figures, problem = figures_of_sector(workspace, period, None, filters.as_of), str(error)
+    filed = [(str(day), words.short_day(day)) for day in periods_filed(workspace, filters.as_of)]
     return page(
         request,
-        "changes",
+        "sector",
         as_of=filters.as_of,
         filters=filters,
-        news=news,
+        periods=[("", trc("period", "Current")), ("all", tr("All periods")), *reversed(filed)],
+        sector=figures and SectorReview(figures, workspace.settings.amount_unit),
         problem=problem,
-        rows=filters.page_of(news.banks if news else [], request),
-        scored_on=alerts.scored_on(workspace, filters.as_of),
     )
 
 
-@router.get("/changes.{format}")
-def export_changes(
-    workspace: TheWorkspace, filters: Changes, format: Literal["csv", "xlsx"]
-) -> Response:
-    news = what_changed(workspace, filters.as_filter(limit=None, offset=0), filters.change)
-    return exported(news.listing(), "Changes", filters.as_of or workspace.today(), format)
+@router.get("/sector.{format}")
+def export(workspace: TheWorkspace, filters: Choice, format: Literal["csv", "xlsx"]) -> Response:
+    from ews.operations.sector import list_sector
 
-
-@router.get("/watchlist")
-def watch_list(request: Request, workspace: TheWorkspace, filters: Filters) -> Response:
-    no_such_bank = None
-    try:
-        found = browse.watch_page(workspace, filters.as_filter())
-    except NotFoundError as error:
-        found, no_such_bank = browse.WatchPage([], []), str(error)
-    return page(
-        request,
-        "watchlist",
-        as_of=filters.as_of,
-        filters=filters,
-        rows=filters.page_of(found.rows, request),
-        placed=found.placed,
-        counts=found.counts,
-        scored_on=alerts.scored_on(workspace, filters.as_of),
-        no_such_bank=no_such_bank,
-        kinds=browse.kind_titles(workspace),
-    )
-
-
-@router.get("/watchlist.{format}")
-def export(workspace: TheWorkspace, filters: Filters, format: Literal["csv", "xlsx"]) -> Response:
-    listing = alerts.watch_list(workspace, filters.as_filter(limit=None, offset=0))
-    return exported(listing, "Watch list", filters.as_of or workspace.today(), format)
+    listing = list_sector(workspace, filters.period_text, filters.by, filters.as_of)
+    return exported(listing, "Sector", filters.period or filters.as_of or workspace.today(), format)

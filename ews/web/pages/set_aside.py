@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Form, Query, Request, Response
+from fastapi import APIRouter, Form, Query, Request, Response
 
 from ews.domain.vocabulary import SetAsideStatus
 from ews.errors import NotFoundError
@@ -11,7 +11,7 @@ from ews.operations import set_aside
 from ews.operations.status import status
 from ews.reports import as_filed
 from ews.web.filing_inputs import Decision, SetAsideFilters
-from ews.web.guards import SignedIn, TheWorkspace, analyst
+from ews.web.guards import ANALYST, SignedIn, TheWorkspace
 from ews.web.responses import go_to, page
 
 Decided = Annotated[Decision, Form()]
@@ -39,14 +39,14 @@ def list_set_aside(
     )
 
 
-@router.post("/accept", dependencies=[Depends(analyst)])
+@router.post("/accept", dependencies=[ANALYST])
 def accept(request: Request, workspace: TheWorkspace, user: SignedIn, form: Decided) -> Response:
     count = set_aside.accept(workspace, **form.chosen, by=user.name)
     notice = trn("{count} row is accepted.", "{count} rows are accepted.", count)
     return go_to(request, "/set-aside", notice)
 
 
-@router.post("/dismiss", dependencies=[Depends(analyst)])
+@router.post("/dismiss", dependencies=[ANALYST])
 def dismiss(request: Request, workspace: TheWorkspace, user: SignedIn, form: Decided) -> Response:
     count = set_aside.dismiss(workspace, **form.chosen, by=user.name)
     notice = trn("{count} entry is dismissed.", "{count} entries are dismissed.", count)

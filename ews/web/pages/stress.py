@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from http import HTTPStatus
-from pathlib import Path
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
@@ -11,7 +10,7 @@ from ews.errors import AmbiguousBankError, DatabaseError, EwsError
 from ews.operations.scenarios import USUAL_SCENARIO, list_scenarios
 from ews.web.guards import TheWorkspace
 from ews.web.inputs import LookBack
-from ews.web.responses import download, page
+from ews.web.responses import page
 from ews.web.stress_inputs import StressQuery
 
 Asked = Annotated[StressQuery, Query()]
@@ -39,7 +38,7 @@ def stress_test(request: Request, workspace: TheWorkspace, asked: Asked) -> Resp
         scenarios=list_scenarios(workspace).records(),
         review=review,
         problem=problem,
-        rows=review and asked.page_of(review.rows[asked.offset :], request),
+        rows=review and asked.part_of(review.rows, request),
     )
     if problem and request.query_params:
         response.status_code = HTTPStatus.BAD_REQUEST
@@ -57,10 +56,5 @@ def get_ready(
 
 
 @router.get("/stress.{ending}")
-def stress_report(
-    request: Request, workspace: TheWorkspace, asked: Asked, ending: Literal["pdf", "xlsx"]
-) -> Response:
-    from ews.operations.reports.stress import stress_file
-
-    subject, content = stress_file(workspace, asked.review(request), ending)
-    return download(Path(subject.series).name, content)
+def stress_report(request: Request, asked: Asked, ending: Literal["pdf", "xlsx"]) -> Response:
+    return asked.report(request, ending)

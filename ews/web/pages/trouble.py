@@ -2,12 +2,12 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Form, Query, Request, Response
+from fastapi import APIRouter, Form, Query, Request, Response
 
 from ews.domain.vocabulary import Role
 from ews.language import tr
 from ews.operations.trouble import dismiss_trouble, standing_trouble
-from ews.web.guards import SignedIn, TheWorkspace, examiner
+from ews.web.guards import SignedIn, TheWorkspace, in_role
 from ews.web.inputs import Dismissal, Paging
 from ews.web.responses import go_to, page
 
@@ -18,16 +18,10 @@ router = APIRouter(prefix="/trouble")
 def list_trouble(
     request: Request, workspace: TheWorkspace, paging: Annotated[Paging, Query()]
 ) -> Response:
-    window = standing_trouble(workspace)[paging.offset :][: paging.window["limit"]]
-    return page(request, "trouble", rows=paging.page_of(window, request))
+    return page(request, "trouble", rows=paging.part_of(standing_trouble(workspace), request))
 
 
-def _examiner_or_analyst(user: SignedIn) -> None:
-    if not user.role.includes(Role.ANALYST):
-        examiner(user)
-
-
-@router.post("/dismiss", dependencies=[Depends(_examiner_or_analyst)])
+@router.post("/dismiss", dependencies=[in_role(Role.EXAMINER, Role.ANALYST)])
 def dismiss(
     request: Request, workspace: TheWorkspace, user: SignedIn, form: Annotated[Dismissal, Form()]
 ) -> Response:
