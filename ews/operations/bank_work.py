@@ -18,6 +18,9 @@ from ews.store import alert_queries, assignments, departures, runs, scores
 from ews.store.bank_ids import all_ids, find_bank_on
 from ews.store.database import Connection
 
+# An id that gave way to another, or whose filings were withdrawn, names no bank.
+NO_SUCH_BANK = (Ending.NEW_ID, Ending.CORRECTED)
+
 
 def work_on(workspace: Workspace, bank: str, as_of: date | None = None) -> BankWork:
     with workspace.database.reading() as connection:
@@ -124,7 +127,7 @@ def own_banks(workspace: Workspace, name: str, as_of: date | None = None) -> lis
                 left_as=left.get(key),
             )
             for bank in banks
-            if left.get(key := bank.bank_id) != Ending.NEW_ID
+            if left.get(key := bank.bank_id) not in NO_SUCH_BANK or alerts[key][0]
             for work in [
                 BankWork(key, bank.bank_name, *alerts[key], (), logs.get(key, ()), assessed_on)
             ]

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any, Final
 
 import sqlalchemy as sa
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from ews.domain.alerts import AlertEvent, AlertFilter
 from ews.domain.assignments import Assignment
@@ -30,6 +30,7 @@ from ews.store.alert_queries import BankIds, alert_timeline, only, worst_severit
 from ews.store.bank_facts import with_facts
 from ews.store.database import Connection, as_domain, fetch, fetch_one, records
 from ews.store.runs import RUNS
+from ews.store.scores import ranked_banks
 from ews.store.tables.alerts import alert_events, alerts
 from ews.store.tables.assignments import assignments
 from ews.store.tables.filings import banks
@@ -129,9 +130,10 @@ def in_full(
     given = by_bank(fetch(connection, Assignment, assigned.order_by(assignments.c.assignment_id)))
     left = by_bank(_departures(connection, stretch, ids))
     before, revised = _worst_before(connection, stretch, ids), _revised(connection, stretch)
+    names = {each.bank_id: each.bank_name for each in ranked_banks(connection, ids, stretch.until)}
     return [
         BankChanges(
-            **asdict(bank),
+            **asdict(replace(bank, bank_name=names[bank.bank_id])),
             severity_before=before.get(bank.bank_id),
             departures=left[bank.bank_id],
             events=events[bank.bank_id],

@@ -152,6 +152,12 @@ def test_a_bank_keeps_its_assignee_under_a_new_id_whether_or_not_it_is_on_alert(
     insolvent.run("2024-06-02")
 
     assert (assignees(workspace, "N05"), own(workspace, "maria")) == ({"maria"}, ["N05", "N20"])
+    ews = Supervision(workspace)
+    assert set(ews.changes(bank="N20")["bank_name"]) == {"Bank B20"}
+
+    ews.withdraw_load(ews.loads()["load_id"][0], "The wrong register", by="olena")
+    insolvent.run("2024-06-03")
+    assert own(workspace, "maria") == ["B05", "B20"]
 
 
 @one_database

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pypdf import PdfReader
 
+from ews.library import Supervision
 from ews.operations import reports, users
 from ews.operations.backtest import backtest
 from ews.operations.ingest import ingest
@@ -244,3 +245,18 @@ def test_an_error_page_goes_on_looking_back(empty_site, mistake):
 
     assert '<a href="/?as_of=2024-06-01">overview' in viewer.get(f"{mistake}as_of=2024-06-01").text
     assert '<a href="/">overview' in viewer.get(f"{mistake}as_of=June").text
+
+
+@one_database
+def test_a_bank_on_alert_whose_filings_are_withdrawn_says_that_it_is_not_live(site, tmp_path):
+    ews, examiner = Supervision(site.workspace), site.visitor("examiner")
+    (tmp_path / "z.csv").write_text("bank_id,period,total_assets,total_equity\nZ,2024-06-30,90,-5")
+    ews.ingest(tmp_path / "z.csv")
+    ews.run(reports=False)
+    ews.open_alert("Z", "A tip-off", by="ana")
+    assert "No longer among" not in examiner.get("/banks/Z").text
+
+    ews.withdraw_load(ews.loads()["load_id"][0], "A test return", by="ana")
+    ews.run(reports=False)
+
+    assert "No longer among the live banks." in examiner.get("/banks/Z").text
