@@ -102,6 +102,12 @@ def tidy(text: str) -> str:
     return " ".join(INVISIBLE.sub("", unicodedata.normalize("NFC", text)).split())
 
 
+def one_spelling(names: pd.Series) -> pd.Series:
+    """Keep `South`, `SOUTH` and `South.` from being three groups. The first spelling stands."""
+    folded = names.fillna("").str.normalize("NFKC").str.casefold().str.removesuffix(".")
+    return names.groupby(folded).transform("first")
+
+
 def as_strings(cells: pa.Array) -> pd.api.extensions.ExtensionArray:
     """Hand text to pandas without copying it."""
     return pd.array(cells, dtype="str")

@@ -23,6 +23,7 @@ from ews.sector.register import branches_in
 from ews.sector.sector import Sector, UnusableFiling
 
 BALANCE_SHEET: Final = {"total_assets", "total_liabilities", "total_equity"}
+CANNOT_BE_TRUE: Final = ("impossible_value", "wrong_sign")
 
 
 class Doubtful(NamedTuple):
@@ -46,9 +47,11 @@ class Doubtful(NamedTuple):
             is_high = figures[key].abs().to_numpy() > PERCENT_ABOVE[key]
             is_named = [each.column == key for each in self.filings]
             figures.loc[(is_high | is_named) & in_percent, key] /= 100
-        for row, each in enumerate(self.filings):
-            if each.reason.cause in ("impossible_value", "wrong_sign") and each.column in figures:
-                figures.loc[row, each.column] = None
+        at_fault = pd.Series(
+            [e.column if e.reason.cause in CANNOT_BE_TRUE else None for e in self.filings]
+        )
+        for key in figures.columns.intersection(at_fault.dropna().unique()):
+            figures.loc[at_fault == key, key] = None
         return figures
 
 

@@ -6,9 +6,11 @@ from typing import Final
 import pandas as pd
 
 from ews.domain.loads import Alias, AliasKind
+from ews.filings.cells import one_spelling
 from ews.sector.events import BankEvent
 
 ATTRIBUTES: Final = ["examiner", "region", "peer_group", "systemic", "type", "group"]
+GROUPINGS: Final = ("region", "peer_group", "group")
 # The date of an entry that was given none.
 ALWAYS: Final = date(1900, 1, 1)
 WEAK_RATING: Final = 4
@@ -22,7 +24,13 @@ BRANCHES: Final = (
 
 def current_register(entries: pd.DataFrame) -> pd.DataFrame:
     """Return each bank's latest attributes, from entries in order. A blank erases nothing."""
-    return entries.astype({"systemic": "boolean"}).groupby("bank_id")[ATTRIBUTES].last()
+    groups = {name: one_spelling(entries[name]) for name in GROUPINGS if entries[name].count()}
+    return (
+        entries.assign(**groups)
+        .astype({"systemic": "boolean"})
+        .groupby("bank_id")[ATTRIBUTES]
+        .last()
+    )
 
 
 def branches_in(register: pd.DataFrame) -> pd.Index:

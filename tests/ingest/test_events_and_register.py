@@ -166,3 +166,19 @@ def test_a_withdrawn_event_stays_out_until_accepted_and_earlier_views_keep_it(de
 
     accept(desk.workspace, [row["set_aside_id"]], reason="It did fail", by="ben")
     assert events_of(desk.sector()) == failure
+
+
+def test_a_group_keeps_one_spelling_from_file_to_file(sqlite_desk):
+    sqlite_desk.load({"bank_id": "B", "peer_group": "South"}, {"bank_id": "C", "peer_group": "A+"})
+    sqlite_desk.load({"bank_id": "A", "peer_group": "SOUTH."}, {"bank_id": "D", "peer_group": "A-"})
+
+    assert sqlite_desk.sector().register["peer_group"].tolist() == ["South", "South", "A+", "A-"]
+
+
+@pytest.mark.parametrize("blank", ["NaN", "#N/A", "NULL", "—"])
+def test_a_program_s_word_for_a_blank_erases_nothing_in_the_register(sqlite_desk, blank):
+    sqlite_desk.load({"bank_id": "A", "examiner": "Nan", "region": "North", "rating": 2})
+    summary = sqlite_desk.load({"bank_id": "A", "examiner": blank, "region": "ND", "rating": blank})
+
+    assert summary.problems == []
+    assert sqlite_desk.sector().register.loc["A", ["examiner", "region"]].tolist() == ["Nan", "ND"]

@@ -110,6 +110,18 @@ def test_a_file_that_was_partly_set_aside_loads_once_its_profile_is_mended(sqlit
     assert (desk.column("total_equity"), desk.column("version")) == ([10, 10], [1, 1])
 
 
+def test_a_file_is_read_again_when_a_profile_with_a_capital_ending_changes(sqlite_desk):
+    desk, profile = sqlite_desk, sqlite_desk.workspace.profiles / "RETURNS.TOML"
+    amounts = {"Activo": 1000, "Pasivo": 900, "Capital": 99, "Reservas": 1}
+    file = desk.write({"Banco": "A", "Fecha": "2024-03-31", **amounts})
+    profile.parent.mkdir(exist_ok=True)
+    for equity in ("Capital", "=[Capital] + [Reservas]"):
+        profile.write_text(OWN_LAYOUT.format(equity=equity))
+        ingest(desk.workspace, [file])
+
+    assert desk.column("total_equity") == [100]
+
+
 def test_a_workspace_holds_one_jurisdiction(sqlite_desk):
     settings = sqlite_desk.workspace.settings.model_copy(update={"jurisdiction": "UA"})
     file = sqlite_desk.write({"CERT": 46, "REPDTE": 20240331, "ASSET": 1000, "EQ": 100})

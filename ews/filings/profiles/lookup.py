@@ -40,7 +40,7 @@ def candidate_profiles(folder: Path | None, name: str | None = None) -> list[Pro
 
     A name narrows those for filings to that one and its variants, so `fdic` takes in `fdic_sdi`.
     """
-    own = _files_in(folder)
+    own = profile_files(folder)
     names = [*own, *(each for each in _built_in_files() if each not in own)]
     if name is not None and name not in names:
         known = ", ".join(names)
@@ -67,7 +67,7 @@ def is_built_in(profile: Profile) -> bool:
 
 @cache
 def _built_in_files() -> dict[str, Path]:
-    return _files_in(BUILT_IN)
+    return profile_files(BUILT_IN)
 
 
 @cache
@@ -75,6 +75,6 @@ def built_in_profile(name: str) -> Profile:
     return _ProfileFile.load(BUILT_IN / f"{name}.toml")
 
 
-def _files_in(folder: Path | None) -> dict[str, Path]:
+def profile_files(folder: Path | None) -> dict[str, Path]:
     paths = sorted(folder.glob("*.[tT][oO][mM][lL]")) if folder else []
     return {path.stem: path for path in paths if not is_clutter(path)}

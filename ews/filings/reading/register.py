@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ews.filings.captions import listed, quoted
-from ews.filings.cells import Days, Floats, as_strings
+from ews.filings.cells import Days, Floats, as_strings, one_spelling
 from ews.filings.dates import read_dates
 from ews.filings.delivery import Delivery, ReadOptions
 from ews.filings.numbers import read_numbers
@@ -25,7 +25,8 @@ FLAGS = {
     **dict.fromkeys(["false", "f", "no", "n", "0", "0.0", "ні", "нет"], False),
 }
 RATINGS = range(1, 6)
-BLANKS = ["-", "n/a", "N/A"]
+# Fewer than a figure's, since NA or ND may be a region, and Nan an examiner.
+BLANKS = ["-", "–", "—", "n/a", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "н/д"]
 
 
 def read_register(table: Table, profile: Profile, options: ReadOptions) -> Delivery:
@@ -37,10 +38,10 @@ def read_register(table: Table, profile: Profile, options: ReadOptions) -> Deliv
         days = read_dates(table, date_key, profile.date_order or options.date_order)
     rows = written.assign(
         valid_from=days.astype("datetime64[s]"),
-        region=_one_spelling(written.region),
-        peer_group=_one_spelling(written.peer_group),
+        region=one_spelling(written.region),
+        peer_group=one_spelling(written.peer_group),
         type=written.type.str.normalize("NFKC").str.casefold(),
-        group=_one_spelling(written.group),
+        group=one_spelling(written.group),
         systemic=written.systemic.str.lower().map(FLAGS).astype("boolean"),
         rating=_ratings(table, keys.get("rating")),
     )
@@ -76,12 +77,6 @@ def read_register(table: Table, profile: Profile, options: ReadOptions) -> Deliv
 def _ratings(table: Table, key: str | None) -> Floats:
     values = read_numbers(table, [key], ".")[key].values if key else np.full(len(table), np.nan)
     return np.where(np.isin(values, RATINGS), values, np.nan)
-
-
-def _one_spelling(names: pd.Series) -> pd.Series:
-    """Keep `South` and `SOUTH` from being two groups."""
-    folded = names.fillna("").str.normalize("NFKC").str.casefold()
-    return names.groupby(folded).transform("first")
 
 
 def _check_read(

@@ -14,7 +14,7 @@ from ews.errors import EwsError
 from ews.filings.delivery import Delivery, ReadOptions
 from ews.filings.folders import Stamp, stamp_of
 from ews.filings.limits import check_file_size
-from ews.filings.profiles.lookup import candidate_profiles
+from ews.filings.profiles.lookup import candidate_profiles, profile_files
 from ews.filings.reader import read_file
 from ews.filings.unrecognised import UnrecognisedFileError
 from ews.language.recorded import joined, recorded
@@ -181,7 +181,7 @@ class FileReceiver:
     def _digest_of(self, options: ReadOptions) -> str:
         """Digest all that could make the same file read differently."""
         options = replace(options, today=date.min, profiles_folder=None)
-        profiles = [path.read_bytes() for path in sorted(self.profiles.glob("*.toml"))]
+        profiles = [path.read_bytes() for path in profile_files(self.profiles).values()]
         return hashlib.sha256(repr((__version__, options, profiles)).encode()).hexdigest()
 
 
