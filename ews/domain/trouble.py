@@ -143,18 +143,18 @@ class FlawedReports(CodedTrouble, frozen=True, tag="flawed_reports"):
     files: tuple[str, ...] = ()
 
 
-class BrokenCatalogue(CodedTrouble, frozen=True, tag="broken_catalogue"):
-    topic = Topic.SETTINGS
-    details = ("error",)
+class FaultyTranslation(CodedTrouble, frozen=True, tag="faulty_translation"):
+    """The first fault in one of the workspace's .po files."""
 
-    file: str
-    error: str
+    topic = Topic.SETTINGS
+
+    fault: str
 
 
 OfRuns = NeverRan | RunFailed | RunOverdue | RunAhead
 OfRecord = (
-    OfRuns | Undelivered | NothingScored | StaleData
-    | FileRefused | RowsSetAside | FlawedReports | BrokenCatalogue
+    OfRuns | Undelivered | NothingScored | StaleData | FileRefused | RowsSetAside | FlawedReports
+    | FaultyTranslation
 )  # fmt: skip
 
 # Raised by a step of the night

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date, timedelta
+from functools import cache
 
 import numpy as np
 
@@ -18,13 +19,17 @@ MONTHS = (
     "january", "february", "march", "april", "may", "june",
     "july", "august", "september", "october", "november", "december",
 )  # fmt: skip
+# A spreadsheet writes months in its user's language. No name means two months among these.
+OTHER_LANGUAGES = ("es", "es_PE", "pt", "fr", "ru", "uk")
+# As in "31 de marzo de 2024" and "31 марта 2024 г."
+FILLERS = {"de", "del", "г", "года", "р", "року"}
 EXCEL_DAY_ZERO, UNIX_DAY_ZERO = date(1899, 12, 30), date(1970, 1, 1)
 # From 1970 on, so that 20241, meant as a quarter, is not taken for a day in 1955.
 EXCEL_DAYS = range(25_569, 80_000)
 UNIX_MIDNIGHTS = range(86_400_000, 86_400_000 * 50_000, 86_400_000)
 TIME_OF_DAY = re.compile(r"[t ]\d\d?:\d\d.*|(?<=\d)(st|nd|rd|th)\b|(?<=^\d{5})\.\d+(e0)?$|\.0$")
 Y, YY = r"(?P<year>(19|2\d)\d\d)", r"(?P<year>(19|2\d)?\d\d)"
-M, D, NAME = r"(?P<month>\d\d?)", r"(?P<day>\d\d?)", r"(?P<month>[a-z]{3,9})"
+M, D, NAME = r"(?P<month>\d\d?)", r"(?P<day>\d\d?)", r"(?P<month>(?u:[^\W\d_]){3,10})"
 Q = r"(?P<quarter>[1-4])"
 
 # Each form is matched after its separators have become single spaces.
@@ -124,7 +129,7 @@ def _settle_order(
 
 def _words(text: str) -> str:
     plain = TIME_OF_DAY.sub("", unicodedata.normalize("NFKC", text[:60]).lower())
-    return " ".join(re.findall(r"[^\W_]+", plain))
+    return " ".join(word for word in re.findall(r"[^\W_]+", plain) if word not in FILLERS)
 
 
 def _first_form(words: str, forms: tuple[str, ...], year_end_month: int) -> date | None:
@@ -151,5 +156,23 @@ def _month(parts: Mapping[str, str], year_end_month: int) -> int:
         case {"month": month} if month.isdigit():
             return int(month)
         case {"month": name}:
-            return next((n for n, full in enumerate(MONTHS, 1) if full.startswith(name)), 0)
+            return _month_named(name, enumerate(MONTHS, 1)) or _month_named(name, _other_months())
     return year_end_month
+
+
+def _month_named(start: str, names: Iterable[tuple[int, str]]) -> int:
+    """Return the one month whose name begins so, or else 0."""
+    found = {number for number, name in names if name.startswith(start)}
+    return found.pop() if len(found) == 1 else 0
+
+
+@cache
+def _other_months() -> list[tuple[int, str]]:
+    from babel.dates import get_month_names
+
+    return [
+        (number, name.lower())
+        for language in OTHER_LANGUAGES
+        for context in ("format", "stand-alone")
+        for number, name in get_month_names("wide", context, language).items()
+    ]

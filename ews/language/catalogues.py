@@ -1,6 +1,7 @@
 """Finding and reading .po files: those that ship, and a workspace's own, which come first."""
 
 import io
+import logging
 from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -16,6 +17,8 @@ from ews.language import ENGLISH, Language
 if TYPE_CHECKING:
     from babel import Locale
     from babel.messages import Catalog, Message
+
+log = logging.getLogger(__name__)
 
 SHIPPED: Final = Path(__file__).with_name("locales")
 LARGEST_CATALOGUE: Final = 10 * 2**20
@@ -110,9 +113,16 @@ def _chained(
 def _compiled(path: Path) -> GNUTranslations:
     from babel.messages.mofile import write_mo
 
+    catalogue, faults = _usable_part(path, path.stat().st_mtime_ns)
+    if faults:
+        log.warning("Warning: %s What is faulty is left out.", faults[0])
     compiled = io.BytesIO()
-    write_mo(compiled, read_catalogue(path))
+    write_mo(compiled, catalogue)
     return GNUTranslations(io.BytesIO(compiled.getvalue()))
+
+
+def faults_in(path: Path) -> list[str]:
+    return _usable_part(path, path.stat().st_mtime_ns)[1]
 
 
 def parse_catalogue(path: Path) -> "Catalog":
@@ -132,13 +142,28 @@ def parse_catalogue(path: Path) -> "Catalog":
 
 def read_catalogue(path: Path) -> "Catalog":
     """Return a file's finished translations. Refuse one that would drop or invent a value."""
-    catalogue = parse_catalogue(path)
-    for message in [each for each in catalogue if each.id]:
-        if message.fuzzy or not any(_forms(message.string)):
-            catalogue.delete(message.id, message.context)
-        elif fault := next(_faults(message), None):
-            raise EwsError(f"{path}, line {message.lineno}: {fault}")
+    catalogue, faults = _usable_part(path, path.stat().st_mtime_ns)
+    if faults:
+        raise EwsError(faults[0])
     return catalogue
+
+
+@lru_cache(maxsize=16)
+def _usable_part(path: Path, _changed_at: int) -> "tuple[Catalog, list[str]]":
+    """A slip in a translation must not cost a report, so only the message at fault is dropped."""
+    from babel.messages import Catalog
+
+    try:
+        catalogue, faults = parse_catalogue(path), []
+    except EwsError as error:
+        return Catalog(), [str(error)]
+    for message in [each for each in catalogue if each.id]:
+        is_finished = not message.fuzzy and any(_forms(message.string))
+        if fault := is_finished and next(_faults(message), None):
+            faults.append(f"{path}, line {message.lineno}: {fault}")
+        if fault or not is_finished:
+            catalogue.delete(message.id, message.context)
+    return catalogue, faults
 
 
 def _faults(message: "Message") -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
-from ews.domain.alerts import AlertEvent, AlertFilter
+from ews.domain.alerts import AlertEvent, AlertFilter, in_order_of_gravity
 from ews.domain.banks import by_bank
 from ews.domain.periods import MONTHS_PER_FILING
 from ews.domain.runs import RecordedAssessment
@@ -93,7 +93,7 @@ def _assessed(
             model=model,
             banks_ranked=banks_ranked,
             amount_unit=workspace.settings.amount_unit,
-            alerts=alerts.get(bank_id, []),
+            alerts=in_order_of_gravity(alerts.get(bank_id, [])),
             events=events.get(bank_id, []),
             assignments=assigned.get(bank_id, ()),
             score=score,

@@ -1,5 +1,6 @@
 """The trouble that stands: finding it, keeping it on record, and dismissing it."""
 
+import os
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from typing import Final
@@ -14,6 +15,7 @@ from ews.domain.runs import IssuedReport, Run
 from ews.domain.trouble import OfRecord, Origin, Topic, Trouble, TroubleEntry
 from ews.domain.vocabulary import RunStatus
 from ews.errors import EwsError, NotFoundError
+from ews.language.catalogues import faults_in
 from ews.language.recorded import recorded
 from ews.operations.workflow import checked_name, checked_reason
 from ews.operations.workspace import Workspace
@@ -135,15 +137,9 @@ def _of_record(
     if rows := store.rows_set_aside(connection):
         yield rows
     yield from _of_reports(connection)
-    yield from _of_catalogues(workspace)
-
-
-def _of_catalogues(workspace: Workspace) -> Iterator[Trouble]:
-    for file in sorted(workspace.languages.glob("*.po")):
-        try:
-            workspace.language(file.stem)
-        except EwsError as error:
-            yield codes.BrokenCatalogue(file.name, str(error))
+    for path in sorted(workspace.languages.glob("*.po")):
+        for fault in faults_in(path)[:1]:
+            yield codes.FaultyTranslation(fault.replace(f"{workspace.root}{os.sep}", ""))
 
 
 def _of_reports(connection: Connection) -> Iterator[Trouble]:

@@ -67,13 +67,13 @@ class Workspace:
     def languages(self) -> Path:
         return self.root / LANGUAGES
 
-    def language(self, code: str | None = None, *, as_shipped: bool = False) -> Language:
+    def language(self, code: str | None = None) -> Language:
         """Return a language, by default the workspace's, with its currency and own labels."""
         from ews.reports.own_labels import own_labels
 
         settings = self.settings
-        code, folder = code or settings.language, None if as_shipped else self.languages
-        return load_language(code, folder, own_labels(settings), settings.currency)
+        code = code or settings.language
+        return load_language(code, self.languages, own_labels(settings), settings.currency)
 
     def now(self) -> datetime:
         return self.clock().astimezone(self.settings.timezone)

@@ -4,9 +4,19 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 
+from ews.domain.alerts import Alert
 from ews.domain.built_in import BUILT_IN, CORE_RATIOS
 from ews.domain.periods import SCORECARD_PERIODS
-from ews.domain.reasons import ClearsPast, ClearsTogether, NotForBranch, TooFewPeers
+from ews.domain.reasons import (
+    AgainstLimit,
+    ClearsPast,
+    ClearsTogether,
+    Driver,
+    NotForBranch,
+    Reason,
+    Several,
+    TooFewPeers,
+)
 from ews.domain.vocabulary import SCORE_KINDS, AlertKind, Preset, RuleOutcome
 from ews.language import tr, trc, trn
 from ews.output import words
@@ -65,11 +75,32 @@ class Dossier(BankRecord):
     def model_rows(self) -> list[ModelRow]:
         return model_rows(self)
 
+    def reason_of(self, alert: Alert) -> Reason:
+        """An alert keeps the peers' figures of the day it was written. Give it this run's."""
+        score = self.score
+        if not score or alert.closed_on or alert.period != score.period:
+            return alert.coded_reason
+        drivers = {each.term: each for each in score.reasons if isinstance(each, Driver)}
+        rule = score.rules.get(alert.kind)
+        breach = rule.detail if rule and rule.outcome == RuleOutcome.BREACHED else None
+
+        def renewed(reason: Reason) -> Reason:
+            match reason:
+                case Several(parts):
+                    return Several(tuple(map(renewed, parts)))
+                case Driver():
+                    return drivers.get(reason.term, reason)
+                case AgainstLimit() if isinstance(breach, AgainstLimit):
+                    return breach
+            return reason
+
+        return renewed(alert.coded_reason)
+
     @cached_property
     def warnings(self) -> list[tuple[str, str]]:
         """The title and reason of each warning that the score's reasons do not cover."""
         covered = SCORE_KINDS if self.score and self.score.flagged else ()
-        reasons = {a.kind: a.coded_reason for a in self.alerts if a.kind not in covered}
+        reasons = {a.kind: self.reason_of(a) for a in self.alerts if a.kind not in covered}
         if self.score and self.score.unscorable:
             reasons.setdefault(AlertKind.UNSCORABLE, self.score.unscorable)
         rules = self.assessment.rules

@@ -158,8 +158,8 @@ class MonthlyReview:
 
     @cached_property
     def not_taken_up(self) -> list[AlertLine]:
-        """Alerts on which no person has acted: the worst first, and of those the oldest."""
-        waiting = [a for a in self.now.alerts if a.status == AlertStatus.OPEN and not a.touched_on]
+        """The worst first, and of those the oldest. To assign an alert is not to take it up."""
+        waiting = [each for each in self.now.alerts if each.status == AlertStatus.OPEN]
         return [
             self._line(alert)
             | {

@@ -126,13 +126,15 @@ def workbook_of(review: MonthlyReview, stationery: Stationery) -> bytes:
 def _sheet(rows: Iterable[object], fields: str) -> Listing:
     keys = list(dict.fromkeys(fields.split()))
     cells = [
-        [_cell(row.get(key) if isinstance(row, dict) else getattr(row, key)) for key in keys]
+        [_cell(key, row.get(key) if isinstance(row, dict) else getattr(row, key)) for key in keys]
         for row in rows
     ]
     return Listing(keys, cells)
 
 
-def _cell(value: object) -> object:
+def _cell(key: str, value: object) -> object:
+    if key == "reason" and isinstance(value, str):
+        return words.typeset(value)
     return words.mid_sentence(named(value)) if isinstance(value, Severity | AlertStatus) else value
 
 

@@ -16,11 +16,15 @@ SHOCKS = {
     "npl_increase": later("The rise in bad loans"),
     "default_rate": later("The default of good loans"),
     "loan_losses": later("A write-off"),
-    "rate_rise": later("The change in interest rates"),
+    "rate_rise": later("The effect of interest rates on securities"),
     "depreciation": later("The move in the currency"),
     "fx_default_rate": later("The default of foreign-currency loans"),
     "deposit_outflow": later("The run on deposits"),
     "profit_retained": later("The profit"),
+}
+# A change in rates acts in two ways, and either is assessed without the other.
+PARTS_OF_SHOCKS = {
+    Lack("rate_rise", "repricing_gap"): later("The effect of interest rates on income")
 }
 # For programs, and so always in English.
 WITHOUT_ITEM = {
@@ -54,7 +58,8 @@ def say_lack(lack: Lack) -> str:
         return tr("The capital shortfall: no minimum of capital can be computed.")
     key, item = lack.key.partition(".")[0], item_in_words(lack.item)
     if key in SHOCKS:
-        return tr("{shock}: no figure for {item}.", shock=tr(SHOCKS[key]), item=item)
+        shock = PARTS_OF_SHOCKS.get(lack, SHOCKS[key])
+        return tr("{shock}: no figure for {item}.", shock=tr(shock), item=item)
     ratio = tr(BUILT_IN[key].label)
     return tr("{ratio} after the shocks: no figure for {item}.", ratio=ratio, item=item)
 

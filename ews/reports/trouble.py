@@ -282,15 +282,14 @@ def _of_record(trouble: codes.OfRecord) -> str:
     if isinstance(trouble, codes.OfRuns):
         return _of_runs(trouble)
     match trouble:
-        case codes.BrokenCatalogue(file, error):
-            fault = recorded("The translations in {file} cannot be used.", file=file)
-            return joined([fault, error])
         case codes.Undelivered(destination, error):
             return recorded(
                 "The digest for {destination} waits in the outbox: {error}.",
                 destination=destination,
                 error=error.rstrip("."),
             )
+        case codes.FaultyTranslation(fault):
+            return joined([recorded("A faulty translation is left out."), fault])
         case codes.NothingScored():
             return recorded(
                 "The last run found no filing to score. Upload files or put them in the inbox, then"

@@ -94,13 +94,13 @@ def banks_on_alert(found: sa.Subquery, as_of: date | None = None) -> sa.Subquery
         found.c.bank_id,
         found.c.closed_on.is_not(None),
     )
-    worst_first = (is_closed, level.desc(), found.c.alert_id)
+    in_order = (is_closed, level.desc(), found.c.alert_id)
     placed = sa.select(
         *found.c["bank_id", "bank_name", "severity"],
         level.label("level"),
         sa.func.min(found.c.opened_on).over(partition_by=(bank, is_closed)).label("since"),
         sa.func.count().over(partition_by=(bank, is_closed)).label("alerts"),
-        sa.func.row_number().over(partition_by=bank, order_by=worst_first).label("place"),
+        sa.func.row_number().over(partition_by=bank, order_by=in_order).label("place"),
     ).subquery("placed")
     return with_facts(placed, as_of).where(placed.c.place == 1).subquery("watched")
 

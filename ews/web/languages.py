@@ -2,7 +2,6 @@
 
 import logging
 from contextlib import suppress
-from itertools import product
 
 from fastapi import Request
 from starlette.concurrency import run_in_threadpool
@@ -35,10 +34,10 @@ class InReadersLanguage:
 
 
 def usable_language(workspace: Workspace, chosen: str | None = None) -> Language:
-    """A catalogue that is broken, or was taken away, must not lock anyone out."""
-    for code, as_shipped in product(dict.fromkeys([chosen or None, None]), (False, True)):
+    """A catalogue that was taken away must not lock anyone out."""
+    for code in dict.fromkeys([chosen or None, None]):
         try:
-            return workspace.language(code, as_shipped=as_shipped)
+            return workspace.language(code)
         except EwsError as error:
             log.error("%s", error)
     return Language(ENGLISH.code, currency=workspace.settings.currency)

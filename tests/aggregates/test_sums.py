@@ -77,7 +77,7 @@ def test_ready_ratios_alone_give_a_median_that_is_called_so():
 
     assert [(line.value, line.covers) for line in review.soundness] == [("12.00%*", "All banks")]
     assert review.headlines == [("12.00%", "Capital adequacy ratio, median")]
-    assert any(note.startswith("* The median") for note in review.notes)
+    assert any(note.startswith("* The median") for note in review.notes())
 
 
 def test_an_insolvent_bank_counts_and_an_insolvent_sector_never_shows_a_return():

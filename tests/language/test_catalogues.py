@@ -1,4 +1,4 @@
-"""The catalogues that ship are whole, and a workspace's own file adds to them or is refused."""
+"""The catalogues that ship are whole, and a workspace's own file adds to them."""
 
 from dataclasses import replace
 from datetime import date
@@ -11,6 +11,7 @@ from ews.errors import EwsError
 from ews.language import reading_in, tr, trn
 from ews.language.catalogues import SHIPPED, load_language, parse_catalogue, read_catalogue
 from ews.operations.languages import list_languages, write_catalogue
+from ews.operations.trouble import list_trouble
 from ews.output import words
 from ews.reports.peer_groups import say_peer_group
 from ews.reports.reasons import say
@@ -128,11 +129,25 @@ def test_a_new_language_gets_its_plurals_and_months_and_english_for_the_rest(own
         ("Until = Jusque", "not a valid .po file"),
     ],
 )
-def test_a_file_that_would_lose_a_figure_is_refused(own_file, entry, cause):
-    with pytest.raises(EwsError) as refusal:
-        own_file("fr", entry + "\n")
+def test_a_translation_that_would_lose_a_figure_is_left_out_and_is_trouble(
+    own_file, sqlite_workspace, entry, cause
+):
+    with reading_in(own_file("fr", entry + "\n")):
+        assert tr("Until {day}.", day=5) == "Until 5."
 
-    assert cause in str(refusal.value)
+    [trouble] = [e for e in list_trouble(sqlite_workspace).records() if e["topic"] == "settings"]
+    assert "left out. languages/fr.po" in trouble["message"]
+    assert cause in trouble["message"]
+    with pytest.raises(EwsError, match=r"fr\.po"):
+        list_languages(sqlite_workspace)
+
+
+def test_one_slip_costs_neither_the_other_corrections_nor_the_language_that_ships(own_file):
+    slip = 'msgid "Assigned to {assignee}"\nmsgstr "De {persona}"\n'
+
+    with reading_in(own_file("es", f'{slip}\nmsgid "Deadline"\nmsgstr "Vencimiento"\n')):
+        assert tr("Deadline") == "Vencimiento"
+        assert tr("Assigned to {assignee}", assignee="Ana") == "Asignación a Ana"
 
 
 @pytest.mark.parametrize(

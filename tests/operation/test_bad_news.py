@@ -354,6 +354,9 @@ def test_an_amendment_that_moves_the_sectors_mean_is_news_of_its_own_bank_alone(
         [(bank_id, reason)] = news
     assert bank_id == "B10"
     assert "15.0" in reason
+    other = load_dossier(nights.workspace, "B11")
+    [rule] = [each for each in other.rules["breached"] if "bad loans" in each.title.lower()]
+    assert (rule.title, rule.detail) in other.warnings
 
 
 @pytest.mark.parametrize(

@@ -153,7 +153,7 @@ def test_a_broken_translation_locks_nobody_out(empty_site, german, caplog):
     viewer.submit("/account/language", language="de")
     german.write_text(GERMAN.replace("Token {number}", "Token {numer}"), "utf-8")
 
-    assert language_of(viewer.get("/account")) == "en"
+    assert language_of(viewer.get("/account")) == "de"
     assert "de.po" in caplog.text
 
 
@@ -164,7 +164,7 @@ def test_a_broken_correction_is_trouble_and_leaves_the_translation_that_ships(em
 
     assert language_of(viewer.get("/account")) == "es"
     problems = viewer.get("/api/v1/status").json()["problems"]
-    assert any("es.po cannot be used" in each for each in problems)
+    assert any("languages/es.po, line" in each for each in problems)
 
 
 def test_no_word_keeps_the_language_of_a_pages_first_reader(empty_site):

@@ -15,11 +15,13 @@ from ews.output.words import capitalised
 
 # Limits are multiples of this many points.
 ROUND_FIGURES: Final = 0.5
+MOST_DECIMALS_OFF_ROUND: Final = 3
 
 
 def phrase_of(term: Term) -> str:
     """Name it inside a sentence. One that a limit's formula makes was recorded in English."""
-    is_formula = not term.key.isidentifier() and term.label != term.key
+    is_item = term.key in ITEMS and term.label == mid_sentence(ITEMS[term.key].label)
+    is_formula = is_item or (not term.key.isidentifier() and term.label != term.key)
     is_english = current_language().code == ENGLISH.code
     return spelt(term.key) if is_formula and not is_english else term.phrase
 
@@ -72,7 +74,7 @@ def points(number: str) -> str:
 def say_apart(term: Term, one: float, other: float) -> tuple[str, str]:
     """Write a value and another, with more decimals if they would look the same.
 
-    Nor is the first rounded onto a round figure, since a limit may lie just there.
+    The first takes one more to stay off a round figure, since a limit may lie just there.
     """
     said = say_value(term, one), say_value(term, other)
     if not math.isfinite(one):
@@ -83,7 +85,7 @@ def say_apart(term: Term, one: float, other: float) -> tuple[str, str]:
     if said[0] == said[1] and round(first, decimals) != round(second, decimals):
         return with_unit(term, one, f"z,.{decimals}f"), with_unit(term, other, f"z,.{decimals}f")
     decimals = decimals_apart(first, round(first / ROUND_FIGURES) * ROUND_FIGURES, 2)
-    if decimals > 2 and said[0] != said[1]:
+    if 2 < decimals <= MOST_DECIMALS_OFF_ROUND and said[0] != said[1]:
         return with_unit(term, one, f"z,.{decimals}f"), said[1]
     return said
 
