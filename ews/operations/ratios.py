@@ -13,6 +13,7 @@ import pandas as pd
 from ews.domain.banks import BanksAsked
 from ews.domain.built_in import CORE_RATIOS
 from ews.domain.filing_kinds import CONSOLIDATED_MAIN, Basis, FilingKind
+from ews.domain.formula import parse_formula
 from ews.domain.indicator import Indicator, Term
 from ews.domain.periods import TREND_MONTHS, month_end
 from ews.domain.trouble import IncomeWithheld
@@ -23,9 +24,10 @@ from ews.ratios.compute import Ledger
 from ews.ratios.cross_sections import among_peers
 from ews.ratios.notes import caveats_on
 from ews.ratios.return_timeline import ReturnTimeline
-from ews.ratios.timeline import Column, Timeline, latest_rows
+from ews.ratios.timeline import Column, Timeline, rows_leading_up_to
 from ews.reports.reasons import say
 from ews.reports.trouble import say_trouble
+from ews.sector.bank_rows import are_last
 from ews.sector.merge import KEY
 from ews.sector.sector import Sector
 from ews.settings import Settings
@@ -127,23 +129,36 @@ class _Asked:
         return {key: catalogue[key] for key in (*CORE_RATIOS, *catalogue)}
 
     def of_scored(self) -> pd.DataFrame:
-        own = self._of_bank(self.sector.filings)
-        rows = _rows_asked_for(own, self.period, self.chosen)
-        ranked = self.catalogue if self.percentiles else {}
-        positions, as_latest = own.index.to_numpy()[rows], self.period is None
-        compared = among_peers(self.sector, positions, ranked, self.settings, as_latest=as_latest)
+        rows = self._rows_in(self.sector.filings)
+        ranked, as_latest = self.catalogue if self.percentiles else {}, self.period is None
+        compared = among_peers(self.sector, rows, ranked, self.settings, as_latest=as_latest)
+        own, rows = self._with_their_history(self.sector.filings, rows)
         return self._listed(own, None, rows, compared.reset_index(drop=True), is_main=True)
 
     def of_others(self, kind: FilingKind) -> pd.DataFrame:
-        own = self._of_bank(self.sector.filings_of(kind))
-        rows = _rows_asked_for(own, self.period, self.chosen)
+        filings = self.sector.filings_of(kind)
+        own, rows = self._with_their_history(filings, self._rows_in(filings))
         timeline = None if kind.is_main else ReturnTimeline(own, np.ones(len(own), bool))
         no_peers = pd.DataFrame(np.nan, range(len(rows)), list(self.catalogue) * self.percentiles)
         compared = no_peers.assign(peer_group=None, too_small=None)
         return self._listed(own, timeline, rows, compared, is_main=kind.is_main)
 
-    def _of_bank(self, filings: pd.DataFrame) -> pd.DataFrame:
-        return filings[filings["bank_id"] == self.bank_id] if self.bank_id else filings
+    def _rows_in(self, filings: pd.DataFrame) -> Column:
+        if self.chosen:
+            rows = np.flatnonzero(filings["period"] == pd.Timestamp(self.chosen))
+        else:
+            rows = np.arange(len(filings)) if self.period else np.flatnonzero(are_last(filings))
+        return rows[filings["bank_id"].iloc[rows] == self.bank_id] if self.bank_id else rows
+
+    def _with_their_history(
+        self, filings: pd.DataFrame, rows: Column
+    ) -> tuple[pd.DataFrame, Column]:
+        """Return the filings on which some rows' indicators rest, and those rows among them."""
+        formulas = (parse_formula(each.formula) for each in self.catalogue.values())
+        if len(rows) == len(filings) or any(each.reads_sector for each in formulas):
+            return filings, rows
+        needed = rows_leading_up_to(filings, rows, TREND_MONTHS)
+        return filings.iloc[needed], np.searchsorted(needed, rows)
 
     def _listed(
         self,
@@ -169,14 +184,6 @@ class _Asked:
         notes[too_small.index] = [f"{say(e)} {notes[at]}".strip() for at, e in too_small.items()]
         parts = [listed, values, peer_group, compared.add_suffix("_percentile"), notes]
         return pd.concat(parts, axis=1)
-
-
-def _rows_asked_for(filings: pd.DataFrame, period: str | None, chosen: date | None) -> Column:
-    if chosen:
-        return np.flatnonzero(filings["period"] == pd.Timestamp(chosen))
-    if period is None:
-        return latest_rows(filings)
-    return np.arange(len(filings))
 
 
 def _noted(

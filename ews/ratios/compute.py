@@ -43,7 +43,7 @@ class Ledger:
         self.filings = filings
         self.indicators = {indicator.key: indicator for indicator in listed}
         self.stand_ins = {**(stand_ins or {}), **IDENTITIES}
-        self.timeline = timeline or Timeline(filings)
+        self._given_timeline = timeline
         # For each income item that was read, the rows where a part of a year stood for the whole.
         self.annualised: dict[str, Column] = {}
         # For each ready ratio, the rows where its own items gave a far riskier value.
@@ -56,6 +56,10 @@ class Ledger:
         self._is_branch = has_no_capital(filings)
         self._has_branches = bool(self._is_branch.any())
         self._nothing = np.full(len(filings), np.nan)
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return self._given_timeline or Timeline(self.filings)
 
     def frame(self) -> pd.DataFrame:
         """Return a column for each indicator. NaN is missing, and infinity is the worst case."""

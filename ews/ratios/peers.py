@@ -10,6 +10,7 @@ import pandas as pd
 from ews.domain.indicator import Indicator, Riskier
 from ews.domain.peer_groups import SYSTEMIC, WHOLE_SECTOR, SizeGroup
 from ews.domain.reasons import TooFewPeers
+from ews.ratios.timeline import Column
 from ews.settings import Settings
 
 # A size group is cut no finer than this, so that its percentiles move in small steps.
@@ -17,30 +18,51 @@ SMALLEST_SIZE_GROUP: Final = 20
 ROUND_AMOUNTS: Final = [digit * 10.0**power for power in range(20) for digit in (1, 3)]
 
 
+class PeerGrouping:
+    """A bank's own group is the register's, else the banks that are alike there, cut by size."""
+
+    def __init__(self, banks: pd.Index, register: pd.DataFrame, settings: Settings) -> None:
+        entries = register.reindex(banks, columns=["peer_group", *settings.peers.by])
+        stated = entries.pop("peer_group").astype("str")
+        self._is_stated = stated.notna().to_numpy()
+        self._kind_of, kinds = pd.factorize(stated.fillna(_alike(entries)))
+        self._kinds: list[str] = kinds.tolist()
+        self._unit, self._fewest_peers = settings.amount_unit, settings.peers.fewest_peers
+        self._limits = sorted({limit * self._unit for limit in settings.peers.size_limits})
+
+    def among(self, members: Column, total_assets: Column) -> tuple[Column, Column]:
+        """Group the banks at some positions, as if there were no others.
+
+        Return each one's peer group, and why that is the whole sector if its own is too small.
+        """
+        group_of, names = self._own_groups(members, total_assets * self._unit)
+        shown, too_small = np.array(names, object), np.full(len(names), None)
+        for number, size in enumerate(np.bincount(group_of).tolist()):
+            if size <= self._fewest_peers and names[number] != WHOLE_SECTOR:
+                shown[number], too_small[number] = WHOLE_SECTOR, TooFewPeers(names[number], size)
+        return shown[group_of], too_small[group_of]
+
+    def _own_groups(self, members: Column, amounts: Column) -> tuple[Column, list[str]]:
+        """Return each bank's group as a place in a list of names."""
+        numbers = {name: number for number, name in enumerate(self._kinds)}
+        group_of = self._kind_of[members]
+        kind_of = np.where(self._is_stated[members] | np.isnan(amounts), -1, group_of)
+        for kind in np.unique(kind_of[kind_of >= 0]):
+            alike = kind_of == kind
+            limits = self._limits or _round_limits(amounts[alike])
+            sizes = (SizeGroup(self._kinds[kind], *e) for e in pairwise([None, *limits, None]))
+            groups = np.array([numbers.setdefault(each.name, len(numbers)) for each in sizes])
+            group_of[alike] = groups[np.searchsorted(limits, amounts[alike], side="right")]
+        return group_of, list(numbers)
+
+
 def peer_groups(
     total_assets: pd.Series, register: pd.DataFrame, settings: Settings
 ) -> pd.DataFrame:
-    """By bank: its `peer_group`, and why that is the whole sector if its own is `too_small`.
-
-    Its own is the register's, else the banks that are alike there, cut by size.
-    """
-    entries = register.reindex(total_assets.index, columns=["peer_group", *settings.peers.by])
-    stated, alike = entries.pop("peer_group").astype("str"), _alike(entries)
-    amounts = total_assets[stated.isna()].dropna() * settings.amount_unit
-    limits = sorted({limit * settings.amount_unit for limit in settings.peers.size_limits})
-    by_size = [
-        _size_groups(each, limits or _round_limits(each), str(name))
-        for name, each in amounts.groupby(alike)
-    ]
-    groups = stated.fillna(pd.concat([stated[:0], *by_size])).fillna(alike)
-    sizes = groups.groupby(groups).transform("size")
-    is_small = (sizes <= settings.peers.fewest_peers) & (groups != WHOLE_SECTOR)
-    too_small = pd.Series(
-        map(TooFewPeers, groups[is_small], sizes[is_small]), groups.index[is_small]
-    )
-    return pd.DataFrame({"peer_group": groups.mask(is_small, WHOLE_SECTOR)}).assign(
-        too_small=too_small
-    )
+    """By bank: its `peer_group`, and why that is the whole sector if its own is `too_small`."""
+    grouping = PeerGrouping(total_assets.index, register, settings)
+    groups, too_small = grouping.among(np.arange(len(total_assets)), total_assets.to_numpy(float))
+    return pd.DataFrame({"peer_group": groups, "too_small": too_small}, total_assets.index)
 
 
 def _alike(entries: pd.DataFrame) -> pd.Series:
@@ -55,22 +77,15 @@ def _alike(entries: pd.DataFrame) -> pd.Series:
     return (names.str[:1].str.upper() + names.str[1:]).replace("", WHOLE_SECTOR)
 
 
-def _round_limits(amounts: pd.Series) -> list[float]:
+def _round_limits(amounts: Column) -> list[float]:
     """Cut at 1, 3, 10, 30 and so on, from the top down, wherever both sides keep enough banks."""
     limits: list[float] = []
-    sizes, ungrouped = amounts.to_numpy(), len(amounts)
-    for limit in reversed(ROUND_AMOUNTS):
-        below = int(np.count_nonzero(sizes < limit))
+    counts, ungrouped = np.searchsorted(np.sort(amounts), ROUND_AMOUNTS).tolist(), len(amounts)
+    for limit, below in zip(reversed(ROUND_AMOUNTS), reversed(counts), strict=True):
         if min(below, ungrouped - below) >= SMALLEST_SIZE_GROUP:
             limits.insert(0, limit)
             ungrouped = below
     return limits
-
-
-def _size_groups(amounts: pd.Series, limits: list[float], kind: str) -> pd.Series:
-    names = [SizeGroup(kind, *bounds).name for bounds in pairwise([None, *limits, None])]
-    positions = np.searchsorted(limits, amounts, side="right")
-    return pd.Series(np.array(names)[positions], amounts.index, dtype="str")
 
 
 def percentiles_of(values: pd.DataFrame, groups: pd.Series, fewest_peers: int) -> pd.DataFrame:

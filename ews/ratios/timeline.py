@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ews.domain.income import IN_DOUBT
 from ews.domain.items import ESTIMATED_UNIT
+from ews.sector.bank_rows import bank_numbers
 from ews.sector.calendar import month_numbers
 
 Column = NDArray[Any]
@@ -178,3 +179,11 @@ def take(values: Column, rows: Column) -> Column:
 def latest_rows(filings: pd.DataFrame) -> Column:
     """The position of each bank's last filing, where they are in order of period."""
     return np.flatnonzero(~filings["bank_id"].duplicated(keep="last"))
+
+
+def rows_leading_up_to(filings: pd.DataFrame, rows: Column, months: int) -> Column:
+    """The positions of some filings, and of their banks' others in that many months before each."""
+    keys = bank_numbers(filings) * BANK_STRIDE + month_numbers(filings["period"])
+    starts = np.searchsorted(keys, keys[rows] - months)
+    begun, ended = (np.bincount(each, minlength=len(keys) + 1) for each in (starts, rows + 1))
+    return np.flatnonzero(np.cumsum(begun - ended))

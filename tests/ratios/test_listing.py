@@ -1,13 +1,16 @@
 import csv
 import io
+from dataclasses import replace
 from datetime import date
 
+import pandas as pd
 import pytest
 
 from ews.domain.built_in import CORE_RATIOS
 from ews.operations.ingest import ingest
 from ews.operations.ratios import list_ratios
 from ews.ratios.standing import standing_of
+from ews.settings import Settings
 from ews.simulation.sector import simulate_sector
 from ews.store.sector import SectorReader
 
@@ -90,3 +93,19 @@ def test_listed_percentiles_are_those_that_a_run_uses(workspace, tmp_path):
             listed["R10_percentile"].tolist() == standing.percentiles["R10"][listed.index].tolist()
         )
         assert listed["peer_group"].tolist() == standing.peer_group[listed.index].tolist()
+
+
+@pytest.mark.parametrize("period", [None, "2024-06-30", "all"])
+def test_a_banks_rows_are_the_same_alone_as_among_all(sqlite_workspace, tmp_path, period):
+    sector = simulate_sector(date(2024, 9, 30), banks=12)
+    ingest(sqlite_workspace, sector.write(tmp_path / "files"))
+    bank_id = sector.filings[-1]["bank_id"]
+    for own in ({}, {"above_mean": {"formula": "R1 - sector_mean(R1)"}}):
+        workspace = replace(sqlite_workspace, settings=Settings(indicators=own))
+        history = list_ratios(workspace, "all").set_index(["bank_id", "period"])
+
+        for bank in (bank_id, None):
+            listed = list_ratios(workspace, period, bank).set_index(["bank_id", "period"])
+
+            figures = listed.select_dtypes("number")
+            pd.testing.assert_frame_equal(figures, history.loc[listed.index, figures.columns])
