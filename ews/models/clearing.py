@@ -10,7 +10,7 @@ import pandas as pd
 from ews.models.model import Model
 from ews.sector.solvency import NEGATIVE_EQUITY, is_insolvent
 
-SHARES_OF_THE_WAY: Final = np.arange(10, 0, -1) / 10
+SHARES_OF_THE_WAY: Final = np.arange(1, 11) / 10
 
 
 def clearing_values(model: Model, values: pd.DataFrame) -> pd.DataFrame:
@@ -39,14 +39,13 @@ def clearing_values(model: Model, values: pd.DataFrame) -> pd.DataFrame:
 
 def clearing_share(model: Model, values: pd.DataFrame, peers: pd.DataFrame) -> pd.Series:
     """Return the share of the way to its peers' medians that all inputs must go to clear a bank."""
-    needed = pd.Series(np.nan, values.index)
-    if values.empty:
-        return needed
-    peers = peers.assign(**{NEGATIVE_EQUITY: values[NEGATIVE_EQUITY]})
-    for share in SHARES_OF_THE_WAY:
-        moved = values.where(np.isinf(values), values + share * (peers - values))
-        needed[~model.judge(moved)["flagged"]] = share
-    return needed
+    peers = peers.assign(**{NEGATIVE_EQUITY: values[NEGATIVE_EQUITY]})[values.columns]
+    own, shares = values.to_numpy(float), SHARES_OF_THE_WAY[:, None]
+    with np.errstate(invalid="ignore"):
+        moved = np.where(np.isinf(own), own, own + shares[:, None] * (peers.to_numpy(float) - own))
+    flagged = model.judge(pd.DataFrame(np.vstack(moved), columns=values.columns))["flagged"]
+    enough = np.where(flagged.to_numpy().reshape(len(shares), len(own)), np.nan, shares)
+    return pd.Series(np.fmin.reduce(enough), values.index)
 
 
 def _as_index(kind: str, cutoff: float) -> float:

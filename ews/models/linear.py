@@ -73,11 +73,14 @@ class IntegratedModel:
         return self.judge(scores).set_axis(ratios.index)
 
     def judge(self, scores: Mapping[str, ArrayLike]) -> pd.DataFrame:
+        return pd.DataFrame({**scores, **self.flags(scores)})
+
+    def flags(self, scores: Mapping[str, ArrayLike]) -> dict[str, Flags]:
         flags = {
             f"{kind}_flag": equation.direction * (np.asarray(scores[kind]) - self.cutoffs[kind]) > 0
             for kind, equation in self.equations.items()
         }
-        return pd.DataFrame({**scores, **flags, "flagged": np.any(list(flags.values()), axis=0)})
+        return {**flags, "flagged": np.any(list(flags.values()), axis=0)}
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -103,14 +106,18 @@ class Filling:
         quantiles = finite.quantile([0.5, clipped_share, 1 - clipped_share]).to_dict("records")
         return cls(*quantiles)
 
+    def filled(self, ratios: pd.DataFrame, name: str) -> Floats:
+        """Return one ratio with the median in its gaps, but not clipped."""
+        values = ratios[name].to_numpy(float)
+        return np.where(np.isnan(values), self.medians[name], values)
+
+    def clipped(self, ratios: pd.DataFrame, name: str) -> Floats:
+        return self.filled(ratios, name).clip(self.lows[name], self.highs[name])
+
     def apply(self, ratios: pd.DataFrame) -> pd.DataFrame:
-        names = list(self.medians)
-        medians, lows, highs = (
-            [values[name] for name in names] for values in (self.medians, self.lows, self.highs)
+        return pd.DataFrame(
+            {name: self.clipped(ratios, name) for name in self.medians}, ratios.index
         )
-        values = ratios[names].to_numpy(float)
-        filled = np.clip(np.where(np.isnan(values), medians, values), lows, highs)
-        return pd.DataFrame(filled, ratios.index, names)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

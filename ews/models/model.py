@@ -74,22 +74,27 @@ class Model:
         A row with too few of the inputs has no scores and no flags, and `scorable` is false.
         """
         values = self.inputs_of(indicators)
-        verdicts = self.judge(values)
-        terms = self.risk_terms(values)
-        verdicts["score"] = terms["score"]
-        verdicts["probability"] = self._probability(terms)
-        scorable = self.scorable(values)
-        verdicts.loc[~scorable, [*METHODS, "score", "probability"]] = np.nan
-        verdicts.loc[~scorable, FLAGS] = False
-        return verdicts.assign(scorable=scorable)
+        terms, scorable = self.risk_terms(values), self.scorable(values)
+        scores = {
+            key: np.where(scorable, each, np.nan)
+            for key, each in self._equation_scores(values).items()
+        }
+        ranked = {
+            "score": np.where(scorable, terms["score"], np.nan),
+            "probability": np.where(scorable, self._probability(terms), np.nan),
+        }
+        verdicts = {**scores, **self.rule.flags(scores), **ranked, "scorable": scorable}
+        return pd.DataFrame(verdicts, values.index)
 
     def judge(self, values: pd.DataFrame) -> pd.DataFrame:
         """Apply the integrated rule alone, to inputs that may have gaps."""
-        scores = {
+        return self.rule.judge(self._equation_scores(values)).set_axis(values.index)
+
+    def _equation_scores(self, values: pd.DataFrame) -> dict[str, Floats]:
+        return {
             kind: equation.score(self.as_read_by(equation, values))
             for kind, equation in self.rule.equations.items()
         }
-        return self.rule.judge(scores).set_axis(values.index)
 
     def inputs_of(self, indicators: pd.DataFrame) -> pd.DataFrame:
         """Pick the inputs, as numbers. Stored ones hold None, infinity as text and CARRIED keys."""
@@ -107,11 +112,13 @@ class Model:
         That lifts a bank above every solvent one. If its tier 1 capital is still positive, as when
         the losses on its securities are unrealised, it is lifted among the worst, not above them.
         """
-        points = self.ranker.points(values.fillna(dict(self.filling.medians)))
-        score = self.ranker.intercept + points.to_numpy().sum(axis=1)
+        curves = self.ranker.curves.items()
+        points = {key: curve.at(self.filling.filled(values, key)) for key, curve in curves}
+        score = self.ranker.intercept + sum(points.values())
         to_the_top = np.where(values["leverage_ratio"] > 0, 0, self.ranker.span)
         lift = np.logaddexp(score + to_the_top, INSOLVENT_SCORE) - score
-        return points.assign(**{INSOLVENCY: np.where(is_insolvent(values), lift, 0)})
+        points[INSOLVENCY] = np.where(is_insolvent(values), lift, 0)
+        return pd.DataFrame(points, values.index)
 
     def risk_terms(self, values: pd.DataFrame) -> pd.DataFrame:
         """Return the score, the same without what insolvency adds, and the two kinds of that.
@@ -137,10 +144,9 @@ class Model:
         filling, all_worst = self.filling, is_insolvent(values) & (not self.published)
         read = {}
         for key, weight in equation.coefficients.items():
-            column, low, high = values[key].to_numpy(), filling.lows[key], filling.highs[key]
-            filled = np.where(np.isnan(column), filling.medians[key], column).clip(low, high)
-            worst = high if equation.direction * weight > 0 else low
-            read[key] = np.where(all_worst | np.isinf(column), worst, filled)
+            worst = (filling.highs if equation.direction * weight > 0 else filling.lows)[key]
+            is_worst = all_worst | np.isinf(values[key].to_numpy())
+            read[key] = np.where(is_worst, worst, filling.clipped(values, key))
         return pd.DataFrame(read, values.index)
 
     def _probability(self, terms: pd.DataFrame) -> Floats | float:

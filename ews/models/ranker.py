@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
 from ews.models.linear import Filling, Floats, LinearScore
 
@@ -52,7 +51,3 @@ class Ranker:
     def span(self) -> float:
         """The distance from the best possible score to the worst."""
         return sum(curve.span for curve in self.curves.values())
-
-    def points(self, values: pd.DataFrame) -> pd.DataFrame:
-        points = {key: curve.at(values[key].to_numpy(float)) for key, curve in self.curves.items()}
-        return pd.DataFrame(points, values.index)

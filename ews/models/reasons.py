@@ -50,12 +50,16 @@ class _Bank(NamedTuple):
 def explain(
     model: Model,
     values: pd.DataFrame,
-    previous: pd.DataFrame,
+    as_defined: Standing,
     standing: Standing,
     verdicts: pd.DataFrame,
     peers: pd.DataFrame | None = None,
 ) -> dict[str, Account]:
-    """Account for the banks that have a score, against their own peers unless others are given."""
+    """Account for the banks that have a score, against their own peers unless others are given.
+
+    `as_defined` is the `standing` under the model's own definitions.
+    """
+    previous = model.inputs_of(as_defined.previous).loc[values.index]
     flagged, topics = verdicts["flagged"], _topics(model)
     peers = peer_medians(model, values, standing) if peers is None else peers
     points = model.points(values)

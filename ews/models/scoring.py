@@ -21,7 +21,7 @@ from ews.settings import Settings
 
 VERDICTS: Final = [*METHODS, *FLAGS, "score", "probability"]
 
-Explain = Callable[[Model, pd.DataFrame, pd.DataFrame, Standing, pd.DataFrame], dict[str, Account]]
+Explain = Callable[[Model, pd.DataFrame, Standing, Standing, pd.DataFrame], dict[str, Account]]
 
 
 class Inputs(NamedTuple):
@@ -53,6 +53,10 @@ def score_banks(
         if model
         else rank_by_weakest_component(standing, settings)
     )
+    return with_every_column(scoring)
+
+
+def with_every_column(scoring: Scoring) -> Scoring:
     verdicts = scoring.verdicts.reindex(columns=VERDICTS)
     # A bank without a score is not flagged, but nor has any model cleared it.
     flags = verdicts[MODEL_FLAGS].astype("boolean").where(verdicts["score"].notna(), axis=0)
@@ -62,10 +66,13 @@ def score_banks(
 def model_inputs(model: Model, standing: Standing) -> Inputs:
     """Return each bank's inputs as the model defines them, which may not be as they are now."""
     own = standing.by_definitions(model.definitions)
-    filed = model.inputs_of(own.values).assign(**{NEGATIVE_EQUITY: standing.negative_equity})
-    used = model.inputs_of(own.last_known(model.inputs))
+    known = own.last_known(model.inputs)
+    # Only these are worked out: `own.values` would take every indicator.
+    latest = pd.DataFrame({key: own.ledger.column(key)[own.latest] for key in known}, own.banks)
+    filed = model.inputs_of(latest).assign(**{NEGATIVE_EQUITY: standing.negative_equity})
+    used = model.inputs_of(known)
     typical = _typical_for_branches(model, own, used)
-    used = used.fillna(typical).assign(**{NEGATIVE_EQUITY: standing.insolvent * 1.0})
+    used = used.where(used.notna(), typical).assign(**{NEGATIVE_EQUITY: standing.insolvent * 1.0})
     return Inputs(filed, used, own, typical)
 
 
@@ -92,10 +99,9 @@ def _accounts(
     briefly: Explain | None,
 ) -> dict[str, Account]:
     ok, keys = verdicts["scorable"], model.variables
-    previous = model.inputs_of(inputs.standing.previous)
-    is_own, given = inputs.typical.isna(), inputs.filed.fillna(inputs.typical)
+    is_own, given = inputs.typical.isna(), inputs.filed.where(inputs.filed.notna(), inputs.typical)
     values = inputs.used.where(is_own)[ok]
-    explained = (briefly or explain)(model, values, previous[ok], standing, verdicts[ok])
+    explained = (briefly or explain)(model, values, inputs.standing, standing, verdicts[ok])
     kinds_of_gap = (given.isna(), inputs.carried & is_own, inputs.used.isna())
     gaps = (terms_where(each[keys], model.definitions) for each in kinds_of_gap)
     accounts = {}

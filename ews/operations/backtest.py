@@ -16,6 +16,7 @@ from ews.evaluation.backtest import BASELINE, predict_year, years_with_filings
 from ews.evaluation.backtest_results import backtest_results
 from ews.models.model import FLAGS
 from ews.models.starter.lessons import lessons_apart_from
+from ews.models.training.fit import one_thread
 from ews.models.training.history import History, has_adverse
 from ews.operations.train import with_method
 from ews.operations.workspace import Workspace
@@ -64,10 +65,11 @@ def backtest(
     if not (years := years_with_filings(history, first_year, last_year)):
         raise EwsError(f"No filing is of {first_year} to {last_year}. `ews filings` lists them.")
     lessons = lessons_apart_from(sector.jurisdiction, range(years[0], last_outcome.year + 1))
-    walked = [
-        predict_year(year, sector, history, settings, lessons, rivals)
-        for year in track(years, "Refitting")
-    ]
+    with one_thread():
+        walked = [
+            predict_year(year, sector, history, settings, lessons, rivals)
+            for year in track(years, "Refitting")
+        ]
     predicted = pd.concat(year.predictions for year in walked)
     predicted = predicted.reindex(columns=[*PREDICTED, *rivals, BASELINE])
     outcomes = history.erosions if by_erosion else history.outcomes

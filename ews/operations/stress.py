@@ -12,9 +12,9 @@ from ews.errors import EwsError, NotFoundError
 from ews.language import in_english, tr
 from ews.operations import freshness
 from ews.operations.scenarios import scenario_of
-from ews.operations.train import model_for_run, stored_model
+from ews.operations.train import model_for_run
 from ews.operations.workspace import Workspace
-from ews.store import models, runs
+from ews.store import models
 from ews.store.filings import find_banks
 
 if TYPE_CHECKING:
@@ -83,16 +83,10 @@ def _unshocked(workspace: Workspace, as_of: date) -> "BriefAssessment":
 
     with workspace.database.reading() as connection:
         sector = SectorReader(connection, workspace.settings, as_of).recent_sector()
-        last = runs.assessment_on(connection, as_of)
-        # While the last run stands so does its model, which spares a fit.
-        stands = last and freshness.stands(workspace, connection, last, as_of)
-        model = (
-            stored_model(connection, last.model_id) if last and last.model_id and stands else None
-        )
     if sector.filings.empty:
         raise EwsError(tr("No main return was known on {day}. Load some first.", day=as_of))
     with in_english():
-        model = model or model_for_run(workspace, as_of, store=False)[0]
+        model, _ = model_for_run(workspace, as_of, store=False)
     before = BriefAssessment.of(assess(sector, model, workspace.settings))
     if before.standing.banks.empty:
         raise EwsError(tr("No live bank had a usable filing on {day}.", day=as_of))

@@ -14,10 +14,11 @@ from ews.domain.periods import months_between
 from ews.domain.vocabulary import Labels, Preset
 from ews.errors import EwsError
 from ews.language.recorded import recorded
+from ews.operations import freshness
 from ews.operations.workspace import Workspace
 from ews.settings import Settings
 from ews.settings.assessing import ModelSettings
-from ews.store import filings, models
+from ews.store import filings, models, runs
 from ews.store.database import Connection
 from ews.version import __version__
 
@@ -49,12 +50,15 @@ class _Draft:
 
     def version(self) -> NewModel:
         from ews.evaluation.training_summary import summarise
+        from ews.models.training.fit import one_thread
 
         model, examples = self.training.model, self.training.examples
         is_starter = model.starter and not model.starter.own_weight
         preset = Preset.STARTER if is_starter else self.settings.models.preset
         labels = examples.labels if examples else None
-        definition, summary = model.to_json(), summarise(self.training, self.history, self.settings)
+        definition = model.to_json()
+        with one_thread():
+            summary = summarise(self.training, self.history, self.settings)
         # The kind of errors counts, so that a version with ordinary ones can be fitted anew.
         errors = [summary.logit["standard_errors"]] if summary.logit else []
         identity = json.dumps([preset, labels, definition, *errors])
@@ -93,7 +97,7 @@ def model_for_run(
     """Return the model for a run. Else say why there is none.
 
     A run trains one if there is none, and renews one that the starter has a part in. An own fit
-    that a person chose is theirs to replace.
+    that a person chose is theirs to replace. While the last run stands, so does its model.
     """
     from ews.models.classical.sample import FitError
 
@@ -103,6 +107,9 @@ def model_for_run(
             active = stored_model(connection, model_id)
             summary = models.model_summary(connection, model_id) if active.starter else None
             if not summary or (summary.own_weight and summary.activated_by):
+                return active, None
+            last = runs.assessment_on(connection, as_of)
+            if last and freshness.stands(workspace, connection, last, as_of):
                 return active, None
             # It keeps the method that was asked for. The other settings are today's.
             settings = _with_models(settings, {key: summary.settings[key] for key in METHOD})
@@ -178,6 +185,7 @@ def _fit(workspace: Workspace, as_of: date, settings: Settings) -> _Draft:
     from ews.models.classical.sample import FitError
     from ews.models.starter.lessons import shipped_lessons
     from ews.models.starter.takeover import Learnt
+    from ews.models.training.fit import one_thread
     from ews.models.training.history import History
     from ews.store.sector import SectorReader
 
@@ -193,11 +201,11 @@ def _fit(workspace: Workspace, as_of: date, settings: Settings) -> _Draft:
                 day=as_of,
             )
         )
-    learnt = Learnt.of(History.of(sector, settings), settings)
-    if learnt.own and sector.filings.empty:
-        return _Draft(learnt.own, learnt.history, settings, load_id)
-    standing = assess(sector, None, settings).standing
-    training = learnt.model_for(standing, shipped_lessons(), settings)
+    with one_thread():
+        learnt = Learnt.of(History.of(sector, settings), settings)
+        training = learnt.own_alone(settings) or learnt.model_for(
+            assess(sector, None, settings).standing, shipped_lessons(), settings
+        )
     return _Draft(training, learnt.history, settings, load_id)
 
 

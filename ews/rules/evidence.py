@@ -122,9 +122,11 @@ class Evidence:
 
     @cached_property
     def main_returns(self) -> list[MainFilings]:
-        others = [(kind, each) for kind, each in self.other_filings.items() if kind.is_main]
-        scored = (None, self.standing.ledger.filings)
-        return [MainFilings(kind, self._ledger_of(each)) for kind, each in (scored, *others)]
+        scored, others = self.standing.ledger, self.other_filings.items()
+        return [
+            MainFilings(None, self._ledger_of(scored.filings, scored.timeline)),
+            *(MainFilings(kind, self._ledger_of(each)) for kind, each in others if kind.is_main),
+        ]
 
     @cached_property
     def other_returns(self) -> list[OtherReturn]:

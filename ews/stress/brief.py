@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Self
+from typing import Final, Self
 
 import pandas as pd
 
@@ -14,8 +14,17 @@ from ews.domain.scores import Score
 from ews.models.accounts import Account, Scoring
 from ews.models.model import Model
 from ews.models.reasons import POINT_DECIMALS, explain, peer_medians, weightiest_points
-from ews.models.scoring import model_inputs, score_banks
+from ews.models.scoring import model_inputs, score_banks, with_every_column
+from ews.models.weakest import rank_in_turn
 from ews.ratios.standing import Standing
+
+# With no model a score is a place in the sector, so each bank is shocked while the others stay put.
+# Of more banks than this, several share a turn. That moves a place by half a percentile at most.
+MOST_TURNS: Final = 200
+
+
+def turns_of(banks: pd.Index) -> pd.Series:
+    return pd.Series(range(len(banks)), banks) % MOST_TURNS
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,9 @@ class BriefAssessment(Assessment):
 
     @cached_property
     def scoring(self) -> Scoring:
+        if self.among and not self.model:
+            sector = self.among.standing
+            return with_every_column(rank_in_turn(self.standing, sector, turns_of(sector.banks)))
         return score_banks(self.model, self.standing, self.settings, self._explain)
 
     @property
@@ -47,7 +59,7 @@ class BriefAssessment(Assessment):
         self,
         model: Model,
         values: pd.DataFrame,
-        previous: pd.DataFrame,
+        as_defined: Standing,
         standing: Standing,
         verdicts: pd.DataFrame,
     ) -> dict[str, Account]:
@@ -61,7 +73,7 @@ class BriefAssessment(Assessment):
         # No other bank can stand out for one component. Reasons round their points.
         if (banks := banks[points.round(POINT_DECIMALS) >= STANDS_OUT_BY]).empty:
             return accounts
-        own = (values.loc[banks], previous.loc[banks], standing, verdicts.loc[banks])
+        own = (values.loc[banks], as_defined, standing, verdicts.loc[banks])
         return accounts | explain(model, *own, peers.loc[banks])
 
     @cached_property

@@ -10,12 +10,12 @@ from ews.domain.alerts import Finding
 from ews.domain.formula import Formula, parse_formula
 from ews.domain.vocabulary import ABOUT_THE_FILING
 from ews.ratios.compute import Ledger, sector_mean_column
-from ews.ratios.standing import standing_of
+from ews.ratios.standing import Standing, standing_of
 from ews.rules.evidence import Evidence
 from ews.rules.rulebook import rulebooks_for, rules_of
 from ews.sector.sector import Sector
 from ews.stress.books import Books
-from ews.stress.brief import BriefAssessment
+from ews.stress.brief import BriefAssessment, turns_of
 from ews.stress.shocked import Shock
 
 
@@ -34,10 +34,11 @@ def books_of(before: Assessment, bank_ids: Collection[str] | None = None) -> Boo
 
 def findings_after(before: BriefAssessment, shock: Shock, banks: pd.Index) -> list[Finding]:
     """Return what would be wrong with some of its banks. A filing is as late or thin as it was."""
-    if before.model:
-        found = _assessed(before, shock.books.banks, shock.sector()).findings()
-    else:
-        found = list(_one_at_a_time(before, Shock(books_of(before), shock.scenario), banks))
+    if not before.model:
+        shock = Shock(
+            books_of(before, _with_same_turn(banks, before.standing.banks)), shock.scenario
+        )
+    found = _assessed(before, shock).findings()
     asked = set(banks.tolist())
     return [
         *(each for each in found if each.bank_id in asked and each.kind not in ABOUT_THE_FILING),
@@ -45,18 +46,27 @@ def findings_after(before: BriefAssessment, shock: Shock, banks: pd.Index) -> li
     ]
 
 
-def _one_at_a_time(before: BriefAssessment, shock: Shock, banks: pd.Index) -> Iterator[Finding]:
-    """With no model a bank's score is its place in the sector, so the others must stay put."""
-    for bank_id in banks.tolist():
-        found = _assessed(before, shock.books.banks, shock.sector(bank_id)).findings()
-        yield from (each for each in found if each.bank_id == bank_id)
+def _with_same_turn(banks: pd.Index, sector: pd.Index) -> pd.Index:
+    turns = turns_of(sector)
+    return banks.union(sector[turns.isin(turns.reindex(banks, fill_value=0))])
 
 
-def _assessed(before: BriefAssessment, banks: pd.Index, sector: Sector) -> Assessment:
-    sector = _with_unshocked_means(sector, before)
-    live = before.population.live.loc[banks]
+def _assessed(before: BriefAssessment, shock: Shock) -> Assessment:
+    sector, unshocked = (
+        _with_unshocked_means(shock.sector(), before),
+        shock.books.evidence.standing.ledger,
+    )
+    live = before.population.live.loc[shock.books.banks]
     population = replace(before.population, live=live, other_filings=sector.other_filings)
-    standing = standing_of(sector, banks, before.settings)
+    # A shock changes figures, and not which filings there are.
+    ledger = Ledger(
+        sector.filings,
+        unshocked.indicators,
+        sector.stand_ins,
+        sector.own_income,
+        unshocked.timeline,
+    )
+    standing = Standing(ledger, sector, before.settings)
     parts = (sector, before.model, before.settings, before.calendar, population, standing)
     return BriefAssessment(*parts, among=before)
 

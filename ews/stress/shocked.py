@@ -37,14 +37,13 @@ class Shock:
     def changes_in(self, book: Book) -> Changes:
         return self._effect_on(book.kind.basis if book.kind else None).changes
 
-    def sector(self, bank_id: str | None = None) -> Sector:
-        """Return the sector of these banks, with all or one shocked in every kind of filing."""
+    def sector(self) -> Sector:
+        """Return the sector of these banks, shocked in every kind of filing."""
         books, evidence = self.books, self.books.evidence
-        is_hit = books.banks == bank_id if bank_id else True
 
         def shocked(filings: pd.DataFrame, book: Book) -> pd.DataFrame:
-            changes = {key: each * is_hit for key, each in self.changes_in(book).items()}
-            return _shocked(filings, book, {key: e for key, e in changes.items() if e.any()})
+            changes = self.changes_in(book).items()
+            return _shocked(filings, book, {key: each for key, each in changes if each.any()})
 
         others = evidence.other_filings.items()
         return replace(

@@ -4,6 +4,7 @@ import io
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
 from datetime import date
 
 import pandas as pd
@@ -16,12 +17,15 @@ from ews.assess import assess
 from ews.errors import EwsError
 from ews.library import Supervision
 from ews.operations.ingest import ingest
+from ews.operations.nightly import rehearse_night
 from ews.operations.reports import bank_pdf
 from ews.operations.reports.monthly import monthly_review
 from ews.operations.reports.stress import stress_report
 from ews.operations.scenarios import list_scenarios
 from ews.operations.stress import Baselines, stress
 from ews.store import models, runs
+from ews.stress.judging import books_of
+from ews.stress.shocked import Shock
 from tests.operation.supervisor import MARCH, Supervisor
 from tests.project.test_docs import ROOT, blocks
 from tests.stress.sectors import BANK, CAPITAL, CREDIT
@@ -85,6 +89,44 @@ def test_a_common_shock_does_not_cancel_out_and_a_bank_fares_the_same_alone(desk
     ]
     for row in review.rows[1::4]:
         assert stress(desk.workspace, None, scenario, bank=row["bank_id"]).rows == [row]
+
+
+def test_with_no_model_a_bank_is_ranked_as_if_it_alone_had_filed_the_loss(desk):
+    file_sector(desk, 6)
+    outcome = stress(desk.workspace, None, {"loan_losses.gross_loans": 0.02}).outcome
+    before = outcome.before
+    filed, shocked = (
+        before.sector.filings,
+        Shock(books_of(before), outcome.scenario).sector().filings,
+    )
+
+    def is_flagged_alone(bank_id):
+        is_hit = filed["bank_id"] == bank_id
+        filings = pd.concat([filed[~is_hit], shocked[is_hit]]).sort_index()
+        alone = assess(replace(before.sector, filings=filings), None, before.settings)
+        return alone.verdicts["flagged"][bank_id]
+
+    assert weakest_in(outcome) == set(filter(is_flagged_alone, filed["bank_id"]))
+    assert 1 < len(weakest_in(outcome)) < 6
+
+
+def test_banks_that_share_a_turn_at_being_ranked_fare_the_same_alone(desk, monkeypatch):
+    file_sector(desk, 6)
+    scenario = {"loan_losses.gross_loans": 0.05}
+    in_six_turns = weakest_in(stress(desk.workspace, None, scenario).outcome)
+    monkeypatch.setattr("ews.stress.brief.MOST_TURNS", 3)
+
+    together = weakest_in(stress(desk.workspace, None, scenario).outcome)
+
+    assert "B03" in in_six_turns - together
+    for bank_id in ("B00", "B03"):
+        alone = stress(desk.workspace, None, scenario, bank=bank_id).outcome
+        assert weakest_in(alone) == together & {bank_id}
+
+
+def weakest_in(outcome):
+    found = (each for own in outcome.findings.values() for each in own)
+    return {each.bank_id for each in found if each.kind == "weak_component"}
 
 
 def test_a_branch_has_no_shortfall_and_a_member_is_not_counted_with_its_parent(desk):
@@ -186,6 +228,15 @@ def test_a_banks_page_has_the_sector_judged_before_its_what_if_is_sent(desk, mon
 
     monkeypatch.delattr("ews.operations.stress._unshocked")
     assert "5,400" in visitor.get("/stress", params={"bank": "B00", **CREDIT}).text
+
+
+def test_the_starter_is_not_fitted_again_while_the_last_run_stands(desk, monkeypatch):
+    file_sector(desk, 14)
+    desk.run("2024-06-01")
+    monkeypatch.delattr("ews.operations.train._fit")
+
+    assert "unsound" in {each["kind"] for each in rehearse_night(desk.workspace).records()}
+    assert stress(desk.workspace, None, CREDIT).outcome.before.model.model_id == 1
 
 
 def test_capital_and_exposures_in_another_return_are_shocked_too(desk):

@@ -5,6 +5,7 @@ between countries. A few levels do carry over: equity of 2% of assets is thin an
 """
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Final
 
 import numpy as np
@@ -99,7 +100,7 @@ class Spread:
     def varies(self) -> bool:
         return len(self._distinct) > 1
 
-    @property
+    @cached_property
     def median(self) -> float:
         return self.sign * float(np.median(self._risks))
 
@@ -110,7 +111,7 @@ class Spread:
         places = np.interp(self.sign * values, self._distinct, self._places)
         return np.where(np.isinf(values), 1.0, places)
 
-    @property
+    @cached_property
     def bounds(self) -> Floats:
         """The safe and the risky end of what the equations read. Most banks may tie at one."""
         safe, risky = self.at(CLIPPED_AT)

@@ -67,12 +67,12 @@ class Learnt:
         self, standing: Standing, lessons: Sequence[Lesson], settings: Settings
     ) -> Training:
         """Return the model for these banks. A FitError says why there is none."""
-        if self.own and self._stands_alone(settings):
-            return self.own
+        if alone := self.own_alone(settings):
+            return alone
         try:
             values = _starter_inputs(self.history, standing, settings)
         except FitError as no_starter:
-            return self._alone(str(no_starter), settings)
+            return self._without_starter(str(no_starter), settings)
         indicators = self.history.indicators
         knows_few = sum(is_known(indicators[key]) for key in values) < FEW_INPUTS
         evidence = _evidence(self.examples, knows_few=knows_few) if self.examples else None
@@ -94,13 +94,15 @@ class Learnt:
         model, notes = with_probability(model, self.history, self.examples)
         return replace(self.own, model=model, notes=notes, today=today)
 
-    def _stands_alone(self, settings: Settings) -> bool:
+    def own_alone(self, settings: Settings) -> Training | None:
+        """Return the own fit if it needs no starter beside it, whatever today's banks are like."""
         if settings.models.preset != Preset.SECTOR or not self.examples:
-            return True
+            return self.own
         is_clustered = self.examples.labels == Labels.CLUSTERS
-        return is_clustered or _evidence(self.examples, knows_few=False).weight == 1
+        is_enough = is_clustered or _evidence(self.examples, knows_few=False).weight == 1
+        return self.own if is_enough else None
 
-    def _alone(self, no_starter: str, settings: Settings) -> Training:
+    def _without_starter(self, no_starter: str, settings: Settings) -> Training:
         try:
             check_enough(self.examples, self.history, settings)
         except FitError as too_few:

@@ -32,9 +32,10 @@ def fit_bounded_logit(
     Each Newton step is a non-negative least-squares problem.
     """
     means = terms @ weights / weights.sum()
-    design = np.vstack([np.ones(len(weights)), terms - means[:, None]])
+    design = np.ones((1 + len(terms), len(weights)))
+    np.subtract(terms, means[:, None], out=design[1:])
     # The curvature only steers the steps, so single precision will do, at half the cost.
-    rough_design = design.astype(np.float32)
+    rough_design, scaled = design.astype(np.float32), np.empty(design.shape, np.float32)
     penalties = np.append(0, np.full(len(terms), shrinkage))
     lowest = np.append(UNBOUNDED, floors)
     start = logit(weights @ outcome / weights.sum())
@@ -49,7 +50,8 @@ def fit_bounded_logit(
     for _ in range(MAX_ITERATIONS):
         fitted = expit(coefficients @ design)
         gradient = design @ (weights * (fitted - outcome)) + penalties * (coefficients - centre)
-        scaled = rough_design * np.sqrt(weights * fitted * (1 - fitted)).astype(np.float32)
+        spreads = np.sqrt(weights * fitted * (1 - fitted)).astype(np.float32)
+        np.multiply(rough_design, spreads, out=scaled)
         root = cholesky(scaled @ scaled.T + np.diag(penalties + DAMPING))
         target = root @ (coefficients - lowest) - solve_triangular(root, gradient, trans="T")
         step = nnls(root, target)[0] + lowest - coefficients

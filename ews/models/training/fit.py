@@ -1,10 +1,12 @@
 """From a sector's history to a model, by the preset that the settings name."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from typing import Final
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from ews.domain.built_in import CORE_RATIOS, RESTATED, UNDERSTUDIES
 from ews.domain.statistics import FitStatistics
@@ -61,6 +63,14 @@ class Training:
         return old_is == new_is and old.assess(self.today)["flagged"].equals(
             new.assess(self.today)["flagged"]
         )
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Fit inside this. Its many small products keep further threads waiting rather than working.
+
+    One thread also gives the same sums, and so the same model, with any number of cores.
+    """
+    return threadpool_limits(1, user_api="blas")
 
 
 def fit_model(history: History, examples: Examples | None, settings: Settings) -> Training:

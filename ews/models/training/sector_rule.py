@@ -79,16 +79,16 @@ class SectorRule:
 
     def _priced(self, rule: IntegratedModel, percentile: float | None = None) -> "_PricedRule":
         """Unless its cut-offs were drawn at one percentile, the rule's is the mean of three."""
-        verdicts = rule.judge(self._scores)
+        flags = rule.flags(self._scores)
         alone: dict[str, Cutoff] = {
             kind: {
-                **self._costs.of(verdicts[f"{kind}_flag"].to_numpy(), percentile),
+                **self._costs.of(flags[f"{kind}_flag"], percentile),
                 "cutoff": cutoff,
             }
             for kind, cutoff in rule.cutoffs.items()
         }
         percentile = percentile or fmean(each["percentile"] for each in alone.values())
-        return _PricedRule(rule, alone, self._costs.of(verdicts["flagged"].to_numpy(), percentile))
+        return _PricedRule(rule, alone, self._costs.of(flags["flagged"], percentile))
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def flagging(
             for kind, equation in rule.equations.items()
         }
         rule = replace(rule, cutoffs=cutoffs)
-        if rule.judge(by_kind)["flagged"].sum() <= most:
+        if rule.flags(by_kind)["flagged"].sum() <= most:
             break
     return rule
 
