@@ -84,7 +84,7 @@ def run_study(
         validation=how_split,
         seed=seed,
         notes=notes + recipe.method.notes(cases),
-        models=[validation.summary(name) for name in validation.titles],
+        models=validation.results,
         sections=sections,
         scores=scores,
     )

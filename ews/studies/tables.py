@@ -89,7 +89,7 @@ def accuracy_table(validation: Validation[FittedContest]) -> Iterator[Section]:
 
 def roc_figure(validation: Validation[Predictor]) -> Iterator[Section]:
     """The best few models' curves, each the mean of its folds'."""
-    results = map(validation.summary, validation.titles)
+    results = validation.results
     areas = {each["name"]: each["roc_auc"] for each in results if each["roc_auc"] is not None}
     ranked = sorted(areas, key=lambda name: -areas[name])
     grid = np.linspace(0, 1, 51)

@@ -119,8 +119,12 @@ class Validation(Generic[Fitted]):
             if unsound.any() and not unsound.all():
                 yield unsound, risks[~np.isnan(risks)]
 
-    def summary(self, name: str) -> ModelResult:
-        """The held-out results of one model. Its ROC AUC is the mean of the folds'."""
+    @cached_property
+    def results(self) -> list[ModelResult]:
+        """The held-out results of each listed model. A ROC AUC is the mean of the folds'."""
+        return list(map(self._result_of, self.titles))
+
+    def _result_of(self, name: str) -> ModelResult:
         judged = self.predictions.risks[name].notna().to_numpy()
         once = judged & ~self.predictions.risks.index.duplicated()
         areas = [roc_auc_score(*ranking) for ranking in self.rankings(name)]
