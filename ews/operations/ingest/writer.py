@@ -61,7 +61,7 @@ class LoadWriter:
             delivery = admission.under_own_ids(delivery, known_aliases(connection, "scheme_id"))
         if delivery.kind == "filings":
             record_columns(connection, load, delivery.columns)
-            self._know_banks(delivery.rows["bank_id"].unique().tolist())
+            self._know_banks(delivery.rows["bank_id"].tolist())
             done = self._filings.store(load, delivery.rows, came_along=() if first else came_along)
             delivery = admission.with_rejections(delivery, done.conflicts)
         else:

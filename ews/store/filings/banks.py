@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import pandas as pd
+import pyarrow as pa
 import sqlalchemy as sa
 
 from ews.sector.jump_review import AssetRange
-from ews.store.bulk import insert_frame
+from ews.store.bulk import insert_columns, insert_frame
 from ews.store.database import Connection
 from ews.store.filings.loads import (
     upsert_into,
@@ -20,7 +21,7 @@ def stored_bank_ids(connection: Connection) -> set[str]:
 
 
 def add_banks(connection: Connection, bank_ids: list[str]) -> None:
-    insert_frame(connection, banks, pd.DataFrame({"bank_id": bank_ids, "bank_name": bank_ids}))
+    insert_columns(connection, banks, pa.table({"bank_id": bank_ids, "bank_name": bank_ids}))
 
 
 def name_banks(connection: Connection, rows: pd.DataFrame, dated_by: str) -> None:
