@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from ews.domain.filing_kinds import MAIN_RETURN, SOUND_DAYS, Basis, FilingKind
-from ews.domain.formula import Formula
+from ews.domain.formula import Formula, parse_formula
 from ews.domain.indicator import Indicator
+from ews.domain.items import ITEMS
 from ews.ratios.compute import Ledger
 from ews.ratios.gaps import Gaps
 from ews.ratios.return_timeline import ReturnTimeline
@@ -26,6 +27,25 @@ from ews.sector.solvency import negative_equity
 # Conditions can name these beside the figures.
 SYSTEMIC: Final = "systemic"
 SHOWS_INSOLVENCY: Final = "shows_negative_equity"
+
+
+class _ScoredLedger(Ledger):
+    """The scored filings with what only rules read. The rest is worked out once, by `scoring`."""
+
+    def __init__(
+        self, standing: Standing, filings: pd.DataFrame, indicators: Mapping[str, Indicator]
+    ) -> None:
+        self._scoring = scoring = standing.ledger
+        sector = standing.sector
+        super().__init__(filings, indicators, sector.stand_ins, sector.own_income, scoring.timeline)
+        added = {*indicators, *filings} - {*scoring.indicators, *scoring.filings}
+        formulas = (parse_formula(each.formula) for each in scoring.indicators.values())
+        # An indicator that names one of those has a value only here.
+        is_alike = added.isdisjoint(name.lower() for each in formulas for name in each.names)
+        self._shared = {*ITEMS, *scoring.indicators} - added if is_alike else set()
+
+    def column(self, name: str) -> Column:
+        return self._scoring.column(name) if name in self._shared else super().column(name)
 
 
 @dataclass(frozen=True)
@@ -122,9 +142,9 @@ class Evidence:
 
     @cached_property
     def main_returns(self) -> list[MainFilings]:
-        scored, others = self.standing.ledger, self.other_filings.items()
+        scored, others = self._with_extras(self.standing.ledger.filings), self.other_filings.items()
         return [
-            MainFilings(None, self._ledger_of(scored.filings, scored.timeline)),
+            MainFilings(None, _ScoredLedger(self.standing, scored, self.indicators)),
             *(MainFilings(kind, self._ledger_of(each)) for kind, each in others if kind.is_main),
         ]
 
@@ -180,14 +200,15 @@ class Evidence:
         return is_scored & (on_consolidated == (basis == Basis.CONSOLIDATED))
 
     def _ledger_of(self, filings: pd.DataFrame, timeline: Timeline | None = None) -> Ledger:
-        sector = self.standing.sector
-        beside = filings.assign(**dict(self._beside_the_figures(filings)))
+        sector, beside = self.standing.sector, self._with_extras(filings)
         return Ledger(beside, self.indicators, sector.stand_ins, sector.own_income, timeline)
 
-    def _beside_the_figures(self, filings: pd.DataFrame) -> Iterator[tuple[str, object]]:
+    def _with_extras(self, filings: pd.DataFrame) -> pd.DataFrame:
+        """Add what conditions can name beside the figures."""
         sector = self.standing.sector
-        yield "amount_unit", self.standing.settings.amount_unit
+        extras: dict[str, object] = {"amount_unit": self.standing.settings.amount_unit}
         if len(systemic := sector.banks_with(SYSTEMIC, True)) and SYSTEMIC not in filings:
-            yield SYSTEMIC, filings["bank_id"].isin(systemic).astype(float)
+            extras[SYSTEMIC] = filings["bank_id"].isin(systemic).astype(float)
         if self.other_filings or sector.other_unusable:
-            yield SHOWS_INSOLVENCY, negative_equity(filings)
+            extras[SHOWS_INSOLVENCY] = negative_equity(filings)
+        return filings.assign(**extras)

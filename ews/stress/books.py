@@ -11,7 +11,7 @@ import pandas as pd
 
 from ews.domain.filing_kinds import CONSOLIDATED_MAIN, Basis, FilingKind
 from ews.domain.formula import Formula, parse_formula
-from ews.domain.items import AMOUNTS, ITEMS, SHOCK_INPUTS
+from ews.domain.items import AMOUNTS, SHOCK_INPUTS
 from ews.ratios.compute import Ledger
 from ews.ratios.gaps import MONTHS_CARRIED
 from ews.ratios.timeline import NO_ROW, Column, latest_rows, take
@@ -44,14 +44,12 @@ class Book:
     """One kind of filing, or with no `kind` the scored ones. Its answers are arrays over `banks`.
 
     Another return lies among the main filings, which give the items that it lacks.
-    scoring: a ledger of the same rows, which has worked out most columns already.
     """
 
     kind: FilingKind | None
     ledger: Ledger
     is_own: Column
     banks: pd.Index
-    scoring: Ledger | None = None
     _rows: dict[tuple[str, bool], Column] = field(default_factory=dict)
     _ratios: dict[str, Column] = field(default_factory=dict)
     _sides_filed: dict[str, list[Column]] = field(default_factory=dict)
@@ -88,19 +86,19 @@ class Book:
 
     def rows_giving(self, name: str, *, own: bool = True) -> Column:
         if (name, own) not in self._rows:
-            is_given = ~np.isnan(self._column(name))
+            is_given = ~np.isnan(self.ledger.column(name))
             self._rows[name, own] = self.last_rows(is_given & (self.is_own | (not own)))
         return self._rows[name, own]
 
     def ratio(self, key: str) -> Column:
         if key not in self._ratios:
-            self._ratios[key] = take(self._column(key), self.rows_giving(key))
+            self._ratios[key] = take(self.ledger.column(key), self.rows_giving(key))
         return self._ratios[key]
 
     def item(self, name: str, steps: int = STEPS_INFERRED) -> Column:
         """Return a figure, else what a ready ratio implies of it. Income is a year's."""
         if (name, steps) not in self._items:
-            known = take(self._column(name), self.rows_giving(name, own=False))
+            known = take(self.ledger.column(name), self.rows_giving(name, own=False))
             for implied in self._implied(name, steps - 1) if steps else ():
                 known = np.where(np.isnan(known), implied, known)
             self._items[name, steps] = known
@@ -140,11 +138,6 @@ class Book:
             elif name in changes:
                 is_touched |= changes[name] != 0
         return is_touched
-
-    def _column(self, name: str) -> Column:
-        if self.scoring and (name in ITEMS or name in self.scoring.indicators):
-            return self.scoring.column(name)
-        return self.ledger.column(name)
 
     def _figures(self, key: str, changes: Changes) -> ColumnNamed:
         def figure(name: str) -> Column:
@@ -190,9 +183,8 @@ class Books:
 
     @cached_property
     def by_kind(self) -> dict[FilingKind | None, Book]:
-        scoring = self.evidence.standing.ledger
         return {
-            kind: Book(kind, ledger, is_own, self.banks, None if kind else scoring)
+            kind: Book(kind, ledger, is_own, self.banks)
             for kind, ledger, is_own in self.evidence.ledgers()
         }
 

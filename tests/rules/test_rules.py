@@ -328,3 +328,15 @@ def test_a_limit_that_can_never_bite_is_warned_of():
         "A limit of leverage is for bank 7, which has not filed.",
         "The rule leverage uses leverage_rato, which no filing has. Did you mean leverage_ratio?",
     ]
+
+
+def test_a_limit_can_rest_on_an_indicator_that_names_what_only_rules_know():
+    toml = """
+    amount_unit = 1000
+    indicators.size.formula = "total_assets * amount_unit"
+    rules.limits = [{rule = "large", title = "Large", breached_when = "size > 5000"}]
+    """
+
+    verdicts = [verdict("large", {"total_assets": each}, toml=toml) for each in (4, 6)]
+
+    assert verdicts == ["passed", "critical"]
