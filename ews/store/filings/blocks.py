@@ -1,6 +1,7 @@
 """Blocks: a period's versions as Arrow columns, which are read ten times faster than rows."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from typing import Any
 
@@ -88,18 +89,28 @@ def read_blocks(
         filing_blocks.c.period.in_(periods), of_kind(filing_blocks, kind)
     )
     blobs = read_blobs(connection, query.order_by(filing_blocks.c.period))
-    return [ipc.open_stream(blob).read_all() for blob in blobs]
+    # Arrow and NumPy let other threads run, so a long history is unpacked on every core.
+    with ThreadPoolExecutor(pa.cpu_count()) as threads:
+        return list(threads.map(_unpacked, blobs))
+
+
+def _unpacked(blob: bytes) -> pa.Table:
+    return ipc.open_stream(blob, options=ipc.IpcReadOptions(use_threads=False)).read_all()
 
 
 def sorted_frame(table: pa.Table, wanted_rows: np.ndarray) -> pd.DataFrame:
     """Sort by bank, keeping each bank's rows in order, and leave out figures that nobody has."""
     bank_numbers, _ = pd.factorize(table["bank_id"].to_pandas(), sort=True)
     order = wanted_rows[np.argsort(bank_numbers[wanted_rows], kind="stable")]
-    columns = dict(table.select(DESCRIPTION.names).take(order).to_pandas().items())
     present = set(table.column_names)
-    others = sorted(present - {*ITEMS, *DESCRIPTION.names})
-    for key in [*filter(present.__contains__, ITEMS), *others]:
+    keys = [*filter(present.__contains__, ITEMS), *sorted(present - {*ITEMS, *DESCRIPTION.names})]
+
+    def in_order(key: str) -> np.ndarray | None:
         values = table[key].to_numpy()[order].astype("float64", copy=False)
-        if not np.isnan(values).all():
-            columns[key] = values
+        return None if np.isnan(values).all() else values
+
+    with ThreadPoolExecutor(pa.cpu_count()) as threads:
+        figures = zip(keys, threads.map(in_order, keys), strict=True)
+        columns = dict(table.select(DESCRIPTION.names).take(order).to_pandas().items())
+        columns |= {key: values for key, values in figures if values is not None}
     return pd.DataFrame(columns, copy=False)
