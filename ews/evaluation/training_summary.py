@@ -8,7 +8,7 @@ import pandas as pd
 
 from ews.domain.models import RankerInput, TrainingSummary, TrainingWindow
 from ews.domain.vocabulary import Labels
-from ews.evaluation.health import reference_bins
+from ews.evaluation.drift import reference_bins
 from ews.evaluation.metrics import Ranking, calibration
 from ews.models.classical.paper import error_table
 from ews.models.classical.screening import screen

@@ -1,8 +1,9 @@
 """Governing models: which is active, how its challengers differ, and how far it has drifted."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from ews.domain.models import ChallengerScore, Definition, ModelHealth, ModelSummary
+from ews.domain.models import Definition, ModelHealth, ModelSummary
 from ews.domain.scores import ScoreFigures
 from ews.errors import EwsError, NotFoundError
 from ews.operations.workspace import Workspace
@@ -57,19 +58,21 @@ def activate(workspace: Workspace, model_id: int, reason: str, *, by: str) -> bo
     return True
 
 
-def model_health(connection: Connection, assessment_id: int) -> ModelHealth:
-    """Return the drift of an assessment's model, and how each challenger differed from it."""
-    import pandas as pd
+def model_health(
+    connection: Connection, assessment_id: int, scores: Sequence[ScoreFigures] | None = None
+) -> ModelHealth:
+    """Return the drift of an assessment's model, and how each challenger differed from it.
 
-    from ews.evaluation.health import health_of
+    Give its `scores` if they are at hand.
+    """
+    from ews.evaluation.drift import drift_of
 
-    scores = scores_in(connection, ScoreFigures, assessment_id)
-    rows = [(each.bank_id, each.flagged, each.score, each.inputs) for each in scores]
-    active = pd.DataFrame(rows, columns=["bank_id", "flagged", "score", "inputs"])
-    challengers = pd.DataFrame(
-        runs.challenger_scores_in(connection, assessment_id),
-        columns=ChallengerScore._fields,
-    )
+    scores = scores or scores_in(connection, ScoreFigures, assessment_id)
     model_id = runs.assessment_by_id(connection, assessment_id).model_id
     summary = models.model_summary(connection, model_id) if model_id else None
-    return health_of(summary, active, challengers)
+    drift = drift_of(summary, scores) if summary and scores else []
+    if not (challengers := runs.challenger_scores_in(connection, assessment_id)):
+        return ModelHealth(drift, [])
+    from ews.evaluation.challengers import compare_challengers
+
+    return ModelHealth(drift, compare_challengers(scores, challengers))

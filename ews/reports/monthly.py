@@ -1,9 +1,11 @@
 """What the monthly report shows. The PDF and the workbook are made from the same rows."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import islice, starmap
 from typing import NamedTuple, NotRequired, TypedDict
 
 from markupsafe import Markup
@@ -29,6 +31,7 @@ from ews.reports.snapshot import Snapshot
 
 HEAT_STEPS = (0.495, 0.745, 0.895, 0.945)
 MONTHS_CHARTED = 60
+MOVERS_SHOWN = 6
 
 
 class AlertLine(TypedDict):
@@ -82,9 +85,17 @@ class ProblemLine(NamedTuple):
     reason: str | None = None
 
 
+class MonthBefore(NamedTuple):
+    """What a month is compared with, as it stood on the last day of the one before."""
+
+    model_id: int | None
+    score_of: Mapping[str, ScoreFigures]
+    banks_on_alert: Counter[Severity]
+
+
 @dataclass(frozen=True)
 class MonthlyReview:
-    """`before` is the end of the month before. `history` holds the whole sector's totals.
+    """`history` holds the whole sector's totals.
 
     closed_in_breach: the critical alerts that a person closed, though their cause is still there.
     """
@@ -93,7 +104,7 @@ class MonthlyReview:
     examiner: str | None
     region: str | None
     now: Snapshot
-    before: Snapshot | None
+    before: MonthBefore | None
     events: Sequence[AlertEvent]
     closed_in_breach: Sequence[Alert]
     stopped_filing: Sequence[StoppedBank]
@@ -122,7 +133,7 @@ class MonthlyReview:
     @cached_property
     def newly_filed(self) -> list[ScoreFigures]:
         """The scores that rest on a new or amended filing."""
-        earlier = {_filing(score) for score in self.before.scores} if self.before else set()
+        earlier = set(map(_filing, self.before.score_of.values())) if self.before else set()
         return [score for score in self.now.scores if _filing(score) not in earlier]
 
     @cached_property
@@ -172,36 +183,44 @@ class MonthlyReview:
         ]
 
     @cached_property
-    def movers(self) -> list[MoveLine]:
-        """Banks with a new filing, from the most worsened to the most improved."""
+    def _moves(self) -> list[tuple[float, ScoreFigures, ScoreFigures]]:
+        """Each newly filed bank's move, with its scores then and now, from the most worsened."""
         if self.before is None:
             return []
         # Scores of different models cannot be subtracted, but their ranks can.
         model_id = self.now.assessment.model_id
-        same_model = model_id is not None and model_id == self.before.assessment.model_id
+        same_model = model_id is not None and model_id == self.before.model_id
         moves = [
-            MoveLine(
-                bank_id=now.bank_id,
-                bank_name=now.bank_name,
-                period=now.period,
-                rank=now.rank,
-                rank_before=then.rank,
-                score=now.score,
-                score_before=then.score,
-                probability=now.probability,
-                probability_before=then.probability,
-                change=change,
-                move=move,
-                is_own=is_own,
+            (
+                (now.score or 0) - (then.score or 0) if same_model else then.rank - now.rank,
+                then,
+                now,
             )
             for now in self.newly_filed
             if now.rank and (then := self.before.score_of.get(now.bank_id)) and then.rank
-            for move in [
-                (now.score or 0) - (then.score or 0) if same_model else then.rank - now.rank
-            ]
-            for change, is_own in [self._what_moved(then, now, move)]
         ]
-        return sorted(moves, key=lambda each: -each.move)
+        return sorted(moves, key=lambda each: -each[0])
+
+    @property
+    def movers(self) -> list[MoveLine]:
+        return list(starmap(self._move_line, self._moves))
+
+    def _move_line(self, move: float, then: ScoreFigures, now: ScoreFigures) -> MoveLine:
+        change, is_own = self._what_moved(then, now, move)
+        return MoveLine(
+            bank_id=now.bank_id,
+            bank_name=now.bank_name,
+            period=now.period,
+            rank=now.rank or 0,
+            rank_before=then.rank or 0,
+            score=now.score,
+            score_before=then.score,
+            probability=now.probability,
+            probability_before=then.probability,
+            change=change,
+            move=move,
+            is_own=is_own,
+        )
 
     def _what_moved(self, then: ScoreFigures, now: ScoreFigures, move: float) -> tuple[str, bool]:
         """Say what in its own figures moved most, and whether that went the way its rank did."""
@@ -228,14 +247,20 @@ class MonthlyReview:
     def _quartiles(self) -> dict[str, list[float | None]]:
         return {each.key: self.now.quartiles(each.key) for each in self._directed}
 
-    @property
+    @cached_property
     def worsened(self) -> list[MoveLine]:
-        return [m for m in self.movers if m.is_own and m.move > 0 and m.rank < m.rank_before]
+        return self._moved_most(towards_risk=1)
 
-    @property
+    @cached_property
     def improved(self) -> list[MoveLine]:
-        best_first = reversed(self.movers)
-        return [m for m in best_first if m.is_own and m.move < 0 and m.rank > m.rank_before]
+        return self._moved_most(towards_risk=-1)
+
+    def _moved_most(self, towards_risk: int) -> list[MoveLine]:
+        """Return the first few whose score, rank and own figures all went one way."""
+        that_way = (each for each in self._moves[::towards_risk] if each[0] * towards_risk > 0)
+        lines = starmap(self._move_line, that_way)
+        own = (e for e in lines if e.is_own and (e.rank_before - e.rank) * towards_risk > 0)
+        return list(islice(own, MOVERS_SHOWN))
 
     @cached_property
     def unseen(self) -> list[ProblemLine]:

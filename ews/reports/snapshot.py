@@ -109,5 +109,6 @@ class Snapshot:
         finite = sorted(filter(math.isfinite, values))
         if len(finite) < 2:
             return [None, next(iter(finite), None), None]
-        bounded = [min(finite[-1], max(finite[0], value)) for value in values]
+        below, above = values.count(-math.inf), values.count(math.inf)
+        bounded = finite[:1] * below + finite + finite[-1:] * above
         return list(statistics.quantiles(bounded, method="inclusive"))

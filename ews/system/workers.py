@@ -137,13 +137,16 @@ class Pool(Generic[Task, Result]):
         for worker in self.workers:
             worker.stop()
 
+    def start(self, task: Task) -> Future[Result | Failure]:
+        return self.threads.submit(self._do, task)
+
     def do_all(
         self, tasks: Iterable[tuple[Label, Task]], *, ahead: int
     ) -> Iterator[tuple[Label, Result | Failure]]:
         """Yield each task's label with its result, in order, while up to `ahead` more are done."""
         waiting: deque[tuple[Label, Future[Result | Failure]]] = deque()
         for label, task in tasks:
-            waiting.append((label, self.threads.submit(self._do, task)))
+            waiting.append((label, self.start(task)))
             # One result for each task given, so that the workers never run dry meanwhile.
             if len(waiting) > ahead or (waiting[0][1].done() and len(waiting) > len(self.workers)):
                 first, future = waiting.popleft()

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from ews.evaluation.health import drift, reference_bins
+from ews.evaluation.drift import drift, reference_bins
 from ews.evaluation.metrics import Ranking, calibration
 from ews.evaluation.track_record import track_record
 

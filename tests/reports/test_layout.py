@@ -6,7 +6,7 @@ import weasyprint
 from ews.language import reading_in, tr
 from ews.operations.reports import bank_pdf
 from ews.operations.reports.model import model_report
-from ews.operations.reports.monthly import monthly_report
+from ews.operations.reports.on_request import monthly_file
 from ews.operations.reports.stress import stress_report
 
 pytestmark = pytest.mark.parametrize("language", ["en", "ru", "es"])
@@ -55,9 +55,9 @@ def test_other_reports_fit(simulated, overflows, tmp_path, report, language):
     assert overflows == []
 
 
-def test_the_monthly_summary_fits_on_one_page(simulated, overflows, pages, tmp_path, language):
-    pdf, _ = monthly_report(simulated, language=language, out=tmp_path)
-
+def test_the_monthly_summary_fits_on_one_page(simulated, overflows, pages, language):
     with reading_in(simulated.language(language)):
+        _, pdf = monthly_file(simulated, "pdf")
+
         assert pages(pdf)[1].startswith(tr("The sector in figures"))
     assert overflows == []

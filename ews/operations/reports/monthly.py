@@ -1,5 +1,6 @@
 """The examiners' monthly report, from what runs had recorded by the end of the month."""
 
+from collections import Counter
 from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
@@ -20,12 +21,13 @@ from ews.operations.models import model_health
 from ews.operations.reports import archive
 from ews.operations.reports.banks import latest_assessment
 from ews.operations.reports.due import WHOLE_MONTH
-from ews.operations.reports.printing import print_report
+from ews.operations.reports.printing import warn_of
 from ews.operations.trouble import with_true_status
 from ews.operations.workspace import Workspace
 from ews.output import words
+from ews.output.pdf import pdf_workers
 from ews.reports.file_names import monthly_report_stem
-from ews.reports.monthly import MonthlyReview
+from ews.reports.monthly import MonthBefore, MonthlyReview
 from ews.reports.monthly_workbook import workbook_of
 from ews.reports.snapshot import Snapshot
 from ews.reports.templates import fill
@@ -33,6 +35,7 @@ from ews.store import alert_queries, runs
 from ews.store.database import Connection
 from ews.store.models import model_summary
 from ews.store.scores import scores_by_period, scores_in
+from ews.system.workers import Failure
 
 Row = TypeVar("Row", ScoreFigures, Alert, WatchedBank, AlertEvent, StoppedBank, Measure)
 
@@ -48,12 +51,19 @@ def monthly_report(
 ) -> list[Path]:
     """Make the PDF and the workbook for the month that holds a day; by default, the last run's."""
     stationery = archive.stationery_of(workspace)
-    with reading_in(workspace.language(language)):
+    timeout = workspace.settings.reports.timeout_seconds
+    # Another process loads WeasyPrint and prints, while this one reads and makes the workbook.
+    with reading_in(workspace.language(language)), pdf_workers(stationery, 1, 1, timeout) as pool:
         review = monthly_review(workspace, month, examiner=examiner, region=region)
         archive.check_destination(workspace, out)
         stem = monthly_report_stem(review.month, review.examiner, review.region)
-        pdf, flaws = print_report(fill("monthly.html", stationery, review=review), stationery)
-        files = (("monthly", "pdf", pdf), ("workbook", "xlsx", workbook_of(review, stationery)))
+        printing = pool.start(fill("monthly.html", stationery, review=review))
+        workbook = workbook_of(review, stationery)
+        if isinstance(printed := printing.result(), Failure):
+            raise EwsError(f"The monthly report was not made. {printed.cause}")
+        pdf, flaws = printed
+        warn_of(flaws)
+        files = (("monthly", "pdf", pdf), ("workbook", "xlsx", workbook))
         series = {
             ending: archive.series_in_language(workspace, f"monthly/{stem}.{ending}")
             for _, ending, _ in files
@@ -87,7 +97,7 @@ def monthly_review(
         month = month_end(month or runs.last_day_assessed(connection) or latest.as_of)
         first_day, day = month.replace(day=1), min(month, workspace.today())
         assessment = _assessment_for(connection, month, day)
-        placed = scores_in(connection, ScoreSummary, assessment.assessment_id)
+        placed = scores_in(connection, ScoreFigures, assessment.assessment_id)
         examiner = _known("examiner", examiner, (score.examiner for score in placed))
         region = _known("region", region, (score.region for score in placed))
         covered = _banks_of(connection, examiner, region, day) if examiner or region else None
@@ -95,32 +105,40 @@ def monthly_review(
         def of_banks_in_scope(rows: list[Row]) -> list[Row]:
             return rows if covered is None else [row for row in rows if row.bank_id in covered]
 
-        def snapshot(on: date, taken: RecordedAssessment) -> Snapshot:
-            return Snapshot(
-                on,
-                taken,
-                of_banks_in_scope(scores_in(connection, ScoreFigures, taken.assessment_id)),
-                of_banks_in_scope(alert_queries.find_alerts(connection, AlertFilter(as_of=on))),
-                of_banks_in_scope(alert_queries.watch_list(connection, AlertFilter(as_of=on))),
-                [key for key in taken.unscored_filers or () if covered is None or key in covered],
+        now = Snapshot(
+            day,
+            assessment,
+            of_banks_in_scope(placed),
+            of_banks_in_scope(alert_queries.find_alerts(connection, AlertFilter(as_of=day))),
+            of_banks_in_scope(alert_queries.watch_list(connection, AlertFilter(as_of=day))),
+            [key for key in assessment.unscored_filers or () if covered is None or key in covered],
+        )
+        before, end_of_last = None, month_end(month, -1)
+        if earlier := runs.assessment_on(connection, end_of_last):
+            is_same = earlier.assessment_id == assessment.assessment_id
+            scores = (
+                placed if is_same else scores_in(connection, ScoreFigures, earlier.assessment_id)
             )
-
-        month_before = month_end(month, -1)
-        earlier = runs.assessment_on(connection, month_before)
+            on_alert = alert_queries.worst_severities(connection, AlertFilter(as_of=end_of_last))
+            before = MonthBefore(
+                earlier.model_id,
+                {score.bank_id: score for score in scores},
+                Counter(e for key, e in on_alert.items() if covered is None or key in covered),
+            )
         model_id = assessment.model_id
         return MonthlyReview(
             month=month,
             examiner=examiner,
             region=region,
-            now=snapshot(day, assessment),
-            before=snapshot(month_before, earlier) if earlier else None,
+            now=now,
+            before=before,
             events=of_banks_in_scope(alert_queries.events(connection, since=first_day, until=day)),
             closed_in_breach=of_banks_in_scope(_closed_in_breach(connection, assessment, day)),
             stopped_filing=of_banks_in_scope(assessment.stopped_filing),
             history=runs.assessment_history(connection, day),
             runs=with_true_status(workspace, runs.runs_between(connection, first_day, day)),
             model=model_summary(connection, model_id) if model_id else None,
-            health=model_health(connection, assessment.assessment_id),
+            health=model_health(connection, assessment.assessment_id, placed),
             amount_unit=workspace.settings.amount_unit,
             sector_figures=runs.sector_figures_in(connection, assessment.assessment_id),
             measures=of_banks_in_scope(measures_of_month(connection, day)),

@@ -1,20 +1,19 @@
-"""A model in use: how far today's banks are from its training, and how its challengers differ."""
+"""How far today's banks are from those on which a model was trained."""
 
-from collections.abc import Mapping
-from typing import Final, Literal
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Final, Literal
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
 
-from ews.domain.models import (
-    ChallengerComparison,
-    Drift,
-    ModelHealth,
-    ReferenceBins,
-    TrainingSummary,
-)
+from ews.domain.models import Drift, ReferenceBins, TrainingSummary
+from ews.domain.scores import ScoreFigures
 from ews.language import tr
-from ews.models.linear import Floats, plain
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Floats = NDArray[np.float64]
 
 QUANTILES: Final = np.arange(1, 10) / 10
 # The usual readings of the population stability index.
@@ -23,37 +22,14 @@ MODERATE, MAJOR = 0.1, 0.25
 HALF_A_BANK: Final = 0.5
 
 
-def health_of(
-    summary: TrainingSummary | None, active: pd.DataFrame, challengers: pd.DataFrame
-) -> ModelHealth:
-    """Both frames have bank_id, flagged and score. `active` adds inputs, `challengers` model_id."""
-    both = challengers.merge(active, on="bank_id", suffixes=("", "_active"))
-    compared = [_compared(int(model_id), rows) for model_id, rows in both.groupby("model_id")]
-    if summary is None or active.empty:
-        return ModelHealth([], compared)
-    values = pd.DataFrame(active["inputs"].tolist(), columns=summary.inputs)
-    values = values.assign(score=active["score"]).astype(float)
-    labels = {key: each.name for key, each in summary.indicators.items()} | {
-        "score": tr("The score")
-    }
-    return ModelHealth(drift(summary.reference, values, labels), compared)
+def drift_of(summary: TrainingSummary, scores: Sequence[ScoreFigures]) -> list[Drift]:
+    values = {key: [each.inputs.get(key) for each in scores] for key in summary.reference}
+    values["score"] = [each.score for each in scores]
+    labels = {key: each.name for key, each in summary.indicators.items()}
+    return drift(summary.reference, values, labels | {"score": tr("The score")})
 
 
-def _compared(model_id: int, both: pd.DataFrame) -> ChallengerComparison:
-    flagged, by_active = both["flagged"], both["flagged_active"]
-    ranks = both[["score", "score_active"]].astype(float).corr("spearman")
-    return ChallengerComparison(
-        model_id=model_id,
-        banks=len(both),
-        flagged=int(flagged.sum()),
-        flagged_by_both=int((flagged & by_active).sum()),
-        only_challenger=int((flagged & ~by_active).sum()),
-        only_active=int((~flagged & by_active).sum()),
-        rank_correlation=plain(ranks.iloc[0, 1]),
-    )
-
-
-def reference_bins(values: pd.DataFrame, weights: Floats) -> dict[str, ReferenceBins]:
+def reference_bins(values: "pd.DataFrame", weights: Floats) -> dict[str, ReferenceBins]:
     """Return each column's deciles, and the share of rows between them and then missing."""
     reference: dict[str, ReferenceBins] = {}
     for key in values:
@@ -68,7 +44,9 @@ def reference_bins(values: pd.DataFrame, weights: Floats) -> dict[str, Reference
 
 
 def drift(
-    reference: Mapping[str, ReferenceBins], values: pd.DataFrame, labels: Mapping[str, str]
+    reference: Mapping[str, ReferenceBins],
+    values: Mapping[str, Sequence[float | None]],
+    labels: Mapping[str, str],
 ) -> list[Drift]:
     """Return each variable's population stability index, largest first.
 
@@ -76,18 +54,19 @@ def drift(
     """
     table = []
     for key, bins in reference.items():
-        counts = _counts(values[key].to_numpy(float), np.array(bins["edges"]), None)
-        expected = _expected_shares(bins["shares"], counts) * len(values) + HALF_A_BANK
+        column = np.array(values[key], float)
+        counts = _counts(column, np.array(bins["edges"]), None)
+        expected = _expected_shares(bins["shares"], counts) * len(column) + HALF_A_BANK
         now, then = (counts + HALF_A_BANK) / expected.sum(), expected / expected.sum()
         index = float((now - then) @ np.log(now / then))
-        beyond_chance = index - len(bins["edges"]) / len(values)
+        beyond_chance = index - len(bins["edges"]) / len(column)
         table.append(
             Drift(
                 variable=key,
                 psi=index,
                 reading=_reading(beyond_chance),
                 missing_then=bins["shares"][-1],
-                missing_now=float(counts[-1] / len(values)),
+                missing_now=float(counts[-1] / len(column)),
                 label=labels[key],
             )
         )
