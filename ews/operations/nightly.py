@@ -198,7 +198,7 @@ def _report(workspace: Workspace, night: Night, assessment: RecordedAssessment) 
                 "Wrote {count} bank report in {folder}.",
                 "Wrote {count} bank reports in {folder}.",
                 outcome.made,
-                folder=str(workspace.reports),
+                folder=f"{workspace.reports.name}/",
             )
         )
     if outcome.failures:

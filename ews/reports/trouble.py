@@ -307,8 +307,10 @@ def _of_record(trouble: codes.OfRecord) -> str:
             return joined([recorded("{file} was refused.", file=file), message])
         case codes.RowsSetAside(_, rows, files):
             return recorded_n(
-                "{count} row is set aside, from {files}. See `ews set-aside list`.",
-                "{count} rows are set aside, from {files}. See `ews set-aside list`.",
+                "{count} row is set aside, from {files}. Decide in the browser, or see"
+                " `ews set-aside list`.",
+                "{count} rows are set aside, from {files}. Decide in the browser, or see"
+                " `ews set-aside list`.",
                 rows,
                 files=recorded_some_of(files),
             )

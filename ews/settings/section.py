@@ -1,6 +1,7 @@
 """The base of every table in ews.toml."""
 
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -36,13 +37,13 @@ class Section(BaseModel):
             raise EwsError(f"{path} is not valid TOML in UTF-8: {error}") from None
 
     @classmethod
-    def checked(cls, given: object, subject: str) -> Self:
+    def checked(cls, given: object, subject: str, name_of: Callable[[str], str] = str) -> Self:
         try:
             return cls.model_validate(given)
         except ValidationError as error:
             # Only keys and messages are shown: a value may be a secret.
             problems = (
-                ": ".join(filter(None, [".".join(map(str, each["loc"])), each["msg"]]))
+                ": ".join(filter(None, [name_of(".".join(map(str, each["loc"]))), each["msg"]]))
                 for each in error.errors()
             )
             message = "; ".join(problems).replace("Value error, ", "")

@@ -1,7 +1,7 @@
 """What a scenario may say. The method is that of the IMF's working paper 07/59 (Cihak, 2007)."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Annotated, Any, Final, Self
 
@@ -19,6 +19,7 @@ from ews.language.numbers import TYPED_NUMBER, with_point
 from ews.settings.section import Section
 
 MOST_WRITE_OFFS: Final = 50
+GIVE_A_SHARE: Final = later("give a share from {least} to {most}, written like 25% or 0.25.")
 # These can be written off too, but are no part of gross loans.
 OTHER_ASSETS: Final = (
     *("securities", "cash", "due_from_banks", "fed_funds_sold"),
@@ -49,24 +50,20 @@ def _as_number(given: object) -> object:
     return float(with_point(typed[1]) + "e-2" * bool(typed[2])) if typed else given
 
 
-def _from(low: float, high: float, *, is_share: bool = True) -> WrapValidator:
+def _from(low: float, high: float, advice: str = GIVE_A_SHARE) -> WrapValidator:
     def checked(given: object, as_float: ValidatorFunctionWrapHandler) -> float:
         with suppress(ValidationError):
             if low <= (value := as_float(_as_number(given))) <= high:
                 return float(value)
-        least, most = (figure(each, ",.0%" if is_share else "g") for each in (low, high))
-        if is_share:
-            advice = later("give a share from {least} to {most}, written like 25% or 0.25.")
-        else:
-            advice = later("give a number from {least} to {most}, with no mark between thousands.")
+        least, most = (figure(e, ",.0%" if advice == GIVE_A_SHARE else "g") for e in (low, high))
         raise ValueError(tr(advice, least=least, most=most))
 
     return WrapValidator(checked)
 
 
 Share = Annotated[float, _from(0, 1)]
-Years = Annotated[float, _from(0, 30, is_share=False)]
-Amount = Annotated[float, _from(0, 1e18, is_share=False)]
+Years = Annotated[float, _from(0, 30, later("give a number from {least} to {most}."))]
+Amount = Annotated[float, _from(0, 1e18, later("give an amount that is not negative."))]
 Asset = Annotated[str, Field(max_length=100), AfterValidator(_can_be_lost)]
 
 
@@ -98,7 +95,7 @@ class Scenario(Section):
         sizes = {key: getattr(self, key) for key in SIZES} | written_off
         return {key: size for key, size in sizes.items() if size}
 
-    def with_changes(self, changes: Mapping[str, Any]) -> Self:
+    def with_changes(self, changes: Mapping[str, Any], name_of: Callable[[str], str] = str) -> Self:
         """Return it with other values. One item's loss has a key such as loan_losses.fx_loans."""
         stated = self.model_dump()
         for key, value in changes.items():
@@ -107,4 +104,4 @@ class Scenario(Section):
                 stated[table] = {**stated[table], item: value}
             else:
                 stated[key] = value
-        return self.checked(stated, tr("The scenario"))
+        return self.checked(stated, tr("The scenario"), name_of)

@@ -129,6 +129,7 @@ def test_a_run_by_request_is_as_of_today_and_one_that_cannot_begin_says_why(site
         assert "Another run" in analyst.post("/api/v1/runs").json()["detail"]
 
     site.workspace.clock.set("2024-08-15")
+    analyst.sign_in("analyst")
     assert analyst.post("/api/v1/runs").status_code == 202
     assert analyst.get("/runs").headers["refresh"] == "2"
 

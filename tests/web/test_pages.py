@@ -260,3 +260,12 @@ def test_a_bank_on_alert_whose_filings_are_withdrawn_says_that_it_is_not_live(si
     ews.run(reports=False)
 
     assert "No longer among the live banks." in examiner.get("/banks/Z").text
+
+
+def test_a_mistake_in_a_stress_test_is_named_as_on_the_form(empty_site):
+    viewer = empty_site.visitor("viewer")
+
+    page = viewer.get("/stress?capital_injection=much&loan_losses.gross_loans=7").text
+
+    assert "New capital, thousands: give an amount that is not negative." in page
+    assert "Written off: gross loans: give a share" in page

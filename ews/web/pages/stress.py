@@ -1,6 +1,7 @@
 """A stress test of the sector, or a what-if for one bank."""
 
 from contextlib import suppress
+from functools import partial
 from http import HTTPStatus
 from typing import Annotated, Literal
 
@@ -8,6 +9,8 @@ from fastapi import APIRouter, Query, Request, Response
 
 from ews.errors import AmbiguousBankError, DatabaseError, EwsError
 from ews.operations.scenarios import USUAL_SCENARIO, list_scenarios
+from ews.reports.scenarios import label_of_key
+from ews.stress.scenario import Scenario
 from ews.web.guards import TheWorkspace
 from ews.web.inputs import LookBack
 from ews.web.responses import page
@@ -22,7 +25,10 @@ router = APIRouter()
 def stress_test(request: Request, workspace: TheWorkspace, asked: Asked) -> Response:
     """A mistake is shown beside the form, which keeps what was typed."""
     review, problem = None, None
+    label = partial(label_of_key, amount_unit=workspace.settings.amount_unit)
     try:
+        # A person knows a number by its label on the form.
+        Scenario().with_changes(asked.changes, name_of=label)
         review = asked.review(request)
     except (AmbiguousBankError, DatabaseError):
         raise
