@@ -306,7 +306,7 @@ def test_the_report_says_what_happens_and_what_was_not_assessed(desk):
     text = " ".join(" ".join(page.extract_text() for page in PdfReader(pdf).pages).split())
     assert "1 of the 3 banks assessed, with 33.3% of their assets, would fall short" in text
     assert "Bad loans rise by 50%." in text
-    assert "The change in interest rates: no figure for securities." in text
+    assert "The effect of interest rates on securities: no figure for securities." in text
     columns = {cells[0].value: cells[1:] for cells in load_workbook(workbook)["Banks"].columns}
     assert [cell.value for cell in columns["Capital shortfall"]] == pytest.approx([5.4, 0, 0])
 
