@@ -89,7 +89,10 @@ def _entrants(judged: pd.DataFrame, challengers: Mapping[str, str]) -> Iterator[
         yield Entrant("mda", recorded("Discriminant"), rows, -rows["mda"], rows["mda_flag"])
         yield Entrant("logit", recorded("Logit"), rows, rows["logit"], rows["logit_flag"])
         yield Entrant("probit", recorded("Probit"), rows, rows["probit"], rows["probit_flag"])
-        yield from (Entrant(name, title, rows, rows[name]) for name, title in challengers.items())
+        for name, challenger in challengers.items():
+            # It takes no part in the years in which the starter stands alone.
+            if len(ranked := rows[rows[name].notna()]):
+                yield Entrant(name, challenger, ranked, ranked[name])
     if len(without):
         title: str = recorded("Weakest component, in years without a model")
         yield Entrant("weakest_component", title, without, without["score"], without["flagged"])

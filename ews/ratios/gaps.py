@@ -64,13 +64,13 @@ class Gaps:
             left_out = self._left_out(formula.names)
             values = self._ledger.evaluate(formula)
             is_recent = self._months_back <= MONTHS_CARRIED
-            cost = np.where(is_recent, left_out, left_out.max(initial=0) + 1.0)
-            cost[np.isnan(self._back(values)) | ~(is_recent | (left_out[0] > 0))] = np.inf
-            self._costs[text] = cost.astype(np.float32)
+            cost = np.where(is_recent, left_out, left_out.max(initial=0) + np.float32(1))
+            cost[self._is_blank(values) | ~(is_recent | (left_out[0] > 0))] = np.inf
+            self._costs[text] = cost
         return self._costs[text]
 
     def _left_out(self, names: Iterable[str]) -> Column:
-        return sum(map(self._left_out_by, names), np.zeros(self._steps.shape, np.int32))
+        return sum(map(self._left_out_by, names), np.zeros(self._steps.shape, np.int16))
 
     def _left_out_by(self, name: str) -> Column:
         """Count the figures behind a name that a filing lacks and another of its bank's gives."""
@@ -80,12 +80,15 @@ class Gaps:
 
     def _count_left_out(self, name: str) -> Column:
         ledger = self._ledger
-        is_blank = np.isnan(self._back(ledger.column(name)))
+        is_blank = self._is_blank(ledger.column(name))
         if not (indicator := ledger.indicators.get(name)):
-            return (is_blank & ~is_blank.all(axis=0)).astype(np.int32)
-        is_ready = ~np.isnan(self._back(ledger.filed(name)))
+            return (is_blank & ~is_blank.all(axis=0)).astype(np.int16)
+        is_ready = ~self._is_blank(ledger.filed(name))
         parts = self._left_out(set(parse_formula(indicator.formula).names) - {name})
         return np.where(is_ready, 0, parts + (is_blank & is_ready.any(axis=0)))
+
+    def _is_blank(self, values: Column) -> Column:
+        return np.isnan(values)[self._steps] | (self._steps == NO_ROW)
 
     def _back(self, values: Column) -> Column:
         return take(values, self._steps)

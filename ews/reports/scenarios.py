@@ -16,7 +16,7 @@ SHOCKS = {
     "npl_increase": later("The rise in bad loans"),
     "default_rate": later("The default of good loans"),
     "loan_losses": later("A write-off"),
-    "rate_rise": later("The effect of interest rates on securities"),
+    "rate_rise": later("The change in interest rates"),
     "depreciation": later("The move in the currency"),
     "fx_default_rate": later("The default of foreign-currency loans"),
     "deposit_outflow": later("The run on deposits"),
@@ -24,7 +24,11 @@ SHOCKS = {
 }
 # A change in rates acts in two ways, and either is assessed without the other.
 PARTS_OF_SHOCKS = {
-    Lack("rate_rise", "repricing_gap"): later("The effect of interest rates on income")
+    Lack("rate_rise", "repricing_gap"): later("The effect of interest rates on income"),
+    **dict.fromkeys(
+        [Lack("rate_rise", "securities"), Lack("rate_rise", "securities_duration")],
+        later("The effect of interest rates on securities"),
+    ),
 }
 # For programs, and so always in English.
 WITHOUT_ITEM = {
