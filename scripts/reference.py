@@ -83,7 +83,7 @@ def indicators() -> str:
         ]
         parts += [f"## {component.label}"]
         parts += [table(["Key", "Indicator", "Formula", "Riskier when", "Source"], rows)]
-    return page("Indicators", "[Ratios](../ratios.md) explains the formulas.", *parts)
+    return page("Indicators", "[Ratios](ratios.md) explains the formulas.", *parts)
 
 
 def schema() -> str:

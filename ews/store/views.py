@@ -36,7 +36,7 @@ SAME_VERSION = score_versions.c.version_id == score_ranks.c.version_id
 
 
 def _views(connection: Connection) -> dict[str, Query]:
-    """Each is after those that it reads. docs/queries.md describes them."""
+    """Each is after those that it reads. docs/reference/python-and-sql.md describes them."""
     return {
         "scores": _scores(connection),
         "alerts_now": only(alert_history, OF_AN_ALERT).where(

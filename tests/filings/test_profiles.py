@@ -195,8 +195,12 @@ def test_a_supervisor_s_own_figures_outrank_published_ones():
     assert ranks == sorted(set(ranks), reverse=True)
 
 
+def pages(*names):
+    return "".join((DOCS / name).read_text("utf-8") for name in names)
+
+
 def test_the_docs_name_every_cause_key_and_built_in_profile():
-    docs = (DOCS / "filings.md").read_text("utf-8") + (DOCS / "profiles.md").read_text("utf-8")
+    docs = pages("reference/files.md", "reference/sources.md", "reference/profiles.md")
     keys = {field.alias or name for name, field in Profile.model_fields.items()}
     names = [*CAUSES, *keys - {"name"}]
     names += [profile.name for profile in candidate_profiles(None)]
@@ -205,7 +209,7 @@ def test_the_docs_name_every_cause_key_and_built_in_profile():
 
 
 EXAMPLES = re.findall(
-    r"```csv\n([^`]*)```\n\n```toml\n(.*?)```", (DOCS / "profiles.md").read_text("utf-8"), re.S
+    r"```csv\n([^`]*)```\n\n```toml\n(.*?)```", pages("profiles.md", "reference/profiles.md"), re.S
 )
 IN_THE_EXAMPLES = [
     ("B01", {"total_assets": 1000, "total_equity": 80, "gross_loans": 600, "fx_loans": 200}),

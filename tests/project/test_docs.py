@@ -8,6 +8,7 @@ import pytest
 import typer
 
 from ews.cli import app
+from ews.library import Supervision
 from ews.settings import Settings
 from scripts.reference import GENERATED
 
@@ -24,15 +25,36 @@ def test_generated_pages_are_current(name):
     assert (ROOT / name).read_text("utf-8") == GENERATED[name](), "Run `make reference`."
 
 
+def anchors(page):
+    prose = re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_somewhere():
     links = [
-        page.parent / target
-        for page in PAGES
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+        ((page.parent / path).resolve() if path else page, anchor)
+        for page in [*PAGES, ROOT / "CHANGELOG.md"]
+        for path, anchor in re.findall(r"]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text("utf-8"))
     ]
 
-    assert [link for link in links if not link.exists()] == []
-    assert set(PAGES[1:]) <= {link.resolve() for link in links}
+    assert [target for target, _ in links if not target.exists()] == []
+    assert [(page, name) for page, name in links if name and name not in anchors(page)] == []
+    assert set(PAGES[1:]) <= {target for target, _ in links}
+
+
+def test_the_files_that_the_architecture_names_exist():
+    names = re.findall(r"`(\w[\w/]*/(?:\w+\.\w+)?)`", (ROOT / "docs/architecture.md").read_text())
+    assert names
+
+    assert [n for n in names if not (ROOT / n).exists() and not (ROOT / "ews" / n).exists()] == []
+
+
+def test_the_reference_names_every_python_method():
+    page = (ROOT / "docs/reference/python-and-sql.md").read_text("utf-8")
+    named = re.findall(r"`(\w+)`", re.search(r"\| To \| Methods.*?\n\n", page, re.DOTALL)[0])
+
+    assert set(named) == {name for name in dir(Supervision) if not name.startswith("_")}
 
 
 def test_every_command_in_the_manual_parses():
@@ -66,36 +88,38 @@ def test_settings_in_the_manual_are_valid(tmp_path):
         assert Settings.from_toml(tmp_path / "ews.toml") != Settings()
 
 
-def test_the_first_hour_ends_with_a_watch_list_and_pdfs(cli, tmp_path, monkeypatch):
-    steps = re.findall(
-        r"(?:^`(\S+)`\n\n)?^```\w+\n(.*?)```",
-        (ROOT / "docs/first-hour.md").read_text(),
-        re.S | re.M,
-    )
+def test_the_first_hour_prints_what_it_shows_and_ends_with_a_pdf(cli, tmp_path, monkeypatch):
+    page = (ROOT / "docs/first-hour.md").read_text("utf-8").partition("## 5.")[0]
+    steps = re.findall(r"(?:^`(\S+)`\n\n)?^```(\w+)\n(.*?)```", page, re.S | re.M)
     monkeypatch.chdir(tmp_path)
 
-    printed = {}
-    for file, text in steps:
+    def run(line):
+        program, *words = shlex.split(line)
+        if program == "mkdir":
+            Path(*words).mkdir()
+            return ""
+        done = cli(None, *words, exit_code=3 if "--dry-run" in words else 0)
+        return done.stdout + done.stderr
+
+    for file, language, text in steps:
         if file:
             Path(file).write_text(text)
-        for line in () if file else text.splitlines():
-            program, *words = shlex.split(line)
-            if program == "mkdir":
-                Path(*words).mkdir()
-            else:
-                done = cli(None, *words, exit_code=3 if "--dry-run" in words else 0)
-                printed[line] = done.stdout + done.stderr
+        elif language == "sh":
+            printed = " ".join(" ".join(map(run, text.splitlines())).split())
+        else:
+            for shown in re.split("[…\n]", text):
+                assert " ".join(shown.split()) in printed
 
-    assert 'total_assets = "199"' in printed["ews ingest forms/harbour.csv --dry-run"]
-    assert "3 new filings" in printed["ews ingest forms"]
-    assert re.search(r"Upland Savings.* 5\.0+%", printed["ews ratios"])
-    assert re.search("Upland Savings +critical", printed["ews alerts watch-list"])
-    assert len(list(Path("reports").rglob("*.pdf"))) == 3
+    assert [pdf.name for pdf in Path("reports").rglob("*.pdf")] == [
+        "B02_upland-savings_2024-12-31.pdf"
+    ]
 
 
-def test_the_python_example_runs_on_the_demo(cli, tmp_path, monkeypatch, capsys):
+def test_the_python_example_runs(cli, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    cli(None, "demo")
+    Path("one.csv").write_text("bank_id,period,total_assets,total_equity\nB1,2024-12-31,100,-1\n")
+    for command in ("init", "ingest one.csv", "run --no-reports"):
+        cli(None, *command.split(), "--workspace", "demo")
 
     exec(blocks(ROOT / "docs/queries.md", "python")[0], {})
 

@@ -77,7 +77,7 @@ class Columns(Cells):
 
 
 class Profile(Section):
-    """docs/profiles.md explains each key."""
+    """docs/reference/profiles.md explains each key."""
 
     name: str = ""
     extends: str | None = None

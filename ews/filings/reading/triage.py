@@ -18,7 +18,7 @@ from ews.filings.limits import MAX_SET_ASIDE_ROWS
 from ews.filings.table import MISALIGNED, PART, Table
 from ews.language.recorded import introduced, recorded, recorded_n
 
-# docs/filings.md explains each.
+# docs/reference/files.md explains each.
 Cause = Literal[
     "misaligned_row", "bad_bank_id", "bad_period", "future_period", "stray_period", "bad_number",
     "no_figures", "duplicate", "impossible_value", "wrong_sign", "unbalanced", "percent_ratio",
