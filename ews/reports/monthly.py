@@ -29,7 +29,6 @@ from ews.reports.reasons import say
 from ews.reports.sector import SectorReview, leading_keys
 from ews.reports.snapshot import Snapshot
 
-HEAT_STEPS = (0.495, 0.745, 0.895, 0.945)
 MONTHS_CHARTED = 60
 MOVERS_SHOWN = 6
 
@@ -298,10 +297,6 @@ class MonthlyReview:
     @cached_property
     def components(self) -> list[Component]:
         return [c for c in Component if any(c in score.components for score in self.now.scores)]
-
-    @staticmethod
-    def heat(percentile: float | None) -> int:
-        return sum((percentile or 0) >= step for step in HEAT_STEPS)
 
     @cached_property
     def sector_ratios(self) -> list[tuple[Indicator, list[float | None]]]:
