@@ -13,7 +13,7 @@ GREEK = "αβψδεφγηιξκλμνοπθρστυωςχυζ"
 LETTERS = str.maketrans(string.ascii_letters, GREEK + GREEK.upper())
 # Names that stay as they are in any language: of items, files, settings, formats and methods.
 IS_A_NAME = re.compile(
-    r"[\w./:\[\]-]*\w[_./]\w[\w./:\[\]-]*|\w*\d\w*|\b(?:ews|CSV|PDF|Excel|API|CAMEL)\b"
+    r"[\w./:\[\]-]*\w[_./]\w[\w./:\[\]-]*|\w*\d\w*|\b(?:ews|CSV|PDF|Excel|API|CAMEL|Exp)\b"
 )
 
 

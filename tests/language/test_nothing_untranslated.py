@@ -167,6 +167,8 @@ def test_each_kind_of_report_is_translated_to_its_last_footer_and_cell(greek, tm
         for sheet in openpyxl.load_workbook(file) if file.suffix == ".xlsx" else ():
             texts += [sheet.title, *(c for row in sheet.values for c in row if isinstance(c, str))]
     assert len(files) == 6
+    # The workbook gives each key of a scenario file, and this is the only one that is a plain word.
+    texts.remove("depreciation")
     assert_translated(texts)
 
 

@@ -40,7 +40,7 @@ def test_the_reasons_and_changes_name_what_went_wrong(model, sector, soundest):
     bank = scored(model, with_latest(sector, soundest, R6=0.4)).loc[soundest]
 
     assert any("Its non-performing loan ratio is 40.00%, against" in r for r in bank["reasons"])
-    assert bank["changes"][0].startswith("Its non-performing loan ratio rose ")
+    assert bank["changes"][0].startswith("Non-performing loan ratio rose ")
     assert bank["changes"][0].endswith("to 40.00%.")
     assert bank["causes"][0] == "asset_quality"
 
@@ -168,7 +168,7 @@ def test_with_no_model_banks_are_ranked_by_weakest_component_in_the_same_columns
 
     assert list(result) == list(banks)
     assert result[["mda", "probability", "logit_flag"]].isna().all(axis=None)
-    assert "weakest component" in result["reasons"].iloc[0][0]
+    assert result["reasons"].iloc[0][0].startswith("It is weakest on ")
 
 
 @pytest.mark.parametrize("module", ["models.scoring", "models.training.examples"])

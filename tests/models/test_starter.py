@@ -253,7 +253,8 @@ def test_a_trend_of_an_own_indicator_is_learnt_without_being_declared():
     score = assess(rising, model, settings).scores["B001"]
 
     assert score.rank == 1
-    assert "-month change in gripes" in say(score.reasons[0])
+    assert score.reasons[0].term.key.startswith("gripes_change_")
+    assert say(score.reasons[0]).startswith("Gripes rose ")
     barred = settings.model_copy(update={"models": settings_with(excluded=["gripes"]).models})
     with pytest.raises(FitError):
         trained(sector, barred)

@@ -402,7 +402,8 @@ def test_a_part_in_another_unit_is_withheld_for_as_long_as_it_lasts(nights, item
 
         ratios = list_ratios(nights.workspace, bank="B10").iloc[0]
         assert pd.isna(ratios.get(ratio)) == is_wrong
-        assert ["B10 seems to give" in each for each in night.warnings] == [True] * is_wrong
+        said = "B10 gives" if "net_income" in items else "B10 seems to give"
+        assert [said in each for each in night.warnings] == [True] * is_wrong
     assert ratios["R9"] == pytest.approx(10 / 1000)
 
 

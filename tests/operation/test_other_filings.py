@@ -385,7 +385,7 @@ def test_a_report_shows_a_breach_beside_the_earlier_figures_of_its_own_kind(desk
 
     report = load_dossier(desk.workspace, "A")
     group, weeks = report.other_filings
-    assert group.title == "Consolidated filings"
+    assert group.title == "Consolidated filing"
     assert ("Capital adequacy ratio", ["15.00%"], False) in group.rows
     assert weeks.rows == [("Liquidity coverage ratio", ["150.00%", "85.00%"], True)]
     assert report.changes[0].endswith("from 150.00% to 85.00% on 2024-05-10.")

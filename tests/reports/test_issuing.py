@@ -115,7 +115,8 @@ def test_a_fault_in_our_own_code_costs_only_that_banks_report(small, monkeypatch
 
     @pass_context
     def day(context, value):
-        return 1 / (context["dossier"].bank_id != unlucky)
+        # A macro's context lacks the dossier.
+        return 1 / ("dossier" not in context or context["dossier"].bank_id != unlucky)
 
     monkeypatch.setitem(filters, "day", day)
     outcome = report_on_banks(small)

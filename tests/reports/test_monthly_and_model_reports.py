@@ -70,12 +70,19 @@ def test_it_opens_with_the_figures_that_ews_sector_gives(simulated, tmp_path, pa
     assert sum(row["Banks"] for row in sheet(workbook, "Peer groups")) == expected["banks"]
 
 
-def test_it_sorts_out_what_is_new_unseen_and_not_taken_up(simulated):
-    review = monthly_review(simulated, DECEMBER)
+def test_it_sorts_out_what_is_new_unseen_and_not_taken_up(simulated_copy):
+    then = on(simulated_copy, "2024-12-06")
+    assigned, acknowledged, *others = (
+        alert["alert_id"] for alert in monthly_review(simulated_copy, DECEMBER).not_taken_up
+    )
+    workflow.assign(then, assigned, "ana", by="ana")
+    workflow.acknowledge(then, acknowledged, by="ana")
+
+    review = monthly_review(simulated_copy, DECEMBER)
 
     assert {"BUST", "LATE", "../LONG"} <= {event["bank_id"] for event in review.opened}
     assert {bank.bank_id for bank in review.unseen} >= {"LATE", "BARE", "ASIDE"}
-    assert "../LONG" not in {alert["bank_id"] for alert in review.not_taken_up}
+    assert [alert["alert_id"] for alert in review.not_taken_up] == [assigned, *others]
     assert review.worsened[0].bank_id == "BUST"
     assert review.now.share_of_assets() > review.now.share_of_assets("critical") > 0
 
