@@ -273,7 +273,8 @@ def _by_kind_and_period(
 
 def _summarised(kind: FilingKind, new: pd.DataFrame) -> pd.DataFrame:
     """Another return shows only that its bank files, and names it if no main return does."""
-    rows = new.reindex(columns=SUMMARISED)
+    # A view would keep all of the file's figures in memory until the transaction ends.
+    rows = new.reindex(columns=SUMMARISED).copy()
     return rows if kind.is_main else rows.assign(period=pd.Timestamp(date.min), total_assets=nan)
 
 
