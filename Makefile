@@ -4,8 +4,10 @@ READY := .venv/ready
 LOWEST := .venv-lowest
 BENCH_DATA ?= $(or $(EWS_TEST_DATA),../shared/data)
 BENCH_SCRIPT ?= $(BENCH_DATA)/../tools/plain_pipeline.py
+# Many containers set this, and each of the hundreds of commands in a test run would compile ews anew.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-lowest lint bench bench-scaling faults reference messages starter samples lock system-libraries
+.PHONY: demo test test-lowest lint bench bench-commands bench-scaling faults reference messages starter samples lock system-libraries
 
 demo: $(READY) system-libraries  ## A simulated sector in ./demo, from nothing to PDFs
 	$(BIN)/ews demo
@@ -29,8 +31,11 @@ lint: $(READY)
 	$(BIN)/lint-imports
 	$(BIN)/deptry .
 
-bench: $(READY) system-libraries  ## Beside the plain script: see docs/speed.md
-	$(BIN)/python -m benchmarks.against_script --data $(BENCH_DATA) --script $(BENCH_SCRIPT) $(ARGS)
+bench: $(READY) system-libraries  ## Beside the plain script, or alone on simulated banks: see docs/speed.md
+	$(BIN)/python -m benchmarks.side_by_side --data $(BENCH_DATA) --script $(BENCH_SCRIPT) $(ARGS)
+
+bench-commands: $(READY) system-libraries  ## Every command, method and page, on simulated sectors
+	$(BIN)/python -m benchmarks.everything $(ARGS)
 
 bench-scaling: $(READY) system-libraries
 	$(BIN)/python -m benchmarks.scaling --data $(BENCH_DATA)

@@ -1,5 +1,6 @@
 """Timing whole commands as a user would run them, start-up included."""
 
+import compileall
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+
+from ews.system.files import PACKAGE
 
 Command = Sequence[object]
 SAMPLE_EVERY_SECONDS = 0.1
@@ -26,6 +29,11 @@ class Cost:
 
 def ews(workspace: Path, *arguments: object) -> Command:
     return [sys.executable, "-m", "ews", "--workspace", workspace, *arguments]
+
+
+def compile_ews() -> None:
+    """An installed copy has its bytecode, as every library does. A checkout may have none."""
+    compileall.compile_dir(PACKAGE, quiet=1)
 
 
 def measure(*commands: Command) -> Cost:

@@ -5,14 +5,15 @@ import traceback
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
+from typing import cast
 
 import jinja2
 from markupsafe import Markup, escape
 
-from ews.domain.reasons import Reason
+from ews.domain.reasons import Coded, Reason
 from ews.errors import TemplateError
 from ews.language import current_language, later, plural_form, tr, trc
-from ews.language.recorded import recorded
+from ews.language.recorded import Recorded, Wording, recorded
 from ews.output import axes, charts, words
 from ews.output.stationery import Stationery, template_folders
 from ews.reports import measures
@@ -23,6 +24,9 @@ from ews.reports.scenarios import label_of_key
 from ews.reports.starter import account_of
 from ews.reports.trouble import say_trouble
 from ews.version import __version__
+
+# Every value in a template is tested, so this is quicker than asking for each kind of reason.
+TO_BE_WORDED = Coded | Recorded | Wording
 
 
 class _Loader(jinja2.FileSystemLoader):
@@ -140,4 +144,4 @@ def _filled(text: str, values: Mapping[str, object]) -> str:
 
 
 def _in_words(value: object) -> object:
-    return say(value) if isinstance(value, Reason) else value
+    return say(cast(Reason, value)) if isinstance(value, TO_BE_WORDED) else value
