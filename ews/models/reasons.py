@@ -28,6 +28,8 @@ from ews.sector.solvency import is_insolvent
 MOST_NAMED: Final = 3
 # Fewer points than this move the odds by a tenth at most, and go unmentioned.
 NOTABLE_POINTS: Final = 0.1
+# As a share of the ratio itself.
+LEAST_MOVE: Final = 1e-4
 POINT_DECIMALS: Final = 4
 
 
@@ -162,6 +164,8 @@ def _account_of(bank: _Bank, model: Model, topics: dict[str, str]) -> Account:
             round(points, POINT_DECIMALS),
         )
         for key, points in bank.movers
+        # Where all banks are alike, a rounding can move a rank, and so the score.
+        if not math.isclose(bank.previous[key], bank.values[key], rel_tol=LEAST_MOVE)
     )
     parts = {key: part for key, part in bank.contributions.items() if part}
     explanation = Explanation(bank.score - sum(parts.values()), parts)

@@ -25,7 +25,6 @@ FONT_SIZE = 9.5
 DIGIT_WIDTH = 0.497
 LETTER_WIDTHS = dict.fromkeys(" .,:-ijlftrI", 0.27) | dict.fromkeys("%mwMW", 0.8)
 LINE_HEIGHT = 13
-ROOM_FOR_A_LABEL = 2 * LINE_HEIGHT
 # The stylesheet has a class for each multiple of this width.
 METER_STEP = 5
 # The percentiles that are shown as 50, 75, 90 and 95.
@@ -207,12 +206,11 @@ def plot(
     right = width - 5
     place_x, place_y = across.onto(left, right), up.onto(bottom, top)
     grid = "".join(f"M{left} {place_y(value)}H{right}" for value, _ in up.ticks)
-    named = _worth_naming(up.ticks, bottom - top)
     parts = [
         *(layer.draw(place_x, place_y) for layer in layers if isinstance(layer, Band)),
         f'<path d="{grid}" fill="none" stroke="{GRID}" stroke-width="0.6"/>',
         *(layer.draw(place_x, place_y) for layer in layers if not isinstance(layer, Band)),
-        *(text(left - 4, place_y(value) + 3, label, "end") for value, label in named),
+        *(text(left - 4, place_y(value) + 3, label, "end") for value, label in up.ticks),
         _x_labels(across, place_x, bottom + 13, left, width),
         text(0, legend_height + 9, y.title),
         text((left + right) / 2, height - 3, x.title, "middle"),
@@ -277,13 +275,6 @@ def width_of(content: str) -> float:
 
 def _pen(number: int) -> tuple[str, str]:
     return HELD_TO_PENS.get(number) or PENS[number % len(PENS)]
-
-
-def _worth_naming(ticks: Sequence[tuple[float, str]], span: float) -> Sequence[tuple[float, str]]:
-    """Where grid lines are close, label the outer ones and zero."""
-    if span >= ROOM_FOR_A_LABEL * (len(ticks) - 1):
-        return ticks
-    return [each for each in ticks if each in (ticks[0], ticks[-1]) or not each[0]]
 
 
 def _x_labels(scale: Scale, place: Place, baseline: float, left: float, width: float) -> str:
