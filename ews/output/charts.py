@@ -23,7 +23,7 @@ FONT = "'Source Sans 3',sans-serif"
 FONT_SIZE = 9.5
 # In ems. Other letters are about as wide as a digit.
 DIGIT_WIDTH = 0.497
-LETTER_WIDTHS = dict.fromkeys(" .,:-ijlftrI", 0.27) | dict.fromkeys("%mwMW", 0.8)
+LETTER_WIDTHS = dict.fromkeys(" .,:-ijlftrI", 0.27) | dict.fromkeys("%mwMWжмфшщыю", 0.8)
 LINE_HEIGHT = 13
 # The stylesheet has a class for each multiple of this width.
 METER_STEP = 5
