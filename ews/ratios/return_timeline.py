@@ -28,7 +28,8 @@ class ReturnTimeline(Timeline):
     def _find(self, keys: Column) -> Column:
         months = (keys - self._bank_keys).astype("datetime64[M]")
         first, after = (
-            each.astype("datetime64[D]").astype(np.int64) for each in (months, months + 1)
+            each.astype("datetime64[D]").astype(np.int64)
+            for each in (months, months + np.timedelta64(1, "M"))
         )
         days = self._bank_keys + np.minimum(first + self._day_of_month, after) - 1
         own = np.where(self._is_own, self._nearest(days, self._is_own), NO_ROW)

@@ -110,7 +110,8 @@ def is_unnamed_return(kinds: Kinds, days: Days, figures: Callable[[], Collection
     """
     days = days[~np.isnat(days)]
     months = days.astype("datetime64[M]")
-    is_inside = (days != months) & ((days + 1).astype("datetime64[M]") == months)
+    next_days = days + np.timedelta64(1, "D")
+    is_inside = (days != months) & (next_days.astype("datetime64[M]") == months)
     if 2 * is_inside.sum() <= len(days) or not kinds.of_returns([MAIN_RETURN]).all():
         return False
     gaps = np.diff(np.unique(days[is_inside])).astype(np.int64)
