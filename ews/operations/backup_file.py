@@ -13,7 +13,7 @@ from ews.store.database import Database
 from ews.system.files import writing_whole
 from ews.version import __version__
 
-MANIFEST, SETTINGS = "manifest.json", "ews.toml"
+MANIFEST, SETTINGS, BACKUPS = "manifest.json", "ews.toml", "backups"
 FOLDERS = ("profiles", "templates", "scenarios", "languages", "archive", "reports")
 # A logo for the reports may lie beside the settings.
 PICTURES = (".png", ".jpg", ".jpeg", ".svg")
@@ -23,7 +23,7 @@ COMPRESSED_ALREADY = (".parquet", ".pdf", ".xlsx", ".zip")
 def write_backup(root: Path, database: Database, now: datetime, path: Path | None = None) -> Path:
     """Write to a file or into a folder, by default the workspace's backups/. Return the file."""
     if path is None or path.is_dir():
-        path = (path or root / "backups") / f"ews-{now:%Y%m%d-%H%M%S}.zip"
+        path = (path or root / BACKUPS) / f"ews-{now:%Y%m%d-%H%M%S}.zip"
     elif path.exists() and not _is_backup(path):
         raise EwsError(f"{path} exists and is not a backup. Choose another name.")
     revision = migrations.stored_revision(database)
@@ -42,6 +42,12 @@ def write_backup(root: Path, database: Database, now: datetime, path: Path | Non
             with suppress(FileNotFoundError):
                 bundle.write(file, file.relative_to(root), compression, compresslevel=1)
     return path
+
+
+def delete_unfinished_backups(root: Path) -> None:
+    """A killed one may be as large as the database. Call this only while none is being written."""
+    for path in (root / BACKUPS).glob(".ews-*.zip.partial"):
+        path.unlink()
 
 
 def revision_of(bundle: ZipFile, path: Path) -> str:

@@ -125,14 +125,19 @@ def _connect(root: Path, clock: Clock, database_url: str | Path | None = None) -
 
 
 def _bring_up_to_date(workspace: Workspace, revision: str | None) -> None:
-    if revision == migrations.known_revisions()[-1]:
+    database, latest = workspace.database, migrations.known_revisions()[-1]
+    if revision == latest:
         return
-    if revision:
-        from ews.operations.backup_file import write_backup
+    if database.file:
+        database.file.touch(OWNER_ONLY_FILE)
+    with database.writing() as connection:
+        # The server and the scheduler may start together, and the other have done it by now.
+        if migrations.stored_revision(database) == latest:
+            return
+        if revision:
+            from ews.operations.backup_file import delete_unfinished_backups, write_backup
 
-        backup = write_backup(workspace.root, workspace.database, workspace.now())
-        log.info("Upgrading the database, after a backup to %s.", backup)
-    if workspace.database.file:
-        workspace.database.file.touch(OWNER_ONLY_FILE)
-    with workspace.database.writing() as connection:
+            delete_unfinished_backups(workspace.root)
+            backup = write_backup(workspace.root, database, workspace.now())
+            log.info("Upgrading the database, after a backup to %s.", backup)
         migrations.migrate(connection)
