@@ -41,7 +41,7 @@ bench-scaling: $(READY) system-libraries
 	$(BIN)/python -m benchmarks.scaling --data $(BENCH_DATA)
 
 faults: $(READY) system-libraries  ## The fault tests at full length
-	EWS_TEST_KILLS=200 scripts/with-postgres $(BIN)/pytest tests/faults --numprocesses auto
+	EWS_TEST_KILLS=200 scripts/with-postgres $(BIN)/pytest tests/faults --numprocesses auto --dist worksteal
 
 reference: $(READY)  ## Rewrite docs/reference/ and db/schema.sql from the code
 	$(BIN)/python -m scripts.reference

@@ -39,8 +39,7 @@ def real_data():
     return Path(folder).resolve()
 
 
-@pytest.fixture
-def new_postgres_url():
+def _postgres_urls():
     """Makes empty databases on the server that EWS_TEST_POSTGRES names, and drops them after."""
     server = os.environ.get("EWS_TEST_POSTGRES")
     if not server:
@@ -59,6 +58,10 @@ def new_postgres_url():
     with admin.connect() as connection:
         for name in names:
             connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+new_postgres_url = pytest.fixture(_postgres_urls, name="new_postgres_url")
+lasting_postgres_url = pytest.fixture(_postgres_urls, name="lasting_postgres_url", scope="session")
 
 
 @pytest.fixture

@@ -1,68 +1,88 @@
 """Each fault gives a clear message, and the next run ends as an undisturbed one would."""
 
 import os
-import resource
 import shlex
 import subprocess
-import time
-from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import pytest
 
-from ews.operations.status import status
-from ews.store import runs
+from ews.operations.backup import back_up, restore
+from ews.operations.status import recent_runs, status
+from tests.faults.sites import Site
+from tests.faults.steps import FIRST_RUN, INGEST, NIGHT, TRAIN, UPGRADE
+from tests.faults.story import on_any_database, outcome_of, repeat, start
+from tests.web.analyst import eventually
 
 WITH_POSTGRES = Path(__file__).parents[2] / "scripts" / "with-postgres"
+# SQLite can open the database, with its index of 32 kB, and fails only when it writes.
+LARGEST_FILE_BYTES = 33_000
 
 
-def no_file_over(size):
-    """The system then refuses writes as it does on a full disk, with no need to be root."""
-    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+def problems_of(site):
+    with site.open(NIGHT.day) as workspace:
+        return " ".join(status(workspace).problems)
 
 
-def test_two_runs_at_once_leave_one_history(new_site, steps, undisturbed):
-    site = new_site()
-    site.do(*steps[:-1])
+def test_two_runs_at_once_leave_one_history(story):
+    site = story.before(NIGHT)
 
-    both = [site.start(*steps[-1]) for _ in range(2)]
-    (won, _), (lost, said) = sorted(site.finish(process) for process in both)
+    both = [start(NIGHT, site) for _ in range(2)]
+    (won, _), (lost, said) = sorted(process.finish() for process in both)
 
     assert (won, lost) == (0, 1)
     assert "Another run is in progress" in said
-    assert site.outcome() == undisturbed
+    assert outcome_of(NIGHT, site) == story.outcome(NIGHT)
 
 
-def test_a_full_disk_loses_nothing(new_site, steps, undisturbed):
-    site = new_site()
-    site.do(steps[0])
-    refused = []
-    for step in steps[1:]:
-        code, said = site.finish(site.start(*step, preexec_fn=no_file_over(20_000)))
-        refused += [said] if code else []
-        site.do(step)
+def test_two_commands_at_once_make_one_backup_and_one_upgrade(story):
+    site = story.before(UPGRADE)
 
-    assert len(refused) >= 2
-    assert all("too large" in said or "disk" in said for said in refused), refused
-    assert site.outcome() == undisturbed
+    both = [start(UPGRADE, site) for _ in range(2)]
+    ends = [process.finish() for process in both]
+
+    assert [code for code, _ in ends] == [0, 0], ends
+    assert sum("Upgrading" in said for _, said in ends) == 1
+    assert outcome_of(UPGRADE, site) == story.outcome(UPGRADE)
 
 
-def test_an_unwritable_report_folder_costs_only_the_reports(new_site, steps, undisturbed):
-    site = new_site()
-    site.do(*steps[:-1])
+# PostgreSQL's own disk has room, and some steps write nothing else.
+@pytest.mark.parametrize(
+    ("story", "step"),
+    [
+        *product(["sqlite", "postgresql"], [INGEST, NIGHT, UPGRADE]),
+        *product(["sqlite"], [TRAIN, FIRST_RUN]),
+    ],
+    ids=lambda each: getattr(each, "name", each),
+    indirect=["story"],
+)
+def test_a_full_disk_loses_nothing(story, step):
+    site = story.before(step)
+
+    code, said = start(step, site, largest_file=LARGEST_FILE_BYTES).finish()
+
+    assert code == 1
+    assert "too large" in said or "disk" in said
+    repeat(step, site)
+    assert outcome_of(step, site) == story.outcome(step)
+
+
+def test_an_unwritable_report_folder_costs_only_the_reports(story):
+    site = story.before(NIGHT)
     folder = site.root / "reports"
     folder.rmdir()
     folder.write_text("A file in the folder's place stops even root.")
 
-    code, said = site.finish(site.start(*steps[-1]))
+    code, said = start(NIGHT, site).finish()
 
     assert code == 1
     assert "Scores and alerts are recorded" in said
-    assert "last run failed" in site.finish(site.start("status"))[1]
+    assert "last run failed" in problems_of(site)
     folder.unlink()
-    site.do(steps[-1])
-    assert "last run failed" not in site.finish(site.start("status"))[1]
-    assert site.outcome() == undisturbed
+    repeat(NIGHT, site)
+    assert problems_of(site) == ""
+    assert outcome_of(NIGHT, site) == story.outcome(NIGHT)
 
 
 @pytest.fixture
@@ -79,27 +99,19 @@ def own_server(new_postgres_url):
         yield url, lambda: subprocess.run([*control, "restart", "--mode", "immediate"], check=True)
 
 
-@pytest.mark.parametrize("new_site", ["sqlite"], indirect=True)
-def test_postgresql_restarting_in_mid_run_loses_nothing(new_site, own_server, steps, undisturbed):
+def test_postgresql_restarting_in_mid_run_loses_nothing(on_sqlite, own_server, tmp_path):
     url, restart = own_server
-    site = replace(new_site(), url=url)
-    site.do(*steps[:-1])
-    workspace = site.open()
+    with on_sqlite.before(NIGHT).open(NIGHT.day) as workspace:
+        site = Site(restore(back_up(workspace), tmp_path / "workspace", database_url=url).root, url)
 
-    process = site.start(*steps[-1])
-    while process.poll() is None:
-        with workspace.database.reading() as connection:
-            if runs.recent_runs(connection, 1)[0].status == "running":
-                break
-        time.sleep(0.01)
+    process = start(NIGHT, site)
+    with site.open(NIGHT.day) as workspace:
+        eventually(lambda: recent_runs(workspace, 1)[0].status == "running")
     restart()
-    code, said = site.finish(process)
+    code, said = process.finish()
 
     assert code == 0 or "The database" in said
     assert url.partition("@")[0].rpartition(":")[2] not in said
-    site.do(steps[-1])
-    # The filings are old by the real clock, and nothing else is wrong.
-    (problem,) = status(workspace).problems
-    assert problem.startswith("The data is stale")
-    assert site.outcome() == undisturbed
-    workspace.database.close()
+    repeat(NIGHT, site)
+    assert problems_of(site) == ""
+    assert on_any_database(outcome_of(NIGHT, site)) == on_any_database(on_sqlite.outcome(NIGHT))

@@ -1,41 +1,69 @@
-"""SIGKILL at seeded random moments. EWS_TEST_KILLS says how many, over both databases."""
+"""SIGKILL at seeded moments. EWS_TEST_KILLS says how many, over all steps and both databases."""
 
+import math
 import os
-import subprocess
-import time
+import signal
 from random import Random
 
+import pytest
 from pypdf import PdfReader
 
-KILLS_PER_DATABASE = int(os.environ.get("EWS_TEST_KILLS", 6)) // 2
-# The first part of each command only imports its libraries.
-EARLIEST_SHARE = 0.4
+from tests.faults.processes import Kill, Victim, is_writing
+from tests.faults.steps import NIGHT, STEPS, UPLOAD, WITHDRAWAL
+from tests.faults.story import changes_made, on_any_database, outcome_of, repeat, start
+from tests.web.analyst import eventually
+
+KILLS_PER_STEP = math.ceil(int(os.environ.get("EWS_TEST_KILLS", 32)) / (2 * len(STEPS)))
+# About as long as one change takes.
+LONGEST_DELAY_SECONDS = 0.003
 
 
-def killed_after(site, step, seconds):
-    process = site.start(*step)
-    try:
-        process.wait(seconds)
-    except subprocess.TimeoutExpired:
-        process.kill()
-    # This returns only once every worker has let go of the pipe, so none outlives the run.
-    process.communicate(timeout=60)
-    return process.returncode < 0
+def kill_for(step, changes, number, seed):
+    """Kills fall by turns on statements, and on the few commits and files between them.
+
+    Each has its own share of those, so that even a few kills cover the work.
+    """
+    random, (share, turn) = Random(seed), divmod(number, 2)
+    places = [n for n, each in enumerate(changes[:-1]) if is_writing(each) != turn]
+    shares = len(range(turn, KILLS_PER_STEP, 2))
+    change = places[int((share + random.random()) / shares * len(places))]
+    victim = list(Victim)[number % len(Victim)] if step.has_worker else Victim.FIRST
+    return Kill(change, random.choice([0, random.uniform(0, LONGEST_DELAY_SECONDS)]), victim)
 
 
-def test_the_next_run_ends_as_an_undisturbed_one_would(new_site, steps, undisturbed, request):
-    site, seconds = new_site(), []
-    for step in steps:
-        start = time.monotonic()
-        site.do(step)
-        seconds.append(time.monotonic() - start)
-    assert site.outcome() == undisturbed
+@pytest.mark.parametrize("number", range(KILLS_PER_STEP))
+@pytest.mark.parametrize("step", STEPS, ids=lambda step: step.name)
+def test_a_killed_step_ends_as_an_undisturbed_one_when_repeated(story, step, number, request):
+    changes = changes_made(story.end(step))
+    site, kill = story.before(step), kill_for(step, changes, number, request.node.name)
 
-    random, kills = Random(request.node.name), 0
-    while kills < KILLS_PER_DATABASE:
-        site = new_site()
-        for step, length in zip(steps, seconds, strict=True):
-            kills += killed_after(site, step, length * random.uniform(EARLIEST_SHARE, 1))
-            assert all(PdfReader(pdf, strict=True).pages for pdf in site.root.rglob("*.pdf"))
-            site.do(step)
-        assert site.outcome() == undisturbed
+    code, said = start(step, site, kill=kill).finish()
+
+    print(f"Killed {kill.victim} at change {kill.change} of {len(changes)}: {changes[kill.change]}")
+    assert "killed by signal 9" in said if kill.victim == Victim.WORKER else code == -signal.SIGKILL
+    assert len(changes_made(site)) > kill.change
+    assert all(PdfReader(pdf, strict=True).pages for pdf in site.root.rglob("*.pdf"))
+    if step.is_atomic:
+        assert site.stored() in (story.start(step).stored(), story.end(step).stored())
+    if step.after:
+        # PostgreSQL takes an instant to see that a client has gone.
+        eventually(lambda: not site.is_busy(step.day))
+    repeat(step, site)
+    assert outcome_of(step, site) == story.outcome(step)
+
+
+@pytest.mark.parametrize("step", STEPS, ids=lambda step: step.name)
+def test_undisturbed_steps_end_alike_on_both_databases(on_sqlite, on_postgresql, step):
+    here, there = on_sqlite.outcome(step), on_postgresql.outcome(step)
+
+    assert on_any_database(here) == on_any_database(there)
+
+
+def test_the_steps_have_something_to_lose(on_sqlite):
+    night, upload, withdrawal = (on_sqlite.outcome(step) for step in (NIGHT, UPLOAD, WITHDRAWAL))
+
+    assert all(upload.values())
+    assert set(upload["reports"].values()) == {"intact"}
+    assert len(upload["reports"]) > len(night["reports"]) > 1
+    assert len(upload["filings"]) > len(night["filings"])
+    assert len(withdrawal["filings"]) == len(night["filings"])

@@ -4,7 +4,6 @@ import json
 import shutil
 import sqlite3
 from pathlib import Path
-from zipfile import ZipFile
 
 import pytest
 import sqlalchemy as sa
@@ -13,20 +12,18 @@ from ews.domain.alerts import AlertFilter
 from ews.errors import EwsError
 from ews.operations.alerts import list_alerts
 from ews.operations.backup import back_up, restore
-from ews.operations.backup_file import find_member, name_of_table, revision_of
 from ews.operations.dossier import load_dossier
 from ews.operations.filings import list_filings
 from ews.operations.ingest import ingest
 from ews.operations.nightly import run_night
 from ews.operations.ratios import list_ratios
 from ews.operations.reports import list_reports
-from ews.operations.workspace import init_workspace, open_workspace
+from ews.operations.workspace import open_workspace
 from ews.store import migrations
-from ews.store.backup import fill_table, return_to_revision, stored_tables
 from ews.system.files import resource_folder
-from scripts.format_fixture import FIXTURES, NOW, answers
+from scripts.format_fixture import NOW, answers
+from tests.project.released import RELEASED, move_to_postgresql
 
-RELEASED = sorted(FIXTURES.glob("format-*.zip"))
 LATER_MIGRATION = """
 import sqlalchemy as sa
 from alembic import op
@@ -155,22 +152,9 @@ def test_an_older_database_is_backed_up_and_migrated(
 
 
 @pytest.fixture
-def released_on_postgresql(released, postgres_url, tmp_path):
-    """Its tables, and as much of `score_history` as will do, as that release left them."""
-    open_workspace(released).database.close()
-    [backup] = (released / "backups").glob("*.zip")
-    workspace = init_workspace(tmp_path / "moved", database_url=postgres_url)
-    with ZipFile(backup) as bundle, workspace.database.writing() as writer:
-        revision = revision_of(bundle, backup)
-        return_to_revision(writer, revision)
-        for table in stored_tables(writer, revision):
-            with bundle.open(find_member(bundle, name_of_table(table.name))) as member:
-                fill_table(writer, table, member)
-        writer.exec_driver_sql(
-            "CREATE VIEW score_history AS SELECT assessment_id, as_of, model_id, bank_id,"
-            " bank_name, scores.period, mda FROM scores JOIN assessments USING (assessment_id)"
-        )
-    (workspace.root / "ews.toml").write_text(f'database_url = "{postgres_url}"')
+def released_on_postgresql(released, postgres_url):
+    workspace = move_to_postgresql(released, postgres_url)
+    (released / "ews.toml").write_text(f'database_url = "{postgres_url}"')
     yield workspace
     workspace.database.close()
 
