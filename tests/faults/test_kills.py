@@ -1,4 +1,4 @@
-"""SIGKILL at seeded moments. EWS_TEST_KILLS says how many, over all steps and both databases."""
+"""SIGKILL in mid-work. EWS_TEST_KILLS says at how many seeded moments, all steps together."""
 
 import math
 import os
@@ -9,11 +9,11 @@ import pytest
 from pypdf import PdfReader
 
 from tests.faults.processes import Kill, Victim, is_writing
-from tests.faults.steps import NIGHT, STEPS, UPLOAD, WITHDRAWAL
+from tests.faults.steps import NIGHT, STEPS, UPGRADE, UPLOAD, WITHDRAWAL
 from tests.faults.story import changes_made, on_any_database, outcome_of, repeat, start
 from tests.web.analyst import eventually
 
-KILLS_PER_STEP = math.ceil(int(os.environ.get("EWS_TEST_KILLS", 32)) / (2 * len(STEPS)))
+KILLS_PER_STEP = math.ceil(int(os.environ.get("EWS_TEST_KILLS", 16)) / (2 * len(STEPS)))
 # About as long as one change takes.
 LONGEST_DELAY_SECONDS = 0.003
 
@@ -33,15 +33,37 @@ def kill_for(step, changes, number, seed):
 
 @pytest.mark.parametrize("number", range(KILLS_PER_STEP))
 @pytest.mark.parametrize("step", STEPS, ids=lambda step: step.name)
-def test_a_killed_step_ends_as_an_undisturbed_one_when_repeated(story, step, number, request):
+def test_a_kill_at_a_seeded_moment_loses_nothing(story, step, number, request):
     changes = changes_made(story.end(step))
-    site, kill = story.before(step), kill_for(step, changes, number, request.node.name)
+
+    assert_mended_by_repeating(story, step, kill_for(step, changes, number, request.node.name))
+
+
+@pytest.mark.parametrize(
+    ("step", "last_change"),
+    [
+        pytest.param(UPGRADE, "os.rename backups/", id="upgrade with its backup unfinished"),
+        pytest.param(UPGRADE, "COMMIT", id="upgrade all but committed"),
+        pytest.param(WITHDRAWAL, "COMMIT", id="withdrawal all but committed"),
+        pytest.param(UPLOAD, "INSERT INTO load_periods", id="upload all but committed"),
+        pytest.param(UPLOAD, "open uploads/1/.loaded", id="upload loaded but not marked so"),
+        pytest.param(NIGHT, "os.rename reports/", id="night with a report out of place"),
+    ],
+)
+def test_a_kill_at_the_worst_moment_loses_nothing(story, step, last_change):
+    changes = changes_made(story.end(step))
+    change = max(n for n, each in enumerate(changes) if each.startswith(last_change))
+
+    assert_mended_by_repeating(story, step, Kill(change, 0, Victim.ALL))
+
+
+def assert_mended_by_repeating(story, step, kill):
+    site = story.before(step)
 
     code, said = start(step, site, kill=kill).finish()
 
-    print(f"Killed {kill.victim} at change {kill.change} of {len(changes)}: {changes[kill.change]}")
+    print(f"Killed {kill.victim} at change {kill.change}: {changes_made(site)[kill.change]}")
     assert "killed by signal 9" in said if kill.victim == Victim.WORKER else code == -signal.SIGKILL
-    assert len(changes_made(site)) > kill.change
     assert all(PdfReader(pdf, strict=True).pages for pdf in site.root.rglob("*.pdf"))
     if step.is_atomic:
         assert site.stored() in (story.start(step).stored(), story.end(step).stored())
