@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from enum import Enum
+from functools import lru_cache
+from itertools import islice
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -20,8 +22,12 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+FLAT_ALREADY = {str, float, int, type(None)}
+BLANK_LINE = '""'
 DATE_COLUMNS = ("period", "as_of", "since", "deadline")
 EXCEL_MAX_ROWS = 1_048_575
+# The first so many decide how wide each column of a workbook is.
+ROWS_MEASURED = 500
 ROWS_AT_A_TIME = 5_000
 # Whole numbers up to here are written without a decimal point.
 LARGEST_WHOLE = 1e15
@@ -76,7 +82,9 @@ def frame_to_csv(frame: "pd.DataFrame") -> Iterator[bytes]:
     """Yield what its listing's `to_csv` would give, and never hold it all as Python values."""
     yield Listing(list(frame.columns), []).to_csv()
     for rows in _slices(frame):
-        yield _csv_lines(zip(*(_csv_cells(column) for _, column in rows.items()), strict=True))
+        lines = map(",".join, zip(*(_csv_cells(column) for _, column in rows.items()), strict=True))
+        # A line of one blank cell would be taken for no line.
+        yield "".join([f"{line or BLANK_LINE}\n" for line in lines]).encode()
 
 
 def frame_to_json(frame: "pd.DataFrame") -> Iterator[bytes]:
@@ -116,15 +124,18 @@ def to_workbook(
             # Left to itself the writer would take "{=...}" for an array formula.
             sheet.add_write_handler(str, type(sheet).write_string)
             sheet.write_row(0, 0, listing.columns, bold)
-            for number, row in enumerate(listing.rows, start=1):
-                sheet.write_row(number, 0, [_flat(cell) for cell in row])
             for number, column in enumerate(listing.columns):
                 if number_format := (number_formats or {}).get(column):
                     style = workbook.add_format({"num_format": number_format})
                     sheet.set_column(number, number, None, style)
             sheet.freeze_panes(1, 0)
             sheet.autofilter(0, 0, len(listing.rows), len(listing.columns) - 1)
+            rows = enumerate(listing.rows, start=1)
+            for number, row in islice(rows, ROWS_MEASURED):
+                sheet.write_row(number, 0, map(_flat, row))
             sheet.autofit(450)
+            for number, row in rows:
+                sheet.write_row(number, 0, map(_flat, row))
     return content.getvalue()
 
 
@@ -140,8 +151,8 @@ def _csv_lines(rows: Iterable[Iterable[object]]) -> bytes:
     return "".join([f"{line[:-2]}\n" for line in lines]).encode()
 
 
-def _csv_cells(column: "pd.Series") -> list[object]:
-    """Give `_csv_cell` of each value, and spare millions of calls where the type allows."""
+def _csv_cells(column: "pd.Series") -> list[str]:
+    """Write each value as it stands in a line, sparing millions of calls where the type allows."""
     if column.dtype == "float64":
         return _csv_numbers(column.to_numpy())
     # Names, dates and notes repeat. A column of objects may hold lists, which cannot be counted.
@@ -149,11 +160,13 @@ def _csv_cells(column: "pd.Series") -> list[object]:
     if column.dtype != object:
         places, distinct = column.factorize(use_na_sentinel=False)
         column = distinct.to_series()
-    written = [_csv_cell(value) for (value,) in Listing.of_frame(column.to_frame("value")).rows]
+    quoted = lru_cache(None, typed=True)(lambda cell: _csv_lines([[cell, ""]]).decode()[:-2])
+    values = Listing.of_frame(column.to_frame("value")).rows
+    written = [quoted(_csv_cell(value)) for (value,) in values]
     return written if places is None else [written[place] for place in places.tolist()]
 
 
-def _csv_numbers(numbers: "NDArray[np.float64]") -> list[object]:
+def _csv_numbers(numbers: "NDArray[np.float64]") -> list[str]:
     import msgspec
     import numpy as np
 
@@ -162,7 +175,8 @@ def _csv_numbers(numbers: "NDArray[np.float64]") -> list[object]:
     is_decimal = is_small & ~is_whole & (abs(numbers) >= SMALLEST_DECIMAL)
     is_other = np.isfinite(numbers) & ~is_whole & ~is_decimal
     cells = np.full(len(numbers), "", object)
-    cells[is_whole], cells[is_other] = numbers[is_whole].astype("int64"), numbers[is_other]
+    cells[is_whole] = list(map(str, numbers[is_whole].astype("int64").tolist()))
+    cells[is_other] = list(map(str, numbers[is_other].tolist()))
     if is_decimal.any():
         # msgspec finds the same shortest digits as `repr`, several times as fast.
         decimals = msgspec.json.encode(numbers[is_decimal].tolist()).decode()[1:-1]
@@ -171,6 +185,8 @@ def _csv_numbers(numbers: "NDArray[np.float64]") -> list[object]:
 
 
 def _flat(cell: object) -> object:
+    if type(cell) in FLAT_ALREADY:
+        return cell
     if isinstance(cell, Recorded):
         return english(cell)
     if isinstance(cell, list):

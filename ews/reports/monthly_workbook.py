@@ -1,13 +1,14 @@
 """The monthly report as a workbook: every row, with real numbers and dates."""
 
-from collections.abc import Iterable
-from typing import Final
+from collections.abc import Callable, Iterable, Mapping
+from operator import attrgetter
+from typing import Any, Final
 
 from msgspec.structs import asdict, replace
 
 from ews.domain.alerts import BANK_FACTS
 from ews.domain.indicator import Component
-from ews.domain.vocabulary import AlertStatus, Severity
+from ews.domain.vocabulary import Severity
 from ews.language import later, tr, trc
 from ews.output import words
 from ews.output.listing import Listing
@@ -68,6 +69,11 @@ BANKS_AT: Final = {
     Severity.HIGH: later("Banks at high"),
     Severity.WATCH: later("Banks at watch"),
 }
+IN_WORDS: Final[Mapping[str, Callable[[Any], object]]] = {
+    "severity": lambda severity: words.mid_sentence(named(severity)),
+    "status": lambda status: words.mid_sentence(named(status)),
+    "reason": lambda reason: reason and words.typeset(reason),
+}
 
 
 def workbook_of(review: MonthlyReview, stationery: Stationery) -> bytes:
@@ -125,17 +131,16 @@ def workbook_of(review: MonthlyReview, stationery: Stationery) -> bytes:
 
 def _sheet(rows: Iterable[object], fields: str) -> Listing:
     keys = list(dict.fromkeys(fields.split()))
-    cells = [
-        [_cell(key, row.get(key) if isinstance(row, dict) else getattr(row, key)) for key in keys]
-        for row in rows
-    ]
-    return Listing(keys, cells)
+    columns = (
+        map(IN_WORDS[key], column) if key in IN_WORDS else column
+        for key, column in zip(keys, zip(*map(_getter(keys), rows), strict=True), strict=False)
+    )
+    return Listing(keys, list(zip(*columns, strict=True)))
 
 
-def _cell(key: str, value: object) -> object:
-    if key == "reason" and isinstance(value, str):
-        return words.typeset(value)
-    return words.mid_sentence(named(value)) if isinstance(value, Severity | AlertStatus) else value
+def _getter(keys: list[str]) -> Callable[[object], tuple[object, ...]]:
+    attributes = attrgetter(*keys)
+    return lambda row: tuple(map(row.get, keys)) if isinstance(row, dict) else attributes(row)
 
 
 def _summary(review: MonthlyReview, stationery: Stationery) -> list[tuple[str, object]]:

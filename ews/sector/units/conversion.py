@@ -97,15 +97,15 @@ class _UnitHistory:
     def own_steps(self) -> Steps:
         """For each filing, how its bank's unit moved beyond the sector's."""
         (earlier, later), (move, since, to) = self._pairs, self._moves
-        shared = self._sector_units[to] - self._sector_units[since]
-        gaps, step = self._months[to] - self._months[since], shared.sum(axis=1)
+        units, powers = self._sector_units, self._sector_units.sum(axis=1)
+        gaps, step = self._months[to] - self._months[since], powers[to] - powers[since]
         beyond = move - self.sector.monthly_growth[to] * gaps
         own_moves = np.full(len(self.filings), np.nan)
         own_moves[later] = beyond - step
         # A bank may be early or late for the sector's change.
         stays = (np.abs(step) >= LEAST_RISE) & (np.abs(beyond) < np.abs(beyond - step))
         own = np.zeros((len(self.filings), len(Step())))
-        own[later[stays]] = -shared[stays]
+        own[later[stays]] = units[since[stays]] - units[to[stays]]
         beyond -= np.where(stays, 0, step)
         of_sector = [Step(*each) for each in self.sector.steps if abs(sum(each)) >= LEAST_RISE]
         for pair in np.flatnonzero(np.abs(beyond) >= LEAST_RISE):
