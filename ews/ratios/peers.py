@@ -22,7 +22,9 @@ class PeerGrouping:
     """A bank's own group is the register's, else the banks that are alike there, cut by size."""
 
     def __init__(self, banks: pd.Index, register: pd.DataFrame, settings: Settings) -> None:
-        entries = register.reindex(banks, columns=["peer_group", *settings.peers.by])
+        # By the whole register, so that a group's name does not depend on which banks are given.
+        in_use = [key for key in settings.peers.by if key in register and register[key].count()]
+        entries = register.reindex(banks, columns=["peer_group", *in_use])
         stated = entries.pop("peer_group").astype("str")
         self._is_stated = stated.notna().to_numpy()
         self._kind_of, kinds = pd.factorize(stated.fillna(_alike(entries)))
@@ -68,7 +70,7 @@ def peer_groups(
 def _alike(entries: pd.DataFrame) -> pd.Series:
     """Name each bank's kind, such as "Savings bank, systemic"."""
     names = pd.Series("", entries.index, dtype="str")
-    for key in entries.dropna(axis="columns", how="all"):
+    for key in entries:
         words = entries[key].astype("str")
         if key == "systemic":
             words = entries[key].fillna(False).map(SYSTEMIC)
