@@ -1,7 +1,7 @@
 """The scores that runs recorded."""
 
 from datetime import date
-from functools import cache, partial
+from functools import cache
 
 from msgspec.structs import asdict
 
@@ -39,16 +39,20 @@ def list_scores(
                 else list(ids_on(connection, bank_ids, as_of).values())
             )
         found: list[ListedScore] = []
-        by_period = partial(
-            scores.scores_by_period, connection, ListedScore, bank_ids=bank_ids, until=as_of
-        )
         if period:
             day = None if period == "all" else period_of(date.fromisoformat(str(period)))
-            found = by_period(period=day, limit=limit, offset=offset)
+            found = scores.scores_by_period(
+                connection,
+                ListedScore,
+                period=day,
+                bank_ids=bank_ids,
+                until=as_of,
+                limit=limit,
+                offset=offset,
+            )
         elif bank_ids:
-            # A bank that has left the sector still has a latest score.
-            latest = {each.bank_id: each for each in by_period()}
-            found = [latest[each] for each in bank_ids if each in latest][offset:]
+            last = scores.last_scores(connection, ListedScore, bank_ids, as_of)
+            found = [last[each] for each in bank_ids if each in last][offset:][:limit]
         elif assessment := runs.assessment_on(connection, as_of):
             found = scores.scores_in(
                 connection, ListedScore, assessment.assessment_id, limit=limit, offset=offset

@@ -59,7 +59,7 @@ def number(value: float | None, decimals: int = 0) -> str:
 def statistic(value: float | None, decimals: int = 3) -> str:
     """Write a number of any size in a narrow column, and never a small one as zero."""
     if value and math.isfinite(value) and not 10**-decimals <= abs(value) < 1e7:
-        return _scientific(value) if decimals or value > 1 else "0"
+        return _scientific(value) if decimals or abs(value) > 1 else "0"
     return number(value, decimals)
 
 

@@ -12,6 +12,7 @@ from msgspec.structs import fields
 
 from ews.domain.runs import RecordedAssessment
 from ews.domain.scores import PeerGroup, RankedBank, ScoreSummary, Trail
+from ews.store.bank_facts import Query
 from ews.store.database import Connection, Values, as_domain, fetch, records
 from ews.store.parts import read_by_bank, read_entries
 from ews.store.runs import assessment_id_on, made_by
@@ -63,21 +64,40 @@ def scores_by_period(
     offset: int = 0,
 ) -> list[Shape]:
     """Return the last score that each filing was given."""
-    ranked, version = score_ranks.c, score_versions.c
-    made = sa.select(assessments.c.assessment_id).where(made_by(until))
-    last = sa.select(sa.func.max(scores.c.assessment_id).label("assessment_id"), scores.c.bank_id)
+    version, made = score_versions.c, made_by(until)
     if period:
         first = sa.select(sa.func.min(version.first_assessment_id)).where(version.period == period)
-        made = made.where(assessments.c.assessment_id >= first.scalar_subquery())
-        last = last.where(scores.c.period == period)
-    last = last.where(scores.c.assessment_id.in_(made), _of_banks(bank_ids))
-    keys = last.group_by(scores.c.period, scores.c.bank_id).subquery()
-    same = (ranked.assessment_id == keys.c.assessment_id) & (ranked.bank_id == keys.c.bank_id)
-    query = _select(shape).join(keys, same).order_by(version.period, *RISKIEST_FIRST)
+        made &= assessments.c.assessment_id >= first.scalar_subquery()
+    last = _last_of_each_bank(made, bank_ids).group_by(scores.c.period)
+    last = last.where(scores.c.period == period) if period else last
+    query = _select_among(shape, last).order_by(version.period, *RISKIEST_FIRST)
     return _fetch(connection, shape, query.limit(limit).offset(offset))
 
 
-def _select(shape: type[ScoreSummary]) -> sa.Select[*tuple[Any, ...]]:
+def last_scores(
+    connection: Connection,
+    shape: type[Shape],
+    bank_ids: Collection[str] | None,
+    until: date | None,
+) -> dict[str, Shape]:
+    """Return the score that each bank was last given, though it may have left since."""
+    query = _select_among(shape, _last_of_each_bank(made_by(until), bank_ids))
+    return {each.bank_id: each for each in _fetch(connection, shape, query)}
+
+
+def _last_of_each_bank(made: sa.ColumnElement[bool], bank_ids: Collection[str] | None) -> Query:
+    wanted = scores.c.assessment_id.in_(sa.select(assessments.c.assessment_id).where(made))
+    last = sa.select(sa.func.max(scores.c.assessment_id).label("assessment_id"), scores.c.bank_id)
+    return last.where(wanted, _of_banks(bank_ids)).group_by(scores.c.bank_id)
+
+
+def _select_among(shape: type[ScoreSummary], keys: Query) -> Query:
+    ranked, key = score_ranks.c, (among := keys.subquery()).c
+    same = (ranked.assessment_id == key.assessment_id) & (ranked.bank_id == key.bank_id)
+    return _select(shape).join(among, same)
+
+
+def _select(shape: type[ScoreSummary]) -> Query:
     wanted = (COLUMNS[name] for name in shape.__struct_fields__ if name in COLUMNS)
     query = sa.select(*assessments.c["assessment_id", "banks"], *wanted)
     return query.select_from(score_ranks.join(score_versions)).join(
@@ -85,9 +105,7 @@ def _select(shape: type[ScoreSummary]) -> sa.Select[*tuple[Any, ...]]:
     )
 
 
-def _fetch(
-    connection: Connection, shape: type[Shape], query: sa.Select[*tuple[Any, ...]]
-) -> list[Shape]:
+def _fetch(connection: Connection, shape: type[Shape], query: Query) -> list[Shape]:
     """Complete each row from the parts of its assessment."""
     in_parts, rows = _fields_in_parts(shape), records(connection, query)
     by_assessment: dict[tuple[int, int], dict[str, Values]] = defaultdict(dict)
@@ -181,6 +199,5 @@ def trails_in(
 ) -> dict[str, Trail]:
     """Return the trails of some banks that it scored. Format 0001 recorded none."""
     shapes = {"trail": Trail}
-    return read_by_bank(connection, assessment.assessment_id, assessment.banks, shapes, scored)[
-        "trail"
-    ]
+    found = read_by_bank(connection, assessment.assessment_id, assessment.banks, shapes, scored)
+    return found["trail"]

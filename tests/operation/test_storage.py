@@ -140,6 +140,20 @@ def test_any_sequence_of_nights_reads_back_as_it_was_assessed(
     assert any(challengers for *_, challengers, _ in recorded)
 
 
+def test_banks_read_back_from_their_blocks_as_the_sector_doubles_and_halves(insolvent):
+    sizes, nights = [90, 210, 420, 99, 0, 400, 90], {}
+    with insolvent.workspace.database.writing() as connection:
+        first = runs.assessment_on(connection)
+        for key, banks in enumerate(sizes, start=2):
+            runs.add_assessment(connection, replace(first, assessment_id=key, banks=banks))
+            nights[key] = {str(n + key): n / key if n else math.inf for n in range(banks)}
+            parts.add_by_bank(connection, key, banks, {"figure": nights[key]})
+
+        for key, figures in nights.items():
+            found = parts.read_by_bank(connection, key, len(figures), {"figure": float}, figures)
+            assert found == {"figure": figures}
+
+
 def bytes_in_use(workspace):
     with workspace.database.reading() as connection:
         return connection.exec_driver_sql("SELECT sum(pgsize - unused) FROM dbstat").scalar()

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from ews.domain.alerts import Alert, AlertEvent, AlertFilter, WatchedBank
 from ews.domain.folding import folded
+from ews.domain.indicator import Component
 from ews.domain.measures import Measure
 from ews.domain.periods import month_end
 from ews.domain.runs import RecordedAssessment, ReportSubject, StoppedBank
@@ -34,7 +35,7 @@ from ews.reports.templates import fill
 from ews.store import alert_queries, runs
 from ews.store.database import Connection
 from ews.store.models import model_summary
-from ews.store.scores import scores_by_period, scores_in
+from ews.store.scores import last_scores, scores_in
 from ews.system.workers import Failure
 
 Row = TypeVar("Row", ScoreFigures, Alert, WatchedBank, AlertEvent, StoppedBank, Measure)
@@ -180,7 +181,8 @@ def _closed_in_breach(
 
 def _is_still_found(kind: str, score: Score) -> bool:
     if kind == AlertKind.NEGATIVE_EQUITY:
-        return (score.inputs.get("R1") or 0) < 0
+        # Only insolvency gives capital the worst percentile, whichever figures or filing show it.
+        return score.components.get(Component.CAPITAL) == 1
     return kind in score.rules and score.rules[kind].outcome == RuleOutcome.BREACHED
 
 
@@ -200,10 +202,9 @@ def _banks_of(
     connection: Connection, examiner: str | None, region: str | None, day: date
 ) -> set[str]:
     """Return the banks that were in scope when last scored, which covers those that have left."""
-    last = {s.bank_id: s for s in scores_by_period(connection, ScoreSummary, until=day)}
     return {
         bank_id
-        for bank_id, score in last.items()
+        for bank_id, score in last_scores(connection, ScoreSummary, None, day).items()
         if _is_alike(examiner, score.examiner) and _is_alike(region, score.region)
     }
 
