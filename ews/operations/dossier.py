@@ -1,5 +1,6 @@
 """Reading what runs recorded about a bank, for its report or page."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
@@ -15,8 +16,9 @@ from ews.reports.bank_record import NO_TRAIL
 from ews.reports.dossier import Dossier
 from ews.store import alert_queries, assignments, departures, runs
 from ews.store import scores as store
-from ews.store.bank_ids import find_bank_on
+from ews.store.bank_ids import all_ids, find_bank_on
 from ews.store.database import Connection
+from ews.store.filings import known_aliases
 from ews.store.measures import find_measures
 from ews.store.models import model_summary
 
@@ -69,7 +71,7 @@ def _assessed(
     assessment_id, model_id = assessment.assessment_id, assessment.model_id
     scores = {s.bank_id: s for s in store.scores_in(connection, Score, assessment_id, bank_ids)}
     alerts = by_bank(alert_queries.find_alerts(connection, AlertFilter(as_of=as_of), bank_ids))
-    events = by_bank(alert_queries.events(connection, bank_ids=bank_ids, until=as_of))
+    events = _events_under_any_id(connection, bank_ids, as_of)
     assigned = assignments.by_bank(connection, bank_ids, as_of)
     groups = {score.peer_group for score in scores.values()}
     peers = store.peer_groups_in(connection, assessment_id, groups)
@@ -104,6 +106,18 @@ def _assessed(
         for bank_id in named
         for score in [scores.get(bank_id)]
     }
+
+
+def _events_under_any_id(
+    connection: Connection, bank_ids: Sequence[str], as_of: date | None
+) -> dict[str, list[AlertEvent]]:
+    """Leave out the banks that have none."""
+    present, found = known_aliases(connection, "id"), defaultdict(list)
+    for each in alert_queries.events(
+        connection, bank_ids=all_ids(connection, bank_ids), until=as_of
+    ):
+        found[present.get(each.bank_id, each.bank_id)].append(each)
+    return {key: own for key in bank_ids if (own := found[present.get(key, key)])}
 
 
 def _unrecorded_trails(

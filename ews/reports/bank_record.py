@@ -58,7 +58,7 @@ class RuleRow(NamedTuple):
 class BankRecord:
     """`score` is None for a bank that has no usable filing of a kind that is scored.
 
-    alerts: those not closed, worst first. events: of all its alerts, oldest first.
+    alerts: those not closed, worst first. events: of all its alerts, under any id, oldest first.
     """
 
     bank_id: str

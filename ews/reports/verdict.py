@@ -22,12 +22,13 @@ RULES_NAMED = 2
 
 
 class Verdict(NamedTuple):
-    """`tone` is a class of the stylesheet."""
+    """`tone` is a class of the stylesheet. `notice` says that a bank still on alert has left."""
 
     level: str
     tone: str
     headline: str
     summary: str
+    notice: str = ""
 
 
 class ModelRow(NamedTuple):
@@ -42,7 +43,8 @@ def verdict_on(bank: BankRecord) -> Verdict:
         [*_older_filing(bank), _judgement(bank), *_on_rules(bank), *_circumstances(bank)]
     )
     if severity := bank.severity:
-        return Verdict(named(severity, "Severity"), severity, _since(bank), summary)
+        notice = how_it_left(bank.departure)[1] if bank.departure else ""
+        return Verdict(named(severity, "Severity"), severity, _since(bank), summary, notice)
     return Verdict(*_with_no_alert(bank), summary)
 
 

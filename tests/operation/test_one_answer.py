@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -10,16 +11,22 @@ import sqlalchemy as sa
 from ews.domain.alerts import AlertFilter
 from ews.domain.periods import month_end
 from ews.operations.alerts import list_alerts, watch_list
+from ews.operations.bank_work import add_note
 from ews.operations.dossier import load_dossier, load_dossiers
 from ews.operations.ingest import ingest
+from ews.operations.loads import list_loads, withdraw_load
 from ews.operations.nightly import rehearse_night
 from ews.operations.ratios import list_ratios
 from ews.operations.reports.monthly import monthly_report, monthly_review
+from ews.operations.scores import list_scores
+from ews.operations.workflow import close, open_alert
 from ews.output.stationery import Stationery
 from ews.reports.templates import fill
+from ews.settings import Settings
 from ews.store import runs
 from tests.operation.conftest import BANKS
 
+only_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 PROFILE = """
 [columns]
 bank_id = "code"
@@ -52,6 +59,79 @@ def test_reports_follow_a_bank_on_alert_to_its_new_id(insolvent):
     closed = monthly_review(insolvent.workspace).closed
     assert {(line["bank_id"], line["ending"]) for line in closed} == {("B05", "Moved to a new id")}
     assert kinds_of(insolvent.workspace, "N05")["negative_equity"] == "critical"
+
+
+def withdraw_last_file(workspace):
+    withdraw_load(
+        workspace, list_loads(workspace).records()[0]["load_id"], reason="Wrong", by="ana"
+    )
+
+
+@only_sqlite
+def test_a_banks_report_has_its_history_under_a_former_id(insolvent):
+    add_note(insolvent.workspace, "B05", "Rang the bank", by="ana")
+    insolvent.load("bank_id,other_ids\nN05,B05")
+    insolvent.run("2024-06-03")
+
+    assert "Rang the bank" in report_on(insolvent.workspace, "N05")
+    assert "moved to a new id" not in report_on(insolvent.workspace, "N05", date(2024, 6, 1))
+
+
+@only_sqlite
+@pytest.mark.parametrize("bank", ["Z", "B05"], ids=["its own file", "the only file"])
+def test_a_report_says_that_a_bank_on_alert_is_no_longer_live(insolvent, bank):
+    if bank == "Z":
+        insolvent.load("bank_id,period,total_assets,total_equity\nZ,2024-03-31,90,-5")
+        insolvent.run("2024-06-02")
+    open_alert(insolvent.workspace, bank, "A tip-off", "high", by="ana")
+    assert "No longer among" not in report_on(insolvent.workspace, bank)
+
+    withdraw_last_file(insolvent.workspace)
+    insolvent.run("2024-06-03")
+
+    report = report_on(insolvent.workspace, bank)
+    assert "On alert since" in report
+    assert "No longer among the live banks." in report
+
+
+def test_a_banks_latest_score_is_not_that_of_a_withdrawn_filing(insolvent):
+    insolvent.workspace.clock.set("2024-08-30")
+    insolvent.file("2024-06-30")
+    insolvent.run("2024-08-30")
+    withdraw_last_file(insolvent.workspace)
+    insolvent.run("2024-08-31")
+
+    [alone] = list_scores(insolvent.workspace, bank="B05").records()
+
+    assert alone["period"] == date(2024, 3, 31)
+    assert alone in list_scores(insolvent.workspace).records()
+
+
+@only_sqlite
+def test_the_listing_and_the_run_name_a_peer_group_alike(sector):
+    sector.workspace = replace(sector.workspace, settings=Settings(peers={"by": ["systemic"]}))
+    sector.file("2023-12-31")
+    sector.file("2024-03-31", without=["B01"])
+    sector.load("bank_id,date,event\nB01,2024-02-01,merger")
+    sector.load("bank_id,systemic\nB01,true")
+    sector.run("2024-06-01")
+
+    [scored] = list_scores(sector.workspace, bank="B02").records()
+    assert list(list_ratios(sector.workspace, bank="B02")["peer_group"]) == [scored["peer_group"]]
+
+
+@only_sqlite
+def test_an_insolvency_closed_by_hand_is_reported_though_the_next_filing_omits_equity(
+    insolvent,
+):
+    [alert] = list_alerts(insolvent.workspace, AlertFilter(kind="negative_equity")).records()
+    close(insolvent.workspace, alert["alert_id"], "Capital is promised", by="ana")
+    insolvent.workspace.clock.set("2024-08-30")
+    insolvent.file("2024-06-30", equity={"B05": ""})
+    insolvent.run("2024-08-30")
+
+    lines = monthly_review(insolvent.workspace).still_in_breach
+    assert [line["alert_id"] for line in lines] == [alert["alert_id"]]
 
 
 @pytest.mark.parametrize(
