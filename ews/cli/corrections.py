@@ -133,15 +133,18 @@ def withdraw(
     typer.echo(f"Withdrew the {gone.event} of {gone.bank_id}. The next run will do without it.")
 
 
-@loads.command("list", epilog="Example: ews loads list --format csv")
+@loads.command("list", epilog="Example: ews loads list --bank B017")
 def list_files(
-    format: FormatOption = None, out: OutOption = None, workspace: WorkspaceOption = None
+    bank: BankOption = None,
+    format: FormatOption = None,
+    out: OutOption = None,
+    workspace: WorkspaceOption = None,
 ) -> None:
     """List the files that were taken in, the latest first."""
     from ews.operations.loads import list_loads
 
     columns = ("load_id", "loaded_at", "file", "kind", "last_period", "status", "reason")
-    listing, nothing = list_loads(workspace_at(workspace)), "No file has been loaded."
+    listing, nothing = list_loads(workspace_at(workspace), bank), "No file has been loaded."
     show(listing, format, out, shown=dict.fromkeys(columns, ""), when_empty=nothing)
 
 
@@ -156,5 +159,5 @@ def withdraw_file(
     from ews.operations.loads import withdraw_load
 
     gone = withdraw_load(workspace_at(workspace), load_id, reason=reason, by=actor(by))
-    part = f" Filings that it had a part in: {gone.filings:,}." if gone.filings else ""
+    part = f" Filings that it gave or changed: {gone.filings:,}." if gone.filings else ""
     typer.echo(f"Withdrew {gone.file}.{part} The next run will do without it.")

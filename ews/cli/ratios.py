@@ -106,8 +106,12 @@ def _show_one_bank(frame: "pd.DataFrame", indicators: "list[Indicator]", out: Pa
 
 def _cells(rows: "pd.DataFrame", indicator: "Indicator") -> list[str]:
     """Write each value, with its percentile in brackets if that was asked for."""
+    from ews.output.words import percentile
+
     cells = [indicator.show(value) for value in rows[indicator.key]]
     if (column := f"{indicator.key}_percentile") in rows:
-        ranks = (rows[column] * 100).map("({:.0f})".format, na_action="ignore").fillna("")
+        ranks = (
+            rows[column].map(lambda each: f"({percentile(each)})", na_action="ignore").fillna("")
+        )
         cells = [f"{cell} {rank:>5}" for cell, rank in zip(cells, ranks, strict=True)]
     return cells

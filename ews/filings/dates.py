@@ -21,8 +21,11 @@ MONTHS = (
 )  # fmt: skip
 # A spreadsheet writes months in its user's language. No name means two months among these.
 OTHER_LANGUAGES = ("es", "es_PE", "pt", "fr", "ru", "uk")
-# As in "31 de marzo de 2024" and "31 марта 2024 г."
-FILLERS = {"de", "del", "г", "года", "р", "року"}
+# As in "al 31 de marzo de 2024" and "по состоянию на 31 марта 2024 г."
+FILLERS = {"al", "de", "del", "за", "на", "по", "состоянию", "станом", "г", "года", "р", "року"}
+# As in "1 квартал 2024" and "IV trimestre de 2024".
+QUARTERS = re.compile(r"\b(?:([1-4])(?:er|do|to|o)?|(i{1,3}|iv)) (?:квартал|кв|trimestre)\b")
+ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 EXCEL_DAY_ZERO, UNIX_DAY_ZERO = date(1899, 12, 30), date(1970, 1, 1)
 # From 1970 on, so that 20241, meant as a quarter, is not taken for a day in 1955.
 EXCEL_DAYS = range(25_569, 80_000)
@@ -65,7 +68,7 @@ def parse_day(text: str, order: DateOrder) -> date | None:
     if number in UNIX_MIDNIGHTS:
         return UNIX_DAY_ZERO + timedelta(milliseconds=number)
     # Nobody who writes dots puts the month first.
-    order = "dmy" if re.match(r"\d+\. ?\d+\.", text) else order
+    order = "dmy" if re.match(r"\D*\d+\. ?\d+\.", text) else order
     return _first_form(words, (*DAY_FORMS, ORDERED_FORMS[order]), 12)
 
 
@@ -129,7 +132,8 @@ def _settle_order(
 
 def _words(text: str) -> str:
     plain = TIME_OF_DAY.sub("", unicodedata.normalize("NFKC", text[:60]).lower())
-    return " ".join(word for word in re.findall(r"[^\W_]+", plain) if word not in FILLERS)
+    words = " ".join(word for word in re.findall(r"[^\W_]+", plain) if word not in FILLERS)
+    return QUARTERS.sub(lambda found: f"q{found[1] or ROMAN[found[2]]}", words)
 
 
 def _first_form(words: str, forms: tuple[str, ...], year_end_month: int) -> date | None:

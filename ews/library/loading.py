@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ews.domain.banks import BanksAsked
 from ews.domain.loads import MissingFiling
 from ews.domain.vocabulary import SetAsideStatus
 from ews.library.base import Day, OnWorkspace, as_day
@@ -85,9 +86,9 @@ class Loading(OnWorkspace):
 
         return dismiss(self._workspace, list(map(int, ids)), file=file, reason=reason, by=by)
 
-    def loads(self) -> pd.DataFrame:
+    def loads(self, *, bank: BanksAsked = None) -> pd.DataFrame:
         """The files that were taken in, the latest first."""
-        return loads.list_loads(self._workspace).to_frame()
+        return loads.list_loads(self._workspace, bank).to_frame()
 
     def withdraw_load(self, load_id: int, reason: str, *, by: str) -> None:
         """Take a mistaken file out of use. Past runs stay as they were."""

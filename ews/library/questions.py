@@ -90,6 +90,7 @@ class Questions(OnWorkspace):
         as_of: Day | None = None,
         basis: str | None = None,
         return_name: str | None = None,
+        percentiles: bool = False,
     ) -> pd.DataFrame:
         """R1 to R15 and the other indicators, as fractions. `period` is as for `scores`."""
         from ews.operations.ratios import list_ratios
@@ -101,6 +102,7 @@ class Questions(OnWorkspace):
             as_day(as_of),
             basis=basis,
             return_name=return_name,
+            percentiles=percentiles,
         )
 
     def filings(

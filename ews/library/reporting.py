@@ -39,9 +39,14 @@ class Reporting(OnWorkspace):
         language: str | None = None,
         out: str | PathLike[str] | None = None,
     ) -> list[Path]:
-        """Issue the PDF and workbook of the month that holds a day, or write copies to `out`."""
+        """Issue the PDF and workbook of a month, given as "2024-03" or any of its days.
+
+        With `out`, write copies there instead.
+        """
         from ews.operations.reports.monthly import monthly_report
 
+        if isinstance(month, str) and month.count("-") == 1:
+            month += "-01"
         return monthly_report(
             self._workspace, as_day(month),
             examiner=examiner, region=region, language=language, out=Path(out) if out else None,

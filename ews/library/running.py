@@ -47,11 +47,11 @@ class Running(OnWorkspace):
         """Accept a trouble as it is."""
         trouble.dismiss_trouble(self._workspace, [trouble_id], reason=reason, by=by)
 
-    def train(self, *, as_of: Day | None = None, preset: str | None = None) -> int:
+    def train(self, *, as_of: Day | None = None, preset: str | None = None, by: str = "ews") -> int:
         """Train a model, make it the active one, and return its version."""
         from ews.operations.train import train
 
-        return train(self._workspace, as_of=as_day(as_of), preset=preset).model_id
+        return train(self._workspace, as_of=as_day(as_of), preset=preset, by=by).model_id
 
     def models(self) -> pd.DataFrame:
         """The model versions, newest first."""

@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
+from ews.domain.banks import BanksAsked
 from ews.domain.loads import ListedLoad, MissingFiling
 from ews.operations.workflow import checked_name, checked_reason
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
-from ews.store.filings import bank_name, files
+from ews.store.bank_ids import all_ids
+from ews.store.filings import bank_name, files, find_banks
 
 
 class WithdrawnFile(NamedTuple):
@@ -15,10 +17,14 @@ class WithdrawnFile(NamedTuple):
     filings: int
 
 
-def list_loads(workspace: Workspace) -> Listing:
-    """List each file that was taken in or refused, the latest first."""
+def list_loads(workspace: Workspace, bank: BanksAsked = None) -> Listing:
+    """List each file that was taken in or refused, or those with a bank's figures, latest first."""
     with workspace.database.reading() as connection:
-        return Listing.of(ListedLoad.__struct_fields__, files.list_loads(connection))
+        listed = files.list_loads(connection)
+        if bank_ids := find_banks(connection, bank):
+            theirs = files.files_with_figures_of(connection, all_ids(connection, bank_ids))
+            listed = [each for each in listed if each.load_id in theirs]
+    return Listing.of(ListedLoad.__struct_fields__, listed)
 
 
 def withdraw_load(workspace: Workspace, load_id: int, *, reason: str, by: str) -> WithdrawnFile:

@@ -122,14 +122,13 @@ def model_for_run(
         return active, None
     if not store:
         return draft.training.model, None
-    did = f"renewed model {model_id}" if active else "found no model and trained one"
     reason = (
         recorded("The run as of {day} renewed model {model}.", day=as_of, model=str(model_id))
         if active
         else recorded("The run as of {day} found no model and trained one.", day=as_of)
     )
     kept = _keep(workspace, draft, reason, None)
-    log.info("The run %s: model %d.", did, kept.model_id)
+    log.info("%s It is now model %d.", reason, kept.model_id)
     return replace(draft.training.model, model_id=kept.model_id), None
 
 

@@ -186,7 +186,8 @@ class BankRecord:
         for key, indicator in self.indicators.items():
             values = self.figures.get(key, ())[-SCORECARD_PERIODS:]
             if self.score and indicator.on_scorecard and any(v is not None for v in values):
-                median = self.quartiles(key, self.score.period)[1]
+                # A late bank's percentiles are among its peers' latest filings, so this is too.
+                median = self.quartiles(key, max(self.score.period, self.assessment.period))[1]
                 shown = [*(words.shown(indicator, v) for v in values[:-1]), self.latest(key)]
                 shown_median = words.shown(indicator, median)
                 percentile = self.score.percentiles.get(key)

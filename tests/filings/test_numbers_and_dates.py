@@ -103,6 +103,8 @@ def test_any_amount_survives_any_convention(read, cents, marks):
         *("Mar-24", "March 2024", "2024-04-01", "01.04.2024"),
         *("31 de marzo de 2024", "1-abr-24", "31 марта 2024 г.", "Март 2024", "31 березня 2024 р."),
         *("março/2024", "31 mars 2024", "1 апр. 2024"),
+        *("на 1 апреля 2024 года", "по состоянию на 31.03.2024", "al 31 de marzo del 2024"),
+        *("1 квартал 2024", "за I кв. 2024 г.", "1er trimestre de 2024", "1º trimestre 2024"),
     ],
 )
 def test_periods_as_people_write_them(text):

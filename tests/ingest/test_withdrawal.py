@@ -174,3 +174,13 @@ def test_the_commands_and_the_library_list_and_withdraw(sqlite_desk, cli):
     with ews.open(workspace.root) as supervision:
         supervision.withdraw_load(2, "A draft too", by="ana")
         assert supervision.loads()["status"].tolist() == ["withdrawn"] * 2
+
+
+def test_a_banks_files_are_those_that_gave_or_amended_its_figures(desk):
+    desk.load(desk.filing("alder"), desk.filing("birch"), name="both.csv")
+    desk.load(desk.filing("birch", Q2), name="birch.csv")
+    desk.load(desk.filing("alder", net_income=3), name="amended.csv")
+
+    listed = list_loads(desk.workspace, "alder").records()
+
+    assert [each["file"] for each in listed] == ["amended.csv", "both.csv"]

@@ -218,3 +218,18 @@ def test_a_long_history_leaves_page_one_whole_and_the_report_within_five_pages(
     assert len(report) <= 5
     assert re.search(rf"{last_heading} 1\. .* 2\. .* 3\. ", report[0])
     assert "Visit 29." in " ".join(report)
+
+
+def test_a_late_banks_median_and_percentile_are_among_the_same_peers(simulated):
+    late = load_dossier(simulated, "LATE")
+    peer = next(
+        each["bank_id"]
+        for each in list_scores(simulated).records()
+        if each["peer_group"] == late.score.peer_group and each["period"] > late.score.period
+    )
+
+    medians, of_peer = (
+        {row.key: row.peer_median for rows in each.scorecard.values() for row in rows}
+        for each in (late, load_dossier(simulated, peer))
+    )
+    assert medians["R6"] == of_peer["R6"]

@@ -68,5 +68,7 @@ def _how_better(before: Reason, period: str) -> str:
         case codes.WeakComponent():
             return tr("No longer among the weakest in the filing of {period}.", period=period)
         case codes.UnsoundBy(by_rank=True) | codes.RankerAlone(by_rank=True):
-            return tr("Off this list in the filing of {period}.", period=period)
+            return tr(
+                "No longer picked out by the models in the filing of {period}.", period=period
+            )
     return tr("Better in the filing of {period}.", period=period)

@@ -1,13 +1,20 @@
 """The files on record, and their withdrawal. Nothing here needs pandas."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import sqlalchemy as sa
 
 from ews.domain.loads import InputFile, ListedLoad, Load
 from ews.sector.files import FileHistory
 from ews.store.database import Connection, fetch
-from ews.store.tables.filings import load_periods, loads, withdrawals
+from ews.store.tables.filings import (
+    filings,
+    later_supplies,
+    load_periods,
+    loads,
+    set_aside,
+    withdrawals,
+)
 
 WITH_WITHDRAWALS = loads.outerjoin(withdrawals, withdrawals.c.load_id == loads.c.load_id)
 IS_WITHDRAWN = withdrawals.c.load_id.is_not(None)
@@ -28,6 +35,17 @@ def file_history(connection: Connection) -> FileHistory:
         )
         for row in connection.execute(query.order_by(loads.c.load_id))
     )
+
+
+def files_with_figures_of(connection: Connection, bank_ids: Collection[str]) -> set[int]:
+    """Return the files that gave or amended one of their filings, or had one set aside."""
+    supplies = (
+        sa.select(table.c.load_id).where(table.c.bank_id.in_(bank_ids))
+        for table in (filings, later_supplies, set_aside)
+    )
+    file_id = sa.func.coalesce(loads.c.first_load_id, loads.c.load_id)
+    query = sa.select(file_id).where(loads.c.load_id.in_(sa.union(*supplies)))
+    return set(connection.scalars(query))
 
 
 def list_loads(connection: Connection) -> list[ListedLoad]:
