@@ -23,7 +23,7 @@ from ews.operations.ingest import ingest_inbox
 from ews.operations.reports import issue_bank_reports
 from ews.operations.workspace import Workspace
 from ews.output.listing import Listing
-from ews.reports.exits import EXITS
+from ews.reports.exits import EXIT_NAMES
 from ews.reports.reasons import say
 from ews.reports.starter import name_of
 from ews.reports.trouble import say_in_brief, say_trouble
@@ -271,9 +271,9 @@ def _banks_that_left(changes: Iterable[AlertChange]) -> list[str]:
     """They are named, since an exit under a mistyped id would otherwise go unseen."""
     endings = {change.bank_id: change.sets.get("closed_as") or "" for change in changes}
     return [
-        remarked(bank_id, recorded(EXITS[ending]))
+        remarked(bank_id, recorded(EXIT_NAMES[ending]))
         for bank_id, ending in endings.items()
-        if ending in EXITS
+        if ending in EXIT_NAMES
     ]
 
 

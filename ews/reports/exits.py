@@ -6,7 +6,7 @@ from typing import Final
 from ews.domain.vocabulary import Ending
 from ews.language import later
 
-EXITS: Final[Mapping[str, str]] = {
+EXIT_NAMES: Final[Mapping[str, str]] = {
     # Translators: a bank's failure, as in "Bank 12 (failure)".
     Ending.FAILURE: later("failure"),
     Ending.MERGER: later("merger"),

@@ -38,7 +38,7 @@ CAUSES: Final = {
 }
 
 
-class Comparison(NamedTuple):
+class BeforeAndAfter(NamedTuple):
     label: str
     before: float | None
     after: float | None
@@ -208,7 +208,7 @@ class StressReview:
             )
 
     @property
-    def ratios(self) -> list[Comparison]:
+    def ratios(self) -> list[BeforeAndAfter]:
         """The sector's, as sums over sums. One bank's own are shown whatever their bases."""
         outcome, known = self.outcome, self.outcome.before.standing.ledger.indicators
 
@@ -216,14 +216,16 @@ class StressReview:
             own = self.rows[0][f"{key}_{moment}"] if len(outcome.banks) == 1 else None
             return outcome.sector_ratio(key, moment) if own is None else float(own)
 
-        compared = (Comparison(tr(known[k].label), of(k, "before"), of(k, "after")) for k in RATIOS)
+        compared = (
+            BeforeAndAfter(tr(known[k].label), of(k, "before"), of(k, "after")) for k in RATIOS
+        )
         return [each for each in compared if each.before is not None]
 
     @property
-    def severities(self) -> list[Comparison]:
+    def severities(self) -> list[BeforeAndAfter]:
         """How many of the banks assessed would be on alert."""
         before, after = (Counter(self.outcome.assessed[f"severity_{at}"]) for at in MOMENTS)
-        return [Comparison(each, before[each], after[each]) for each in reversed(Severity)]
+        return [BeforeAndAfter(each, before[each], after[each]) for each in reversed(Severity)]
 
     @property
     def steps(self) -> list[tuple[str, float]]:

@@ -17,7 +17,8 @@ from ews.operations.ingest import ingest
 from ews.operations.loads import list_loads, withdraw_load
 from ews.operations.nightly import rehearse_night
 from ews.operations.ratios import list_ratios
-from ews.operations.reports.monthly import monthly_report, monthly_review
+from ews.operations.reports.monthly import monthly_report
+from ews.operations.reports.monthly_review import monthly_review
 from ews.operations.scores import list_scores
 from ews.operations.workflow import close, open_alert
 from ews.output.stationery import Stationery

@@ -16,7 +16,8 @@ from ews.operations.ingest import ingest
 from ews.operations.nightly import run_night
 from ews.operations.reports import issue_monthly_report_if_due, list_reports
 from ews.operations.reports.model import model_report
-from ews.operations.reports.monthly import monthly_report, monthly_review
+from ews.operations.reports.monthly import monthly_report
+from ews.operations.reports.monthly_review import monthly_review
 from ews.operations.sector import list_sector
 from ews.operations.train import train
 from ews.reports.backtests import calibration_gap

@@ -19,7 +19,8 @@ from ews.operations.dossier import load_dossier
 from ews.operations.ingest import ingest
 from ews.operations.nightly import run_night
 from ews.operations.reports import bank_pdf
-from ews.operations.reports.monthly import monthly_report, monthly_review
+from ews.operations.reports.monthly import monthly_report
+from ews.operations.reports.monthly_review import monthly_review
 from ews.operations.workspace import init_workspace, open_workspace
 from ews.output import words
 from ews.reports.moves import Move, trend_of

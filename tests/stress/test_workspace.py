@@ -19,7 +19,7 @@ from ews.library import Supervision
 from ews.operations.ingest import ingest
 from ews.operations.nightly import rehearse_night
 from ews.operations.reports import bank_pdf
-from ews.operations.reports.monthly import monthly_review
+from ews.operations.reports.monthly_review import monthly_review
 from ews.operations.reports.stress import stress_report
 from ews.operations.scenarios import list_scenarios
 from ews.operations.stress import Baselines, stress

@@ -14,7 +14,7 @@ from ews.errors import EwsError
 from ews.library import Supervision
 from ews.operations import bank_work, browse, measures, workflow
 from ews.operations.alerts import watched_banks
-from ews.operations.reports.monthly import monthly_review
+from ews.operations.reports.monthly_review import monthly_review
 from tests.web.conftest import Site, one_database
 from tests.web.eventful import ASSETS, alerts_of, eventful_sector, file_quarter
 

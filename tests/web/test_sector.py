@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from ews.library import Supervision
-from ews.operations.reports.monthly import monthly_review
+from ews.operations.reports.monthly_review import monthly_review
 from ews.operations.sector import list_sector
 from tests.operation.conftest import SmallSector
 from tests.web.conftest import SCRIPT, Site, one_database

@@ -22,7 +22,7 @@ from ews.language.recorded import (
     recorded_n,
     remarked,
 )
-from ews.reports.exits import EXITS
+from ews.reports.exits import EXIT_NAMES
 from ews.reports.filing_kinds import recorded_kind
 from ews.reports.trouble import say_trouble
 from ews.sector.oddities import Oddity, OddityCode
@@ -254,7 +254,9 @@ def _case(oddity: Oddity) -> str:
     if code == OddityCode.EVENT_UNDER_LIKE_ID:
         return recorded("{written_id} as {bank}", written_id=ids[0], bank=ids[1])
     if code == OddityCode.EXIT_OUTLASTED and event:
-        return remarked(ids[0], joined([recorded(EXITS[event.event]), dated(event.date)], ", "))
+        return remarked(
+            ids[0], joined([recorded(EXIT_NAMES[event.event]), dated(event.date)], ", ")
+        )
     return joined_with_and(ids)
 
 

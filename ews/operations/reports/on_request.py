@@ -20,7 +20,7 @@ def monthly_file(
     region: str | None = None,
 ) -> tuple[str, bytes]:
     """Return the name and content of the report or its workbook, unrecorded, for one reader."""
-    from ews.operations.reports.monthly import monthly_review
+    from ews.operations.reports.monthly_review import monthly_review
     from ews.reports.monthly_workbook import workbook_of
     from ews.reports.templates import fill
 

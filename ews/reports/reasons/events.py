@@ -13,7 +13,7 @@ REOPENED_BECAUSE: Final = {
     "reason": later("Alert {number} was closed by hand, but there is a new reason."),
     "review": later("Alert {number} was closed by hand, but its review date has come."),
 }
-EXITS: Final = {
+EXIT_SENTENCES: Final = {
     Ending.FAILURE: later("The bank's failure is recorded on {day}."),
     Ending.MERGER: later("The bank's merger is recorded on {day}."),
 }
@@ -50,7 +50,10 @@ def on_event(note: codes.EventNote) -> str:
 def _on_closing(note: codes.ClosingNote) -> str:
     match note:
         case codes.ExitRecorded(ending, day):
-            return tr(EXITS.get(ending, later("The bank's closure is recorded on {day}.")), day=day)
+            return tr(
+                EXIT_SENTENCES.get(ending, later("The bank's closure is recorded on {day}.")),
+                day=day,
+            )
         case codes.EvidenceCorrected(period):
             return tr(
                 "The filing of {period}, its only evidence, was amended or withdrawn.",
