@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import atexit
 import getpass
 from datetime import date
 from enum import StrEnum
@@ -110,4 +111,7 @@ def actor(by: str | None) -> str:
 def workspace_at(folder: Path | None) -> "Workspace":
     from ews.operations.workspace import open_workspace
 
-    return open_workspace(folder)
+    workspace = open_workspace(folder)
+    # The last to close a SQLite database empties its log, so that ews.db alone is whole.
+    atexit.register(workspace.database.close)
+    return workspace

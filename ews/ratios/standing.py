@@ -27,6 +27,7 @@ from ews.ratios.gaps import Gaps
 from ews.ratios.notes import caveats_on, spanning_units, withheld_indicators
 from ews.ratios.peers import peer_groups, risk_percentiles
 from ews.ratios.timeline import Column, latest_rows, take
+from ews.sector.bank_rows import among
 from ews.sector.calendar import frequencies
 from ews.sector.sector import Sector
 from ews.sector.solvency import has_no_capital, when_last_filed
@@ -257,7 +258,7 @@ class Standing:
 
 def standing_of(sector: Sector, live_bank_ids: Iterable[str], settings: Settings) -> Standing:
     """Compare each live bank's latest filing with the others'. One with no filing is left out."""
-    filings = sector.filings[sector.filings["bank_id"].isin(list(live_bank_ids))]
+    filings = sector.filings[among(sector.filings["bank_id"], list(live_bank_ids))]
     indicators = indicator_catalogue(settings.indicators, filings)
     ledger = Ledger(filings, indicators, sector.stand_ins, sector.own_income)
     return Standing(ledger, sector, settings)

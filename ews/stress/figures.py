@@ -12,6 +12,7 @@ from ews.domain.indicator import Indicator
 from ews.domain.stress import NO_MINIMUM, Lack, UnderStress
 from ews.models.accounts import known_in
 from ews.ratios.timeline import Column
+from ews.sector.bank_rows import among
 from ews.stress.books import Books
 from ews.stress.minima import (
     FALLBACK_RATIO,
@@ -42,7 +43,7 @@ def under_stress(assessment: Assessment, scenario: Scenario) -> dict[str, UnderS
     if not shock.effect.is_assessed.any():
         return {}
     figures, lacks = measure(shock, ratios=("R1", "R2"))
-    figures = figures[shock.effect.is_assessed & figures.index.isin(assessment.standing.banks)]
+    figures = figures[shock.effect.is_assessed & among(figures.index, assessment.standing.banks)]
     keys, recorded = scenario.model_dump(exclude_defaults=True, exclude={"source"}), {}
     for bank_id, own in zip(figures.index.tolist(), known_in(figures), strict=True):
         ratio = "R2" if "R2_after" in own else "R1"

@@ -1,6 +1,11 @@
 import re
+import shutil
+import sqlite3
 import stat
+import subprocess
+import sys
 import tomllib
+from contextlib import closing
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -117,3 +122,15 @@ def test_a_url_that_would_cut_a_file_s_name_short_is_refused(tmp_path):
 
     init_workspace(tmp_path, database_url=f"sqlite:///{tmp_path}/what%3F.db").database.close()
     assert (tmp_path / "what?.db").is_file()
+
+
+def test_after_a_command_the_database_is_one_whole_file(sqlite_workspace, tmp_path):
+    sqlite_workspace.database.close()
+    (tmp_path / "one.csv").write_text("bank_id,period,total_assets\nA,2024-03-31,100\n")
+
+    command = ["-m", "ews", "-w", sqlite_workspace.root, "ingest", tmp_path / "one.csv"]
+    subprocess.run([sys.executable, *command], check=True, capture_output=True)
+
+    copy = shutil.copy(sqlite_workspace.root / "ews.db", tmp_path)
+    with closing(sqlite3.connect(copy)) as database:
+        assert database.execute("SELECT bank_id FROM filings").fetchall() == [("A",)]
