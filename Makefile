@@ -13,7 +13,7 @@ demo: $(READY) system-libraries  ## A simulated sector in ./demo, from nothing t
 	$(BIN)/ews demo
 
 test: $(READY) system-libraries  ## All tests, on PostgreSQL too where it is installed
-	scripts/with-postgres $(BIN)/pytest --numprocesses auto --dist loadfile
+	scripts/with-postgres $(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
 
 # The tools have no lower bounds, so they come second, held to what the first step chose.
 test-lowest: $(READY) system-libraries  ## All tests, on the oldest libraries that pyproject.toml allows
@@ -21,7 +21,7 @@ test-lowest: $(READY) system-libraries  ## All tests, on the oldest libraries th
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable .
 	$(BIN)/uv pip freeze --quiet --python $(LOWEST) --exclude-editable >$(LOWEST)/versions.txt
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --group dev --constraints $(LOWEST)/versions.txt
-	scripts/with-postgres $(LOWEST)/bin/pytest --numprocesses auto --dist loadfile $(ARGS)
+	scripts/with-postgres $(LOWEST)/bin/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

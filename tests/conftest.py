@@ -1,14 +1,30 @@
+import gc
 import os
-import subprocess
-import sys
 from datetime import UTC, datetime
 from pathlib import Path
-from uuid import uuid4
 
 import pytest
-import sqlalchemy as sa
 
-from ews.operations.workspace import init_workspace
+from ews.cli import OBJECTS_BETWEEN_COLLECTIONS
+from ews.operations.workspace import open_workspace
+from tests.commands import run_forked
+from tests.copies import Originals, Postgres
+
+# Tests run one to a core, where a numerical library's spare threads only spin.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+
+# So that no core stands idle at the end, while another works through a long file.
+SLOWEST_FIRST = ["faults", "demo", "assess", "web", "models", "operation", "reports", "ingest"]
+
+
+def pytest_collection_modifyitems(items):
+    places = {folder: place for place, folder in enumerate(SLOWEST_FIRST)}
+    items.sort(key=lambda item: places.get(item.path.parent.name, len(places)))
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 class Clock:
@@ -39,25 +55,25 @@ def real_data():
     return Path(folder).resolve()
 
 
-def _postgres_urls():
-    """Makes empty databases on the server that EWS_TEST_POSTGRES names, and drops them after."""
+@pytest.fixture(scope="session")
+def postgres():
     server = os.environ.get("EWS_TEST_POSTGRES")
-    if not server:
+    return server and Postgres(server)
+
+
+def _postgres_urls(postgres):
+    """Makes empty databases on the server that EWS_TEST_POSTGRES names, and drops them after."""
+    if not postgres:
         pytest.skip("no PostgreSQL server is installed, and EWS_TEST_POSTGRES names none")
-    url = sa.make_url(server).set(drivername="postgresql+psycopg")
-    admin = sa.create_engine(url, isolation_level="AUTOCOMMIT", poolclass=sa.NullPool)
-    names = []
+    urls = []
 
     def make(options=""):
-        names.append(f"ews_{uuid4().hex}")
-        with admin.connect() as connection:
-            connection.exec_driver_sql(f"CREATE DATABASE {names[-1]} {options}")
-        return url.set(database=names[-1]).render_as_string(hide_password=False)
+        urls.append(postgres.create(options))
+        return urls[-1]
 
     yield make
-    with admin.connect() as connection:
-        for name in names:
-            connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+    for url in urls:
+        postgres.drop(url)
 
 
 new_postgres_url = pytest.fixture(_postgres_urls, name="new_postgres_url")
@@ -74,22 +90,55 @@ def database_url(request):
     return request.getfixturevalue("postgres_url") if request.param == "postgresql" else None
 
 
-def _workspace(folder, database_url):
-    made = init_workspace(folder / "workspace", database_url=database_url, clock=Clock())
+@pytest.fixture(scope="session")
+def originals(tmp_path_factory, postgres):
+    made = Originals(lambda: tmp_path_factory.mktemp("original"), Clock, postgres)
+    yield made
+    made.drop()
+
+
+@pytest.fixture(scope="session")
+def new_workspace(originals):
+    """Make an empty workspace within a folder, without migrating a database for each."""
+
+    def make(folder, database_url=None):
+        originals.copy(None, folder / "workspace", database_url)
+        return open_workspace(folder / "workspace", database_url=database_url, clock=Clock())
+
+    return make
+
+
+@pytest.fixture
+def workspace(new_workspace, tmp_path, database_url):
+    """An empty workspace, once on each database."""
+    made = new_workspace(tmp_path, database_url)
     yield made
     made.database.close()
 
 
 @pytest.fixture
-def workspace(tmp_path, database_url):
-    """An empty workspace, once on each database."""
-    yield from _workspace(tmp_path, database_url)
-
-
-@pytest.fixture
-def sqlite_workspace(tmp_path):
+def sqlite_workspace(new_workspace, tmp_path):
     """An empty workspace, for tests in which the database plays no part."""
-    yield from _workspace(tmp_path, None)
+    made = new_workspace(tmp_path)
+    yield made
+    made.database.close()
+
+
+@pytest.fixture(scope="session")
+def as_after(originals):
+    """Make an empty workspace, and its clock, what `fill(workspace, folder)` would.
+
+    Each `fill` really runs once for each database, and the rest are copies.
+    """
+
+    def copy(fill, workspace):
+        database = workspace.database
+        database.close()
+        url = None if database.file else database.url.render_as_string(hide_password=False)
+        workspace.clock.moment = originals.copy(fill, workspace.root, url)
+        return workspace
+
+    return copy
 
 
 @pytest.fixture(scope="session")
@@ -101,8 +150,7 @@ def cli():
         if workspace is not None:
             environment["EWS_WORKSPACE"] = str(workspace.root)
             environment["EWS_DATABASE_URL"] = workspace.database.url.render_as_string(False)
-        command = [sys.executable, "-m", "ews", *map(str, arguments)]
-        done = subprocess.run(command, env=environment, input=input, capture_output=True, text=True)
+        done = run_forked(arguments, environment, input)
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == exit_code, done.stderr
         return done

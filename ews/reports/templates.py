@@ -77,6 +77,8 @@ def fill(template: str, stationery: Stationery, **context: object) -> str:
 
 def render(template: str, overrides: Path | None, context: Mapping[str, object]) -> str:
     """Fill any template. Whatever goes wrong is a `TemplateError`, so it costs one document."""
+    # Workspaces with no templates of their own share one compiled copy of the built-in ones.
+    overrides = overrides if overrides and overrides.is_dir() else None
     try:
         return environment(overrides).get_template(template).render(context)
     except Exception as error:

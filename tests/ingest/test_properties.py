@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ews.operations.ingest import ingest
-from ews.operations.workspace import init_workspace
 from ews.store.filings import open_rejections
 
 PERIODS = ["2023-03-31", "2023-06-30", "2023-09-30", "2023-12-31", "2024-03-31"]
@@ -37,9 +36,11 @@ def as_files(desk, rows, file_numbers):
 
 @settings(max_examples=12, deadline=None, derandomize=True, database=None)
 @given(rows_and_their_files())
-def test_the_order_and_grouping_of_files_never_changes_the_result(desk_for, tmp_path_factory, case):
+def test_the_order_and_grouping_of_files_never_changes_the_result(
+    desk_for, new_workspace, tmp_path_factory, case
+):
     rows, file_numbers = case
-    together, apart = (desk_for(init_workspace(tmp_path_factory.mktemp("order"))) for _ in "12")
+    together, apart = (desk_for(new_workspace(tmp_path_factory.mktemp("order"))) for _ in "12")
 
     ingest(together.workspace, as_files(together, rows, [0] * len(rows)))
     for file in as_files(apart, rows, file_numbers):

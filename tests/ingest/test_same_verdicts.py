@@ -1,8 +1,7 @@
 """The same banks in another unit or file order get the same verdicts, or a named refusal."""
 
-import shutil
 from dataclasses import replace
-from datetime import UTC, date, datetime
+from datetime import date
 from functools import cache
 from random import Random
 
@@ -14,12 +13,11 @@ from ews.assess import assess
 from ews.domain.items import AMOUNTS
 from ews.domain.reasons import NotComputed
 from ews.operations.ingest import ingest
-from ews.operations.workspace import init_workspace, open_workspace
 from ews.settings import Settings
 from ews.simulation.sector import simulate_sector
 
 LAST, FIRST = date(2024, 9, 30), date(2022, 6, 30)
-TODAY = datetime(2024, 12, 1, tzinfo=UTC)
+TODAY = "2024-12-01T00:00"
 # Mid-year, at a year's start, and in the very last filings.
 BREAKS = [date(2023, 9, 30), date(2024, 3, 31), date(2024, 6, 30), LAST]
 
@@ -35,14 +33,12 @@ def scaled(row, factor):
 
 
 @pytest.fixture(scope="module")
-def judge(desk_for, tmp_path_factory):
+def judge(desk_for, new_workspace, tmp_path_factory):
     """Load each list of rows as a file, and assess. Files are saved in order, and given in any."""
-    empty = init_workspace(tmp_path_factory.mktemp("empty"))
-    empty.database.close()
 
     def judged(*files, order=None, settings=None):
-        root = shutil.copytree(empty.root, tmp_path_factory.mktemp("same") / "workspace")
-        desk = desk_for(open_workspace(root, clock=lambda: TODAY))
+        desk = desk_for(new_workspace(tmp_path_factory.mktemp("same")))
+        desk.workspace.clock.set(TODAY)
         desk.workspace = replace(desk.workspace, settings=Settings.model_validate(settings or {}))
         names = Random(str(order)).sample(range(100), len(files))
         paths = [desk.write(*rows, name=f"{n}.csv") for n, rows in zip(names, files, strict=True)]

@@ -37,9 +37,11 @@ def capital(percent):
     return {"regulatory_capital": 7 * percent}
 
 
+def _first_quarter(workspace, folder):
+    Desk(workspace, folder).quarter(MARCH, capital(10))
+
+
 @pytest.fixture
-def desk(workspace, tmp_path):
+def desk(workspace, tmp_path, as_after):
     """It is 30 April 2024, and A's ratio for March is 10%."""
-    made = Desk(workspace, tmp_path)
-    made.quarter(MARCH, capital(10))
-    return made
+    return Desk(as_after(_first_quarter, workspace), tmp_path, files=1)

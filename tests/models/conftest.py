@@ -18,7 +18,10 @@ def model(sector):
     return fitted_alone(sector).model
 
 
+def _load_tables(workspace, _):
+    load(workspace, *simulate())
+
+
 @pytest.fixture
-def loaded(sqlite_workspace, tables):
-    load(sqlite_workspace, *tables)
-    return sqlite_workspace
+def loaded(sqlite_workspace, as_after):
+    return as_after(_load_tables, sqlite_workspace)

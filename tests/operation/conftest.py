@@ -10,8 +10,9 @@ HEADER = "bank_id,bank_name,period,total_assets,total_equity,net_income"
 class SmallSector:
     """Twenty banks and no failures. B01 is the weakest, and each later one is stronger."""
 
-    def __init__(self, workspace, folder):
-        self.workspace, self.folder, self.files = workspace, folder, 0
+    def __init__(self, workspace, folder, files=0):
+        """`files` says how many the folder has had already, as each takes the next number."""
+        self.workspace, self.folder, self.files = workspace, folder, files
 
     def load(self, text):
         self.files += 1
@@ -43,9 +44,16 @@ def sector(workspace, tmp_path):
     return SmallSector(workspace, tmp_path)
 
 
-@pytest.fixture
-def insolvent(sector):
-    """The same sector after a first run, in which B05 has negative equity."""
+def _first_run(workspace, folder):
+    workspace.clock.set("2024-05-01")
+    sector = SmallSector(workspace, folder)
     sector.file("2024-03-31", equity={"B05": -20})
     sector.run("2024-06-01")
+
+
+@pytest.fixture
+def insolvent(sector, as_after):
+    """The same sector after a first run, in which B05 has negative equity."""
+    as_after(_first_run, sector.workspace)
+    sector.files = 1
     return sector

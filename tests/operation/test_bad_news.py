@@ -78,6 +78,15 @@ def nights(sqlite_workspace, tmp_path):
     return Nights(sqlite_workspace, tmp_path)
 
 
+def sound_march(workspace, folder):
+    Nights(workspace, folder).quarter(MARCH)
+
+
+@pytest.fixture
+def after_march(sqlite_workspace, tmp_path, as_after):
+    return Nights(as_after(sound_march, sqlite_workspace), tmp_path, files=1)
+
+
 def with_limits(nights, *limits):
     nights.workspace = replace(nights.workspace, settings=Settings(rules={"limits": limits}))
 
@@ -121,28 +130,22 @@ def test_a_bank_whose_loans_are_provided_for_in_full_loads_and_ranks_first(night
 
 
 @pytest.mark.parametrize("assets", [850, 80])
-def test_amending_only_the_assets_can_show_insolvency(nights, assets):
-    nights.quarter(MARCH)
+def test_amending_only_the_assets_can_show_insolvency(after_march, assets):
+    after_march.amend(MARCH, "2024-06-05", total_assets=assets)
 
-    nights.amend(MARCH, "2024-06-05", total_assets=assets)
-
-    assert nights.alerts()["negative_equity"]["severity"] == "critical"
+    assert after_march.alerts()["negative_equity"]["severity"] == "critical"
 
 
-def test_equity_that_the_amended_balance_sheet_belies_is_not_used(nights):
-    nights.quarter(MARCH)
+def test_equity_that_the_amended_balance_sheet_belies_is_not_used(after_march):
+    after_march.amend(MARCH, "2024-06-05", total_assets=920)
 
-    nights.amend(MARCH, "2024-06-05", total_assets=920)
-
-    assert f"{20 / 920:.2%}" in nights.alerts()["thin_equity"]["reason"]
+    assert f"{20 / 920:.2%}" in after_march.alerts()["thin_equity"]["reason"]
 
 
-def test_assets_and_liabilities_alone_show_insolvency(nights):
-    nights.quarter(MARCH)
+def test_assets_and_liabilities_alone_show_insolvency(after_march):
+    after_march.amend("2024-05-31", "2024-06-05", total_assets=1000, total_liabilities=1001)
 
-    nights.amend("2024-05-31", "2024-06-05", total_assets=1000, total_liabilities=1001)
-
-    assert nights.alerts()["negative_equity"]["severity"] == "critical"
+    assert after_march.alerts()["negative_equity"]["severity"] == "critical"
 
 
 @pytest.mark.parametrize(
@@ -179,15 +182,14 @@ def test_a_breach_in_a_doubtful_filing_is_critical_until_the_filing_is_mended(wo
     assert nights.alerts("all")["capital_adequacy"]["closed_as"] == "corrected"
 
 
-def test_dismissing_a_doubtful_amendment_closes_its_alert_as_corrected(nights):
-    nights.quarter(MARCH)
-    nights.amend(MARCH, "2024-06-05", total_assets=80)
+def test_dismissing_a_doubtful_amendment_closes_its_alert_as_corrected(after_march):
+    after_march.amend(MARCH, "2024-06-05", total_assets=80)
 
-    [row] = set_aside.list_set_aside(nights.workspace).records()
-    set_aside.dismiss(nights.workspace, [row["set_aside_id"]], reason="A slip", by="analyst")
-    nights.run("2024-06-06")
+    [row] = set_aside.list_set_aside(after_march.workspace).records()
+    set_aside.dismiss(after_march.workspace, [row["set_aside_id"]], reason="A slip", by="analyst")
+    after_march.run("2024-06-06")
 
-    assert nights.alerts("all")["negative_equity"]["closed_as"] == "corrected"
+    assert after_march.alerts("all")["negative_equity"]["closed_as"] == "corrected"
 
 
 @pytest.mark.parametrize(("breaches", "ending"), [([JUNE], "corrected"), ([MARCH, JUNE], None)])
@@ -290,15 +292,14 @@ def test_a_figure_that_is_filed_once_a_year_does_not_keep_a_recovered_bank_on_al
     assert nights.alerts("all")["texas_ratio"]["closed_as"] == "cleared"
 
 
-def test_a_bank_that_stops_filing_on_watch_is_named_as_it_leaves(nights):
-    nights.quarter(MARCH)
-    nights.quarter(JUNE, without=["B10"])
-    nights.quarter(SEPTEMBER, without=["B10"])
+def test_a_bank_that_stops_filing_on_watch_is_named_as_it_leaves(after_march):
+    after_march.quarter(JUNE, without=["B10"])
+    after_march.quarter(SEPTEMBER, without=["B10"])
 
-    night = nights.quarter(DECEMBER, without=["B10"])
+    night = after_march.quarter(DECEMBER, without=["B10"])
 
     assert "Left the sector while on alert: B10 (stopped filing)." in night.summary
-    assert not nights.alerts()
+    assert not after_march.alerts()
 
 
 def test_a_silent_critical_bank_stays_listed_until_its_exit_is_recorded(nights):
@@ -468,16 +469,14 @@ def test_a_bank_that_stopped_before_any_run_is_named_if_it_was_insolvent(nights,
     assert ("insolvent when they last filed: B10." in night.summary) == bool(last)
 
 
-def test_an_older_filing_gives_no_reassuring_score_beside_bad_news_that_is_set_aside(nights):
-    nights.quarter(MARCH)
+def test_an_older_filing_gives_no_reassuring_score_beside_bad_news_that_is_set_aside(after_march):
+    after_march.quarter(JUNE, **INSOLVENT, gross_loans="tbd")
 
-    nights.quarter(JUNE, **INSOLVENT, gross_loans="tbd")
-
-    scores = {each["bank_id"]: each for each in list_scores(nights.workspace).records()}
+    scores = {each["bank_id"]: each for each in list_scores(after_march.workspace).records()}
     own = scores.pop("B10")
     assert (own["score"], own["probability"], own["rank"]) == (None, None, None)
     assert sorted(each["rank"] for each in scores.values()) == list(range(1, 20))
-    summary = nights.dossier().verdict.summary
+    summary = after_march.dossier().verdict.summary
     assert summary.startswith("The figures rest on an older filing, of 31")
     assert "is set aside" in summary
     assert "It passes" not in summary
@@ -514,24 +513,22 @@ def test_last_year_typed_for_this_one_overwrites_nothing_and_its_insolvency_coun
     assert not set_aside.list_set_aside(nights.workspace).rows
 
 
-def test_a_side_return_is_no_main_one_and_is_no_trouble_before_that_is_due(nights):
-    nights.quarter(MARCH)
+def test_a_side_return_is_no_main_one_and_is_no_trouble_before_that_is_due(after_march):
     side = [{"bank_id": bank, "period": JUNE, "liquidity_ratio": 1.4} for bank in BANKS]
 
-    assert not nights.table(side, "2024-07-05").warnings
-    assert "too thin to score" in " ".join(nights.run("2024-08-20").warnings)
-    night = nights.quarter(JUNE, without=["B10"])
+    assert not after_march.table(side, "2024-07-05").warnings
+    assert "too thin to score" in " ".join(after_march.run("2024-08-20").warnings)
+    night = after_march.quarter(JUNE, without=["B10"])
 
     assert not night.warnings
-    assert "2024-06-30" in nights.alerts()["overdue"]["reason"]
+    assert "2024-06-30" in after_march.alerts()["overdue"]["reason"]
 
 
-def test_a_few_early_balance_sheets_do_not_put_the_others_on_their_side_returns(nights):
-    nights.quarter(MARCH)
+def test_a_few_early_balance_sheets_do_not_put_the_others_on_their_side_returns(after_march):
     rows = [{"bank_id": bank, "period": JUNE, "liquidity_ratio": 1.4} for bank in BANKS]
     rows[0] |= SOUND
 
-    night = nights.table(rows, "2024-07-05")
+    night = after_march.table(rows, "2024-07-05")
 
     assert "filings of 2024-03-31" in night.summary
     assert not night.warnings

@@ -31,10 +31,13 @@ def desk(sqlite_workspace, tmp_path):
     return Supervisor(sqlite_workspace, tmp_path)
 
 
+def first_quarter(workspace, folder):
+    Supervisor(workspace, folder).quarter(MARCH)
+
+
 @pytest.fixture
-def weekly(desk):
-    desk.quarter(MARCH)
-    return desk
+def weekly(sqlite_workspace, tmp_path, as_after):
+    return Supervisor(as_after(first_quarter, sqlite_workspace), tmp_path, files=1)
 
 
 # Solo and consolidated

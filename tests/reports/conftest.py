@@ -73,17 +73,20 @@ def simulated_copy(simulated, tmp_path):
     workspace.database.close()
 
 
-@pytest.fixture(scope="session")
-def fill(tmp_path_factory):
-    """Give a workspace eleven banks, too few for a model, and one night without reports."""
+def _eleven_banks(workspace, folder):
     filings = simulate_sector(LAST_PERIOD).filings
     live = [row["bank_id"] for row in filings if row["period"] == LAST_PERIOD][:11]
     recent = [row for row in filings if row["bank_id"] in live and row["period"].year > 2022]
-    files = SimulatedSector(recent).write(tmp_path_factory.mktemp("eleven"))
+    ingest(workspace, SimulatedSector(recent).write(folder / "eleven"))
+    run_night(workspace, reports=False)
+
+
+@pytest.fixture(scope="session")
+def fill(as_after):
+    """Give a workspace eleven banks, too few for a model, and one night without reports."""
 
     def filled(workspace):
-        ingest(workspace, files)
-        run_night(workspace, reports=False)
+        as_after(_eleven_banks, workspace)
         one_worker = {"reports": ReportSettings(workers=1)}
         return replace(workspace, settings=workspace.settings.model_copy(update=one_worker))
 

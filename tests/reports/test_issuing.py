@@ -111,6 +111,7 @@ def test_one_banks_failure_costs_no_other_report_and_is_tried_again(small, mista
 
 def test_a_fault_in_our_own_code_costs_only_that_banks_report(small, monkeypatch):
     unlucky, *others = sorted({alert["bank_id"] for alert in alerts(small)})
+    small.templates.mkdir()
     filters = environment(small.templates).filters
 
     @pass_context

@@ -45,7 +45,7 @@ def settled(visitor, address):
 def workers_of(pid):
     children = (each.read_text() for each in Path(f"/proc/{pid}/task").glob("*/children"))
     commands = {int(each): Path(f"/proc/{each}/cmdline") for each in " ".join(children).split()}
-    return [each for each, command in commands.items() if b"workers" in command.read_bytes()]
+    return [each for each, command in commands.items() if b"serve()" in command.read_bytes()]
 
 
 def kill_worker_of(pid):

@@ -1,9 +1,11 @@
 import re
+import shutil
 from dataclasses import replace
 
 import argon2
 import pytest
 from fastapi.testclient import TestClient
+from playwright.sync_api import expect, sync_playwright
 
 from ews.domain.alerts import AlertFilter
 from ews.operations import users
@@ -14,6 +16,13 @@ from tests.operation.conftest import SmallSector
 PASSWORD = "correct horse battery"
 SCRIPT, FORMULA = "<script>alert(1)</script>", "=1+1"
 NAMES = {"B05": "Harbour Bank", "B06": SCRIPT, "B07": FORMULA, "B08": "Банк Надія"}
+
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+]
 
 one_database = pytest.mark.parametrize("database_url", [None], ids=["sqlite"])
 
@@ -69,20 +78,37 @@ def _cheap_password_hashes(monkeypatch):
     monkeypatch.setattr(users, "_hasher", cheap)
 
 
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the whole session, as Playwright keeps an event loop running in this thread."""
+    # The shell is the same engine without a window's parts, and needs half the time.
+    chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    if not chromium:
+        pytest.skip("chromium is not on PATH")
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+        yield launched
+        launched.close()
+
+
 @pytest.fixture
 def empty_site(sqlite_workspace):
     return Site(sqlite_workspace)
 
 
-@pytest.fixture
-def site(workspace, tmp_path):
-    """B05 has been insolvent since the run of 1 June 2024; B06 and B07 since 1 September."""
+def _two_runs(workspace, folder):
     workspace.clock.set("2024-05-01")
-    sector = SmallSector(workspace, tmp_path)
+    sector = SmallSector(workspace, folder)
     sector.file("2024-03-31", equity={"B05": -20}, names=NAMES)
     sector.run("2024-06-01")
     workspace.clock.set("2024-08-01")
     sector.file("2024-06-30", equity={"B05": -30, "B06": -10, "B07": -5}, names=NAMES)
     sector.load("bank_id,period,total_assets\nB09,never,1000\nB09,2023-12-31,1000")
     sector.run("2024-09-01")
-    return Site(workspace)
+
+
+@pytest.fixture
+def site(workspace, as_after):
+    """B05 has been insolvent since the run of 1 June 2024; B06 and B07 since 1 September."""
+    return Site(as_after(_two_runs, workspace))

@@ -54,7 +54,6 @@ def eventful_sector(workspace, folder):
     file_quarter(sector, "2024-06-30", {"B001", "B004", "B007"}, without={"B002", "B008"})
     sector.load("bank_id,date,event\nB002,2024-06-20,failure\nB008,2024-06-25,failure")
     sector.run("2024-09-01")
-    return sector
 
 
 def alerts_of(workspace, bank):

@@ -1,25 +1,16 @@
 import os
 import re
-import shutil
 import subprocess
 import sys
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from ews.operations import users
 from tests.web.conftest import PASSWORD, one_database
 
-CHROMIUM = shutil.which("chromium")
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--no-first-run",
-]
-
-pytestmark = [pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH"), one_database]
+pytestmark = one_database
 
 
 @pytest.fixture
@@ -38,11 +29,9 @@ def served(site):
 
 
 @pytest.fixture
-def page():
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
-        yield browser.new_page()
-        browser.close()
+def page(browser):
+    with browser.new_context() as context:
+        yield context.new_page()
 
 
 def test_an_examiner_finds_a_bank_works_its_alert_gets_its_pdf_and_looks_back(served, page):

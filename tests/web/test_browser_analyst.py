@@ -7,7 +7,7 @@ import sys
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from ews.domain.periods import month_end
@@ -16,9 +16,6 @@ from ews.operations.status import recent_runs
 from ews.operations.workspace import system_clock
 from tests.web.analyst import eventually, kill_worker_of, quarter
 from tests.web.conftest import PASSWORD
-from tests.web.test_browser import CHROMIUM, OFFLINE
-
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
 
 
 class Server:
@@ -54,12 +51,10 @@ def server(workspace):
 
 
 @pytest.fixture
-def page(server):
+def page(server, browser):
     expect.set_options(timeout=180_000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
-        yield browser.new_page(base_url=server.address)
-        browser.close()
+    with browser.new_context(base_url=server.address) as context:
+        yield context.new_page()
 
 
 def sign_in(page, name="chief", password=PASSWORD):

@@ -1,7 +1,6 @@
 """Faults of lists, searches and small screens, each kind looked for on every page."""
 
 import re
-import shutil
 from datetime import date
 from urllib.parse import parse_qs, urlsplit
 
@@ -16,7 +15,6 @@ from tests.web import test_browser
 from tests.web.conftest import PASSWORD, Site, one_database
 from tests.web.eventful import eventful_sector
 
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH")
 served, page = test_browser.served, test_browser.page
 
 PHONE = {"width": 360, "height": 640}
@@ -51,13 +49,13 @@ LEADS = """() => [
 
 
 @pytest.fixture
-def site(request, workspace, tmp_path):
+def site(request, workspace, tmp_path, as_after):
     if getattr(request, "param", None) == "simulated":
         ingest(workspace, simulate_sector(date(2024, 9, 30)).write(tmp_path / "simulated"))
         run_night(workspace, reports=False)
         backtest(workspace, 2023, 2023)
     else:
-        eventful_sector(workspace, tmp_path)
+        as_after(eventful_sector, workspace)
     return Site(workspace)
 
 

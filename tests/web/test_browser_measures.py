@@ -5,25 +5,13 @@ from threading import Thread
 
 import pytest
 import uvicorn
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from ews.library import Supervision
 from ews.operations import users
 from tests.web.conftest import PASSWORD
-from tests.web.test_browser import CHROMIUM, OFFLINE
 
 PHONE = {"width": 360, "height": 640}
-
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
-        yield launched
-        launched.close()
 
 
 @pytest.fixture

@@ -6,27 +6,15 @@ from threading import Thread
 
 import pytest
 import uvicorn
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from ews.operations import bank_work, users, workflow
 from ews.operations.alerts import timeline
 from ews.operations.ingest import ingest
 from ews.operations.nightly import run_night
 from tests.web.conftest import PASSWORD
-from tests.web.test_browser import CHROMIUM, OFFLINE
-
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
 
 BANK = "/banks/B05"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
-        yield launched
-        launched.close()
 
 
 @pytest.fixture

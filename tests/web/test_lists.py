@@ -15,13 +15,14 @@ from ews.library import Supervision
 from ews.operations import bank_work, browse, measures, workflow
 from ews.operations.alerts import watched_banks
 from ews.operations.reports.monthly_review import monthly_review
+from tests.operation.conftest import SmallSector
 from tests.web.conftest import Site, one_database
 from tests.web.eventful import ASSETS, alerts_of, eventful_sector, file_quarter
 
 
 @pytest.fixture
-def sector(workspace, tmp_path):
-    return eventful_sector(workspace, tmp_path)
+def sector(workspace, tmp_path, as_after):
+    return SmallSector(as_after(eventful_sector, workspace), tmp_path, files=4)
 
 
 @pytest.mark.parametrize(
