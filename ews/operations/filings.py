@@ -11,7 +11,7 @@ from ews.domain.items import ITEMS
 from ews.operations.kinds import kinds_asked_for, period_asked_for, side_by_side
 from ews.operations.workspace import Workspace
 from ews.sector.merge import KEY, SAME_WITHIN, figure_columns
-from ews.store.filings import find_banks
+from ews.store.filings import bank_names, find_banks
 from ews.store.filings.loads import amended_periods, files_by_load
 from ews.store.filings.versions import read_versions
 from ews.store.sector import SectorReader
@@ -74,9 +74,12 @@ def list_changes(
         changes = pd.concat(
             _changes(reader, kind, period, bank_ids, after_load_id) for kind in kinds
         )
-        files = files_by_load(connection)
+        files, names = files_by_load(connection), bank_names(connection)
     changes = changes[changes["load_id"] > after_load_id]
-    changes = changes.assign(file=changes["load_id"].map(files))
+    changes = changes.assign(
+        file=changes["load_id"].map(files),
+        bank_name=changes["bank_name"].fillna(changes["bank_id"].map(names)),
+    )
     latest_first = changes.sort_values("load_id", ascending=False, kind="stable")
     described = [*NAMING, "item", "old", "new", "version", "loaded_on", "file"]
     if (changes[KIND_COLUMNS] != list(SOLO_MAIN)).any(axis=None):

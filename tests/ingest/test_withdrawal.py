@@ -184,3 +184,10 @@ def test_a_banks_files_are_those_that_gave_or_amended_its_figures(desk):
     listed = list_loads(desk.workspace, "alder").records()
 
     assert [each["file"] for each in listed] == ["amended.csv", "both.csv"]
+
+
+def test_a_change_names_its_bank_though_its_filing_does_not(desk):
+    desk.load(desk.filing(bank_name="Alder Bank"), desk.filing(period=Q2, bank_name="", cash=1))
+    desk.load(desk.filing(period=Q2, bank_name="", cash=2), name="amended.csv")
+
+    assert list_changes(desk.workspace)["bank_name"].tolist() == ["Alder Bank"]
