@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -200,8 +201,9 @@ def _summed_up(costs: list[Cost]) -> str:
     return f"{seconds:.2f} s, {megabytes:,.0f} MB"
 
 
-def _print_row(cells: list[str]) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)
+def _print_row(cells: list[str], *, with_bound: bool) -> None:
+    """The bounds are set for the US panel, and say nothing of a simulated sector."""
+    print(f"| {' | '.join(cells if with_bound else cells[:-1])} |", flush=True)
 
 
 def main() -> None:
@@ -222,17 +224,19 @@ def main() -> None:
         else:
             print(f"The script or the panel is absent, so {given.banks:,} banks are simulated.\n")
             bench = Bench(Files.simulated(given.banks, folder / "csv"), None, folder)
-        print("| Work | ews | Against | Ratio | Must reach |\n|---|--:|--:|--:|--:|")
+        print_row = partial(_print_row, with_bound=bool(bench.script))
+        print_row(["Work", "ews", "Against", "Ratio", "Must reach"])
+        print_row(["---", *["--:"] * 4])
         for name in filter(WORK.__contains__, given.only):
-            _print_row(compare(bench, WORK[name], given.repeats))
+            print_row(compare(bench, WORK[name], given.repeats))
         if "stored" in given.only:
             stored, most = (
                 megabytes_stored_by_an_amendment(bench.files, folder),
                 MOST_MEGABYTES_STORED,
             )
             bound = f"{most} MB{'' if stored <= most else ', MISSED'}"
-            _print_row(
-                ["Stored by a night with one amended figure", f"{stored:.2f} MB", "", "", bound]
+            print_row(
+                ["Stored by a night with one amended figure", f"{stored:.3f} MB", "", "", bound]
             )
 
 
