@@ -5,24 +5,27 @@ A test of start-up, of what is imported or of signals needs a fresh interpreter 
 
 import multiprocessing
 import os
-import pkgutil
 import sys
 import tempfile
-from functools import cache
 from pathlib import Path
 from subprocess import CompletedProcess
 
-import ews
 from ews.cli import main
+from ews.system.files import PACKAGE
 
+MODULES = sorted(PACKAGE.rglob("[a-z]*.py"))
 
-@cache
-def _forks():
-    forks = multiprocessing.get_context("forkserver")
-    ours = [each.name for each in pkgutil.walk_packages(ews.__path__, "ews.")]
-    # Each fork runs the top of pytest's own script again.
-    forks.set_forkserver_preload([__name__, "pytest", "psycopg", "weasyprint", *ours])
-    return forks
+# A process has only one fork server, so every test that forks must share this list.
+FORKING = multiprocessing.get_context("forkserver")
+FORKING.set_forkserver_preload(
+    [
+        __name__,
+        # Each fork runs the top of pytest's own script again.
+        "pytest",
+        *("alembic.command", "filelock", "psycopg", "rich.console", "weasyprint"),
+        *(".".join(each.relative_to(PACKAGE.parent).with_suffix("").parts) for each in MODULES),
+    ]
+)
 
 
 def run_forked(arguments, environment, input=None):
@@ -30,7 +33,7 @@ def run_forked(arguments, environment, input=None):
         typed, printed, said = streams = [Path(folder, name) for name in ("in", "out", "err")]
         typed.write_text(input or "")
         arguments = list(map(str, arguments))
-        process = _forks().Process(target=_be_ews, args=(arguments, environment, streams, folder))
+        process = FORKING.Process(target=_be_ews, args=(arguments, environment, streams, folder))
         process.start()
         process.join()
         return CompletedProcess(arguments, process.exitcode, printed.read_text(), said.read_text())

@@ -4,7 +4,6 @@ Each is forked from one that has imported the libraries. A kill is placed by cou
 that the work makes, so it never falls in the start-up, however busy the machine is.
 """
 
-import multiprocessing
 import os
 import resource
 import signal
@@ -19,26 +18,12 @@ from pathlib import Path
 import psutil
 import sqlalchemy as sa
 
+from tests.commands import FORKING
 from tests.web.analyst import eventually
 
 LONGEST_SECONDS = 300
 WRITING_STATEMENTS = ("INSERT", "UPDATE", "DELETE", "CREATE", "ALTER", "DROP")
 FILE_CHANGES = ("os.rename", "os.remove", "shutil.rmtree")
-
-FORKING = multiprocessing.get_context("forkserver")
-FORKING.set_forkserver_preload(
-    [
-        "alembic.command",
-        "ews.models.training.fit",
-        "ews.operations.assessing",
-        "ews.operations.dossier",
-        "ews.operations.ingest.batches",
-        "ews.reports.templates",
-        "filelock",
-        "rich.console",
-        "tests.faults.steps",
-    ]
-)
 
 
 def is_writing(statement):
