@@ -44,6 +44,7 @@ def init(workspace: WorkspaceOption = None) -> None:
     from ews.operations.workspace import init_workspace
 
     made = init_workspace(workspace)
+    made.database.close()
     typer.echo(f"The workspace {made.root} is ready. Its settings are in ews.toml.")
     typer.echo("Load filings with `ews ingest PATH` or put them in inbox/, then `ews run`.")
 

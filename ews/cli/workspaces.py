@@ -68,4 +68,5 @@ def restore(
     from ews.operations import backup as operation
 
     restored = operation.restore(file, workspace)
+    restored.database.close()
     typer.echo(f"Restored {restored.root}, with the database {restored.database}.")
