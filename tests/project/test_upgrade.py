@@ -3,6 +3,7 @@
 import json
 import shutil
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from ews.domain.alerts import AlertFilter
 from ews.errors import EwsError
 from ews.operations.alerts import list_alerts
 from ews.operations.backup import back_up, restore
+from ews.operations.backup_file import write_backup
 from ews.operations.dossier import load_dossier
 from ews.operations.filings import list_filings
 from ews.operations.ingest import ingest
@@ -20,9 +22,10 @@ from ews.operations.ratios import list_ratios
 from ews.operations.reports import list_reports
 from ews.operations.workspace import open_workspace
 from ews.store import migrations
+from ews.store.database import Database
 from ews.system.files import resource_folder
 from scripts.format_fixture import NOW, answers
-from tests.project.released import RELEASED, move_to_postgresql
+from tests.project.released import FIRST_FORMAT, RELEASED, move_to_postgresql
 
 LATER_MIGRATION = """
 import sqlalchemy as sa
@@ -45,6 +48,16 @@ def released(request, tmp_path):
     return tmp_path / "released"
 
 
+of_the_first_format = pytest.mark.parametrize(
+    "released", [FIRST_FORMAT], ids=["format-0001"], indirect=True
+)
+
+
+def backup_in_its_own_format(released):
+    with closing(Database(released / "ews.db")) as database:
+        return write_backup(released, database, NOW, released.parent / "as released.zip")
+
+
 @pytest.fixture
 def add_migration(tmp_path, monkeypatch):
     def add(then="pass"):
@@ -65,10 +78,10 @@ def assert_whole(workspace, released):
         assert [{key: row[key] for key in then[0]} for row in now[name]] == then, name
 
 
-def test_every_format_that_can_be_upgraded_from_has_a_fixture():
-    earlier = {f"format-{revision}" for revision in migrations.known_revisions()[:-1]}
+def test_every_format_has_a_fixture():
+    formats = [f"format-{revision}" for revision in migrations.known_revisions()]
 
-    assert earlier <= {path.stem for path in RELEASED}
+    assert formats == [path.stem for path in RELEASED]
 
 
 def test_a_released_workspace_opens_whole_and_runs_on(released):
@@ -79,16 +92,16 @@ def test_a_released_workspace_opens_whole_and_runs_on(released):
 
 
 def test_a_released_backup_restores_whole_on_either_database(released, database_url, tmp_path):
-    open_workspace(released).database.close()
-    [made_before_the_upgrade] = (released / "backups").glob("*.zip")
+    backup = backup_in_its_own_format(released)
 
-    moved = restore(made_before_the_upgrade, tmp_path / "moved", database_url=database_url)
+    moved = restore(backup, tmp_path / "moved", database_url=database_url)
 
     assert_whole(moved, released)
     assert {row["file"] for row in list_reports(moved, verify=True).records()} == {"intact"}
     moved.database.close()
 
 
+@of_the_first_format
 def test_the_upgrade_closes_and_reopens_no_alert(released):
     """Format 0001 had sentences as the causes of these two kinds."""
     with sqlite3.connect(released / "ews.db") as database:
@@ -111,6 +124,7 @@ def test_the_upgrade_closes_and_reopens_no_alert(released):
     assert reworded == before.to_csv()
 
 
+@of_the_first_format
 def test_a_report_on_a_released_run_keeps_its_figures_and_its_verdict(released):
     on_score, on_ratios = "The score rests on an older filing.", "Income is annualised."
     with sqlite3.connect(released / "ews.db") as database:
@@ -159,6 +173,7 @@ def released_on_postgresql(released, postgres_url):
     workspace.database.close()
 
 
+@of_the_first_format
 def test_a_users_view_on_ours_outlasts_the_upgrade(released_on_postgresql):
     database, mine = released_on_postgresql.database, "SELECT * FROM mine ORDER BY 1, 4"
     with database.writing() as writer:
@@ -171,6 +186,7 @@ def test_a_users_view_on_ours_outlasts_the_upgrade(released_on_postgresql):
         assert connection.exec_driver_sql(mine).all() == before != []
 
 
+@of_the_first_format
 def test_a_users_view_on_a_table_that_must_go_stops_the_upgrade(released_on_postgresql):
     database = released_on_postgresql.database
     with database.writing() as writer:
@@ -192,6 +208,7 @@ def test_a_migration_that_loses_rows_changes_nothing(released, add_migration, mo
     assert_whole(open_workspace(released), released)
 
 
+@of_the_first_format
 def test_an_upgraded_database_keeps_a_consolidated_filing_beside_the_solo_one(
     released, tmp_path, database_url
 ):
