@@ -1,6 +1,6 @@
 """Running `ews` in a process of its own, forked from one that has already imported everything.
 
-A test of start-up, of what is imported or of signals needs a fresh interpreter instead.
+A test of start-up, or of what is imported, needs a fresh interpreter instead.
 """
 
 import multiprocessing
