@@ -131,13 +131,14 @@ def _bring_up_to_date(workspace: Workspace, revision: str | None) -> None:
     if database.file:
         database.file.touch(OWNER_ONLY_FILE)
     with database.writing() as connection:
+        locked = database.seen_through(connection)
         # The server and the scheduler may start together, and the other have done it by now.
-        if migrations.stored_revision(database) == latest:
+        if migrations.stored_revision(locked) == latest:
             return
         if revision:
             from ews.operations.backup_file import delete_unfinished_backups, write_backup
 
             delete_unfinished_backups(workspace.root)
-            backup = write_backup(workspace.root, database, workspace.now())
+            backup = write_backup(workspace.root, locked, workspace.now())
             log.info("Upgrading the database, after a backup to %s.", backup)
         migrations.migrate(connection)
