@@ -4,6 +4,7 @@ WeasyPrint lays out SVG text letter by letter, so labels are few and titles are 
 """
 
 import math
+from base64 import b64encode
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
@@ -23,8 +24,10 @@ FONT = "'Source Sans 3',sans-serif"
 FONT_SIZE = 9.5
 # In ems. Other letters are about as wide as a digit.
 DIGIT_WIDTH = 0.497
-LETTER_WIDTHS = dict.fromkeys(" .,:-ijlftrI", 0.27) | dict.fromkeys("%mwMWжмфшщыю", 0.8)
+LETTER_WIDTHS = dict.fromkeys(" \xa0.,:-ijlftrI", 0.27) | dict.fromkeys("%mwMWжмфшщыю", 0.8)
 LINE_HEIGHT = 13
+# In digits, and narrower than the stylesheet's tab stops.
+COLUMN_WIDTH = 9
 # The stylesheet has a class for each multiple of this width.
 METER_STEP = 5
 # The percentiles that are shown as 50, 75, 90 and 95.
@@ -248,6 +251,13 @@ def svg(width: float, height: float, parts: Iterable[str], description: str) -> 
     )
 
 
+def as_picture(chart: Markup) -> Markup:
+    """For paper. A chart that is not part of the HTML is quicker to parse, and takes no styles."""
+    alone = str(chart).replace("<svg", '<svg xmlns="http://www.w3.org/2000/svg"', 1)
+    address = f"data:image/svg+xml;base64,{b64encode(alone.encode()).decode()}"
+    return Markup(f'<img class="chart" src="{address}">')
+
+
 def text(x: float, y: float, content: str, anchor: str = "start") -> str:
     """Place text by its start, middle or end. SVG's own anchors would cost a PDF object each."""
     left = x - width_of(content) * {"start": 0, "middle": 0.5, "end": 1}[anchor]
@@ -271,6 +281,17 @@ def labelled(
 
 def width_of(content: str) -> float:
     return FONT_SIZE * sum(LETTER_WIDTHS.get(letter, DIGIT_WIDTH) for letter in content)
+
+
+def in_columns(figures: Iterable[str]) -> str:
+    """Set figures at tab stops, each flush right. A figure space is a digit wide."""
+
+    def padded(figure: str) -> str:
+        halves = round(2 * (COLUMN_WIDTH - width_of(figure) / width_of("0")))
+        whole, half = divmod(max(halves, 0), 2)
+        return "\u2007" * whole + "\xa0" * half + figure
+
+    return "\t".join(map(padded, figures))
 
 
 def _pen(number: int) -> tuple[str, str]:

@@ -6,6 +6,7 @@ import mimetypes
 import os
 import sys
 import threading
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from functools import cache, partial
@@ -20,6 +21,7 @@ from ews.output.stationery import Stationery, find_asset
 from ews.system.workers import Job, Pool
 
 if TYPE_CHECKING:
+    from pydyf import PDF
     from weasyprint.urls import URLFetcher, URLFetcherResponse
 
 # Stands for the template folders. No such address is ever opened.
@@ -99,12 +101,28 @@ class PdfWriter:
 
     def _lay_out(self, html: str, *more_styles: object) -> bytes:
         document = self.weasyprint.HTML(string=html, base_url=ASSETS, url_fetcher=self.fetcher)
-        return document.write_pdf(
+        content = document.write_pdf(
+            finisher=_compress,
             stylesheets=[self.stylesheet, *more_styles],
             font_config=self.fonts,
             cache=self.images,
             pdf_variant=PDF_VARIANT,
         )
+        # Pictures that a document holds itself, such as its charts, are of no use to the next.
+        for address in [each for each in self.images if each.startswith("data:")]:
+            del self.images[address]
+        return content
+
+
+def _compress(_: object, pdf: "PDF") -> None:
+    """Left alone, pydyf takes zlib's slowest level, and twice over, for a file 2% smaller."""
+    from pydyf import Stream
+
+    for each in pdf.objects:
+        if isinstance(each, Stream) and each.compress:
+            content = Stream(each.stream).data.partition(b"\nstream\n")[2]
+            each.stream = [zlib.compress(content.removesuffix(b"\nendstream"))]
+            each.extra["Filter"], each.compress = "/FlateDecode", False
 
 
 @cache

@@ -1,13 +1,17 @@
 """Nothing runs out of its place on paper, in any language that ships."""
 
+from datetime import date
+
 import pytest
 import weasyprint
 
 from ews.language import reading_in, tr
+from ews.operations.nightly import run_night
 from ews.operations.reports import bank_pdf
 from ews.operations.reports.model import model_report
 from ews.operations.reports.on_request import monthly_file
 from ews.operations.reports.stress import stress_report
+from ews.operations.workspace import open_workspace
 
 pytestmark = pytest.mark.parametrize("language", ["en", "ru", "es"])
 
@@ -61,3 +65,42 @@ def test_the_monthly_summary_fits_on_one_page(simulated, overflows, pages, langu
 
         assert pages(pdf)[1].startswith(tr("The sector in figures"))
     assert overflows == []
+
+
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_the_scorecards_figures_stay_under_their_headings(
+    simulated_copy, monkeypatch, paper, language
+):
+    labels = [
+        "X",
+        "Cash and balances held with the central bank, less what is pledged",
+        "WWW " * 20,
+    ]
+    own = "".join(
+        f'[indicators.own{n}]\nlabel = "{label}"\nformula = "-{10**n} * cash / total_assets"\n'
+        'component = "liquidity"\nriskier = "lower"\n'
+        for n, label in enumerate(labels)
+    )
+    (simulated_copy.root / "ews.toml").write_text(f'[reports]\npaper = "{paper}"\n{own}')
+    workspace = open_workspace(simulated_copy.root, clock=simulated_copy.clock)
+    run_night(workspace, as_of=date(2024, 12, 3), reports=False)
+    boxes, write = [], weasyprint.Document.write_pdf
+
+    def measured(document, *arguments, **options):
+        boxes[:] = [box for page in document.pages for box in page._page_box.descendants()]
+        return write(document, *arguments, **options)
+
+    monkeypatch.setattr(weasyprint.Document, "write_pdf", measured)
+    for bank_id in ("BUST", "ONCE"):
+        with reading_in(workspace.language(language)):
+            bank_pdf(workspace, bank_id)
+
+        texts = [box for box in boxes if hasattr(box, "text")]
+        heading, *_ = (box for box in texts if "\t" in box.text.strip())
+        rows = [box for box in texts if "\t\u2007" in box.text]
+        assert len(rows) > 25
+        assert any("pledged" in box.text for box in texts)
+        for row in rows:
+            assert row.position_x + row.width == pytest.approx(heading.position_x + heading.width)
+            assert row.width == pytest.approx(rows[0].width, abs=3), row.text
+    workspace.database.close()

@@ -85,3 +85,18 @@ def test_a_tree_s_conditions_are_whole_text_and_not_loose_letters():
 
     assert "رأس" not in drawing
     assert "رأس &lt;المال&gt; ≤ 0.05" in laid_over
+
+
+def test_our_compression_keeps_all_that_weasyprint_wrote(monkeypatch):
+    html = "<h1>Банк</h1><p>A stream of text, and its endstream."
+
+    def streams():
+        reader = pypdf.PdfReader(io.BytesIO(to_pdf(html, PLAIN).content), strict=True)
+        objects = map(reader.get_object, sorted(reader.xref[0]))
+        return [e.get_data() for e in objects if e.get("/Type") not in ("/XRef", "/ObjStm")]
+
+    ours = streams()
+    monkeypatch.setattr(pdf, "_compress", None)
+
+    assert len(ours) > 4
+    assert ours == streams()
