@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from enum import Enum
-from functools import lru_cache
 from itertools import islice
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Self
@@ -69,7 +68,8 @@ class Listing:
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
 
     def to_csv(self) -> bytes:
-        return _csv_lines(map(_csv_cell, row) for row in (self.columns, *self.rows))
+        lines = _csv_lines(map(_csv_cell, row) for row in (self.columns, *self.rows))
+        return "\n".join([*lines, ""]).encode()
 
     def to_json(self) -> bytes:
         return to_json(self.records())
@@ -144,11 +144,11 @@ def _slices(frame: "pd.DataFrame") -> Iterator["pd.DataFrame"]:
         yield frame.iloc[start : start + ROWS_AT_A_TIME]
 
 
-def _csv_lines(rows: Iterable[Iterable[object]]) -> bytes:
+def _csv_lines(rows: Iterable[Iterable[object]]) -> list[str]:
     lines: list[str] = []
     # Unless its lines end in one, the writer may leave a carriage return in a cell unquoted.
     csv.writer(SimpleNamespace(write=lines.append), lineterminator="\r\n").writerows(rows)
-    return "".join([f"{line[:-2]}\n" for line in lines]).encode()
+    return [line[:-2] for line in lines]
 
 
 def _csv_cells(column: "pd.Series") -> list[str]:
@@ -160,9 +160,11 @@ def _csv_cells(column: "pd.Series") -> list[str]:
     if column.dtype != object:
         places, distinct = column.factorize(use_na_sentinel=False)
         column = distinct.to_series()
-    quoted = lru_cache(None, typed=True)(lambda cell: _csv_lines([[cell, ""]]).decode()[:-2])
     values = Listing.of_frame(column.to_frame("value")).rows
-    written = [quoted(_csv_cell(value)) for (value,) in values]
+    texts = ["" if value is None else str(_csv_cell(value)) for (value,) in values]
+    different = list(set(texts) - {""})
+    quoted = {"": "", **dict(zip(different, _csv_lines(zip(different)), strict=True))}
+    written = [quoted[text] for text in texts]
     return written if places is None else [written[place] for place in places.tolist()]
 
 
@@ -197,7 +199,7 @@ def _flat(cell: object) -> object:
 def _csv_cell(cell: object) -> object:
     if isinstance(cell, float):
         return int(cell) if cell.is_integer() and abs(cell) < LARGEST_WHOLE else cell
-    if isinstance(cell, date | datetime):
+    if isinstance(cell, date):
         return cell.isoformat()
     cell = _flat(cell)
     # A spreadsheet would run such text as a formula; the apostrophe keeps it text.

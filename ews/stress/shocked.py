@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -62,9 +63,12 @@ class Shock:
 def _shocked(filings: pd.DataFrame, book: Book, changes: Changes) -> pd.DataFrame:
     # Formulas name a column in any case.
     names = {str(name).lower(): name for name in filings}
-    moved = (*_items(book, changes), *_ratios(book, changes)) if changes else ()
-    columns = {names.get(key.lower(), key): values[book.is_own] for key, values in moved}
-    return filings.assign(**columns).reset_index(drop=True)
+    moved = chain(_items(book, changes), _ratios(book, changes)) if changes else ()
+    columns = {
+        names.get(key.lower(), key): pd.Series(values[book.is_own], copy=False)
+        for key, values in moved
+    }
+    return filings.reset_index(drop=True).assign(**columns)
 
 
 def _items(book: Book, changes: Changes) -> Iterator[tuple[str, Column]]:
