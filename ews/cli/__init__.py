@@ -57,7 +57,9 @@ COMMANDS = {
 }
 PLAIN: dict[str, Any] = {"add_completion": False, "rich_markup_mode": None}
 # Imports and score sheets make many objects that all stay; collecting at every 700 finds nothing.
-OBJECTS_BETWEEN_COLLECTIONS = 200_000
+OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
+# These run for months, so their garbage must not pile up as high.
+LASTING_COMMANDS, OBJECTS_WHILE_LASTING = ("serve", "schedule"), 200_000
 
 
 class Commands(TyperGroup):
@@ -87,6 +89,7 @@ def _print_version(asked: bool) -> None:
 
 @app.callback(epilog="Start with `ews demo`, or with `ews init` and `ews ingest PATH`.")
 def before_any_command(
+    context: typer.Context,
     workspace: WorkspaceOption = None,
     version: bool = typer.Option(
         False, "--version", callback=_print_version, is_eager=True, help="Show the version."
@@ -95,6 +98,8 @@ def before_any_command(
     """An early-warning system for bank supervisors."""
     if workspace:
         os.environ["EWS_WORKSPACE"] = str(workspace)
+    if context.invoked_subcommand in LASTING_COMMANDS:
+        gc.set_threshold(OBJECTS_WHILE_LASTING)
 
 
 def main() -> None:

@@ -94,7 +94,8 @@ def frequencies(filings: pd.DataFrame) -> Months:
         is_own = banks[back:] == banks[:-back]
         np.minimum(shortest[back:], gaps[: len(is_own)], out=shortest[back:], where=is_own)
     steps = sorted(MONTHS_PER_FILING.values(), reverse=True)
-    return np.select([shortest > 12, *(shortest % step == 0 for step in steps)], [UNKNOWN, *steps])
+    of_gap = [next(step for step in steps if gap % step == 0) for gap in range(13)]
+    return np.array([*of_gap, UNKNOWN]).take(shortest, mode="clip")
 
 
 def are_yearly(filings: pd.DataFrame) -> Mask:

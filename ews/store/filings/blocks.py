@@ -98,19 +98,25 @@ def _unpacked(blob: bytes) -> pa.Table:
     return ipc.open_stream(blob, options=ipc.IpcReadOptions(use_threads=False)).read_all()
 
 
-def sorted_frame(table: pa.Table, wanted_rows: np.ndarray) -> pd.DataFrame:
-    """Sort by bank, keeping each bank's rows in order, and leave out figures that nobody has."""
-    bank_numbers, _ = pd.factorize(table["bank_id"].to_pandas(), sort=True)
-    order = wanted_rows[np.argsort(bank_numbers[wanted_rows], kind="stable")]
-    present = set(table.column_names)
-    keys = [*filter(present.__contains__, ITEMS), *sorted(present - {*ITEMS, *DESCRIPTION.names})]
+def sorted_frame(columns: dict[str, pa.ChunkedArray], wanted_rows: np.ndarray) -> pd.DataFrame:
+    """Sort by bank, keeping each bank's rows in order, and leave out figures that nobody has.
 
-    def in_order(key: str) -> np.ndarray | None:
-        values = table[key].to_numpy()[order].astype("float64", copy=False)
+    It empties `columns` as it goes, so that a long history is never held twice.
+    """
+    bank_numbers, _ = pd.factorize(columns["bank_id"].to_pandas(), sort=True)
+    order = wanted_rows[np.argsort(bank_numbers[wanted_rows], kind="stable")]
+    others = sorted(columns.keys() - {*ITEMS, *DESCRIPTION.names})
+    keys = [*DESCRIPTION.names, *filter(columns.__contains__, ITEMS), *others]
+
+    def in_order(key: str) -> pd.Series | np.ndarray | None:
+        if key in DESCRIPTION.names:
+            return columns.pop(key).take(order).to_pandas()
+        values = columns.pop(key).to_numpy()[order].astype("float64", copy=False)
         return None if np.isnan(values).all() else values
 
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
-        figures = zip(keys, threads.map(in_order, keys), strict=True)
-        columns = dict(table.select(DESCRIPTION.names).take(order).to_pandas().items())
-        columns |= {key: values for key, values in figures if values is not None}
-    return pd.DataFrame(columns, copy=False)
+        done = zip(keys, threads.map(in_order, keys), strict=True)
+        frame = pd.DataFrame({key: each for key, each in done if each is not None}, copy=False)
+    # Arrow would keep the memory for itself, and NumPy needs it next.
+    pa.default_memory_pool().release_unused()
+    return frame

@@ -109,7 +109,9 @@ def read_versions(
     wanted_rows = np.flatnonzero(is_wanted)
     if len(void := _voided(connection, kind, periods, load_id)):
         wanted_rows = np.setdiff1d(wanted_rows, _void_rows(table, void), assume_unique=True)
-    return sorted_frame(table, wanted_rows)
+    columns = dict(zip(table.column_names, table.columns, strict=True))
+    del table
+    return sorted_frame(columns, wanted_rows)
 
 
 def read_sizes(
