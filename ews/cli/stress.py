@@ -18,7 +18,7 @@ from ews.cli.options import (
     changes_in,
     workspace_at,
 )
-from ews.cli.output import Shown, chosen_format, print_fields, print_table, say, show
+from ews.cli.output import Shown, chosen_format, print_fields, print_table, say, show, show_frame
 from ews.language import Language, reading_in, trn
 from ews.output.listing import Listing
 
@@ -79,8 +79,8 @@ def _show(review: "StressReview", format: Format | None, out: Path | None, *, is
     if is_one and is_table and not out:
         _print_bank(review)
     else:
-        known = {key: e for key, e in SHOWN.items() if any(r[key] is not None for r in review.rows)}
-        show(review.listing, format, out, shown=known)
+        known = {key: spec for key, spec in SHOWN.items() if review.frame[key].notna().any()}
+        show_frame(review.frame, format, out, shown=known, when_empty="No bank was tested.")
     if is_table and (unit := unit_in_words(review.amount_unit)):
         say(f"Amounts above are in {unit}.")
     say(" ".join([review.headline, *review.summary]))

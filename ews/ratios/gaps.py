@@ -88,7 +88,8 @@ class Gaps:
         return np.where(is_ready, 0, parts + (is_blank & is_ready.any(axis=0)))
 
     def _is_blank(self, values: Column) -> Column:
-        return np.isnan(values)[self._steps] | (self._steps == NO_ROW)
+        # NO_ROW picks the place that is added at the end.
+        return np.append(np.isnan(values), True)[self._steps]
 
     def _back(self, values: Column) -> Column:
         return take(values, self._steps)

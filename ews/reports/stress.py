@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Final, NamedTuple
 
+import pandas as pd
 from markupsafe import Markup
 
 from ews.domain.vocabulary import Severity
@@ -53,7 +54,7 @@ class StressReview:
 
     @cached_property
     @in_english()
-    def listing(self) -> Listing:
+    def frame(self) -> pd.DataFrame:
         """A row for each bank, with those that break first at the top."""
         banks, lacks = self.outcome.banks, self.outcome.lacks
         not_assessed = {key: say_lacks(tuple(each)) for key, each in lacks.items()}
@@ -63,7 +64,11 @@ class StressReview:
             breaches=banks.index.map(breaches),
             not_assessed=banks.index.map(not_assessed),
         )
-        return Listing.of_frame(worded[list(COLUMNS)])
+        return worded[list(COLUMNS)]
+
+    @cached_property
+    def listing(self) -> Listing:
+        return Listing.of_frame(self.frame)
 
     @cached_property
     def rows(self) -> list[dict[str, Any]]:
@@ -97,7 +102,7 @@ class StressReview:
         return {
             "banks": len(outcome.banks),
             "banks_assessed": len(banks),
-            "banks_partly_assessed": int(banks.index.isin(outcome.lacks).sum()),
+            "banks_partly_assessed": len(outcome.lacks.keys() & banks.index.tolist()),
             "banks_short": int(outcome.is_short.sum()),
             "banks_short_already": int((outcome.is_short & (banks["breaking_point"] == 0)).sum()),
             "banks_short_of_capital": int(banks["in_breach"].sum()),
