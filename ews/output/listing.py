@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
     from numpy.typing import NDArray
+    from xlsxwriter.worksheet import Worksheet
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 FLAT_ALREADY = {str, float, int, type(None)}
@@ -108,8 +109,6 @@ def to_workbook(
 
     options = {
         "in_memory": True,
-        "strings_to_formulas": False,
-        "strings_to_urls": False,
         "remove_timezone": True,
         "default_date_format": "yyyy-mm-dd",
     }
@@ -121,22 +120,30 @@ def to_workbook(
             if len(listing.rows) > EXCEL_MAX_ROWS:
                 raise EwsError(f"Excel holds {EXCEL_MAX_ROWS:,} rows at most. Use --format csv.")
             sheet = workbook.add_worksheet(name)
-            # Left to itself the writer would take "{=...}" for an array formula.
-            sheet.add_write_handler(str, type(sheet).write_string)
-            sheet.write_row(0, 0, listing.columns, bold)
             for number, column in enumerate(listing.columns):
+                sheet.write_string(0, number, column, bold)
                 if number_format := (number_formats or {}).get(column):
                     style = workbook.add_format({"num_format": number_format})
                     sheet.set_column(number, number, None, style)
             sheet.freeze_panes(1, 0)
             sheet.autofilter(0, 0, len(listing.rows), len(listing.columns) - 1)
             rows = enumerate(listing.rows, start=1)
-            for number, row in islice(rows, ROWS_MEASURED):
-                sheet.write_row(number, 0, map(_flat, row))
+            _write_rows(sheet, islice(rows, ROWS_MEASURED))
             sheet.autofit(450)
-            for number, row in rows:
-                sheet.write_row(number, 0, map(_flat, row))
+            _write_rows(sheet, rows)
     return content.getvalue()
+
+
+def _write_rows(sheet: "Worksheet", rows: Iterable[tuple[int, Sequence[object]]]) -> None:
+    for row, cells in rows:
+        for column, cell in enumerate(cells):
+            if type(cell) is float or type(cell) is int:
+                sheet.write_number(row, column, cell)
+            # Left to itself the writer would take some text for a formula or a link.
+            elif isinstance(cell := _flat(cell), str):
+                sheet.write_string(row, column, cell)
+            elif cell is not None:
+                sheet.write(row, column, cell)
 
 
 def _slices(frame: "pd.DataFrame") -> Iterator["pd.DataFrame"]:

@@ -1,13 +1,12 @@
 """The sector on one day, as runs and people had left it."""
 
-import math
-import statistics
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
+import numpy as np
 from msgspec import convert
 from msgspec.structs import asdict
 
@@ -105,10 +104,9 @@ class Snapshot:
 
     def quartiles(self, key: str) -> list[float | None]:
         """A worst case counts as the furthest value."""
-        values = [value for score in self.scores if (value := score.inputs.get(key)) is not None]
-        finite = sorted(filter(math.isfinite, values))
+        values = np.array([score.inputs.get(key) for score in self.scores], float)
+        finite = values[np.isfinite(values)]
         if len(finite) < 2:
-            return [None, next(iter(finite), None), None]
-        below, above = values.count(-math.inf), values.count(math.inf)
-        bounded = finite[:1] * below + finite + finite[-1:] * above
-        return list(statistics.quantiles(bounded, method="inclusive"))
+            return [None, next(iter(finite.tolist()), None), None]
+        bounded = values[~np.isnan(values)].clip(finite.min(), finite.max())
+        return np.quantile(bounded, [0.25, 0.5, 0.75]).tolist()

@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime
 import openpyxl
 import pytest
 import sqlalchemy as sa
+from msgspec import structs
 
 from ews.domain.alerts import AlertFilter
 from ews.errors import EwsError
@@ -15,13 +16,16 @@ from ews.operations.browse import active_backtest
 from ews.operations.ingest import ingest
 from ews.operations.nightly import run_night
 from ews.operations.reports import issue_monthly_report_if_due, list_reports
+from ews.operations.reports.archive import stationery_of
 from ews.operations.reports.model import model_report
 from ews.operations.reports.monthly import monthly_report
 from ews.operations.reports.monthly_review import monthly_review
 from ews.operations.sector import list_sector
 from ews.operations.train import train
+from ews.output.pdf import to_pdf
 from ews.reports.backtests import calibration_gap
 from ews.reports.model_review import ModelReview
+from ews.reports.templates import fill as fill_template
 from ews.store.models import active_model_id, model_summary
 from ews.store.tables.models import models
 
@@ -57,6 +61,23 @@ def test_the_pdf_and_workbook_give_the_watch_list_of_the_months_last_day(
     assert rows[0]["Probability"] == pytest.approx(expected[0]["probability"])
     name = openpyxl.load_workbook(workbook)["Watch list"]["B2"]
     assert (name.value, name.data_type) == ("=Insolvent Bank", "s")
+
+
+def test_the_annex_gives_each_further_bank_a_line_whatever_its_name(simulated, tmp_path, pages):
+    review, stationery = monthly_review(simulated), stationery_of(simulated)
+    names = ["Short <b>Bank</b>", "Plain Bank", "A Bank With A Name That Runs On " * 2]
+    names = {f"X{number}": names[number % 7 // 3] for number in range(120)}
+    first = review.now.banks_on_alert[0]
+    banks = [structs.replace(first, bank_id=key, bank_name=name) for key, name in names.items()]
+    review = replace(review, now=replace(review.now, banks_on_alert=banks))
+
+    printed = to_pdf(fill_template("monthly.html", stationery, review=review), stationery)
+
+    (tmp_path / "monthly.pdf").write_bytes(printed.content)
+    annex = " ".join(pages(tmp_path / "monthly.pdf")).partition("rest of the watch list")[2]
+    assert re.findall(r"\((X\d+)\)", annex) == list(names)[20:]
+    assert annex.count("Critical") == 100
+    assert "Short <b>Bank</b> (X21) Critical" in annex
 
 
 def test_it_opens_with_the_figures_that_ews_sector_gives(simulated, tmp_path, pages):
