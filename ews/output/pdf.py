@@ -1,5 +1,6 @@
 """HTML to PDF/A. Only the template folders and the logo are ever read."""
 
+import atexit
 import gc
 import io
 import mimetypes
@@ -128,6 +129,15 @@ def _compress(_: object, pdf: "PDF") -> None:
 @cache
 def _writer_for(stationery: Stationery) -> PdfWriter:
     return PdfWriter(stationery)
+
+
+@atexit.register
+def _free_writers() -> None:
+    """WeasyPrint deletes its temporary copies of the fonts only when their writer is freed."""
+    if _writer_for.cache_info().currsize:
+        _writer_for.cache_clear()
+        gc.unfreeze()
+        gc.collect()
 
 
 def _prepare_worker(stationery: Stationery) -> None:

@@ -1,4 +1,7 @@
 import io
+import os
+import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -67,6 +70,19 @@ def test_workers_are_replaced_and_give_the_same_bytes_as_this_process(monkeypatc
 
     assert printed == [(number, to_pdf(html, PLAIN)) for number, html in documents]
     assert first.returncode == workers.workers[0].process.returncode == 0
+
+
+def test_a_command_that_prints_leaves_no_temporary_files(simulated, tmp_path):
+    (temporary := tmp_path / "temporary").mkdir()
+    arguments = ["--workspace", simulated.root, "report", "model", "--out", tmp_path]
+
+    subprocess.run(
+        [sys.executable, "-m", "ews", *arguments],
+        env=os.environ | {"TMPDIR": str(temporary)},
+        check=True,
+    )
+
+    assert list(temporary.iterdir()) == []
 
 
 def test_a_missing_system_library_gives_the_command_that_installs_it(tmp_path, monkeypatch):
