@@ -9,6 +9,8 @@ from ews.language import current_language
 from ews.output import words
 
 ROUND_STEPS = (1, 2, 5, 10)
+# Labels this far apart need no month.
+DAYS_FOR_YEARS_ALONE = 2 * 365
 
 
 @dataclass(frozen=True)
@@ -61,11 +63,16 @@ def time_axis(days: Sequence[date], labels: int = 2) -> Axis:
     if first == last:
         return Axis(low=first - 1, high=last + 1, ticks=[(first, words.short_month(days[0]))])
     gap = (last - first) / (labels - 1)
-    ticks = [(first, words.short_month(days[0]))]
+    label = _year if gap >= DAYS_FOR_YEARS_ALONE else words.short_month
+    ticks = [(first, label(days[0]))]
     for day in days[1:-1]:
         if day.toordinal() - ticks[-1][0] >= gap * 0.9 and last - day.toordinal() >= gap * 0.7:
-            ticks.append((day.toordinal(), words.short_month(day)))
-    return Axis(low=first, high=last, ticks=[*ticks, (last, words.short_month(days[-1]))])
+            ticks.append((day.toordinal(), label(day)))
+    return Axis(low=first, high=last, ticks=[*ticks, (last, label(days[-1]))])
+
+
+def _year(day: date) -> str:
+    return str(day.year)
 
 
 def _round_step(rough: float) -> float:
