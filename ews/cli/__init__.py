@@ -105,6 +105,8 @@ def before_any_command(
 def main() -> None:
     os.umask(OWNER_ONLY_UMASK)
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    # With one allocator for both, NumPy can reuse the memory that Arrow has freed.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     log_to_stderr()
     try:
         app(prog_name="ews")
